@@ -1,0 +1,1 @@
+texel_part(core PCH <algorithm> <map> <set> <span> <string> <variant> <vector>)

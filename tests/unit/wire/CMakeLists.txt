@@ -1,0 +1,1 @@
+texel_gtest(wire_tests texel_core)
