@@ -1,0 +1,43 @@
+// Whether two results are the same, and how far apart they are.
+#pragma once
+
+#include "compiler/core/Signature.h"
+
+namespace texel {
+
+struct CompareOptions {
+  /// `--tolerance`: replaces the rule for floats and quantised formats. Relative, or absolute under 1.
+  std::optional<double> tolerance;
+  /// More error allowed on top of the rule, for hardware filtering, decoding and transcendental
+  /// functions. Relative, or absolute under 1. `tolerance` overrides it.
+  double slack = 0;
+  /// If not empty, only elements whose entry is not 0 count.
+  std::span<const uint8_t> covered;
+};
+
+/// Counts are of elements (pixels), not of lanes.
+struct Comparison {
+  /// Why the two cannot be compared, such as different shapes; the rest is then zero.
+  std::string mismatch;
+  uint64_t compared = 0;
+  uint64_t differing = 0;
+  /// Within the tolerance, but not equal.
+  uint64_t inexact = 0;
+  /// Absolute; infinite where only one side is NaN or infinite.
+  double largestError = 0;
+  /// In decibels, against a peak of 1 or the largest magnitude in `a`; infinite if all are equal.
+  double psnr = 0;
+  /// The row-major index of the first element that differs, and of the one with the largest error.
+  std::optional<uint64_t> first;
+  std::optional<uint64_t> worst;
+
+  bool same() const { return mismatch.empty() && differing == 0; }
+};
+
+/// Integers must be equal. Floats must agree within 1e-5 (relative, or absolute under 1), NaN being equal
+/// to NaN; or within one step, where both have the same quantised format. Images compare at level 0,
+/// and may differ in format; only the first `lanes` channels count.
+Comparison compareContents(const Contents &a, const Contents &b, const CompareOptions &options = {},
+                           uint32_t lanes = 4);
+
+} // namespace texel

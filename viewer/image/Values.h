@@ -1,0 +1,22 @@
+// Going between images and the values that a kernel sees in them.
+#pragma once
+
+#include "compiler/core/Image.h"
+
+namespace texel {
+
+/// What loading each texel of a level as `element` gives. This is what an .npy holds and `--print` shows.
+Array valuesOf(const Image &image, ElementType element, uint32_t level = 0);
+
+/// What storing each element to an image of an uncompressed format gives.
+Image imageOf(const Array &values, Format format, ImageKind kind = ImageKind::Plain);
+
+/// The element's lanes as numbers; a buffer's missing lanes are (0, 0, 0, 1). `index` counts the elements
+/// of level 0 in row-major order.
+Texel elementAt(const Contents &contents, size_t index);
+
+/// `image` with a full chain made from its level 0 by a box filter (sRGB in linear light; integers and
+/// depths take the first texel of each box). A compressed image comes back decoded.
+Image withMipChain(Image image);
+
+} // namespace texel
