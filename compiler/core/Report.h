@@ -42,4 +42,7 @@ std::string formatPrint(std::string_view format, std::span<const ElementType> ty
 /// The records of a Report binding, ordered by invocation.
 KernelMessages decodeReport(std::span<const uint32_t> words, std::span<const ReportSite> sites);
 
+/// The first failed assertion or stopped loop, as an error at its line. With one, a run has no result.
+std::optional<Diagnostic> failureOf(const KernelMessages &messages);
+
 } // namespace texel
