@@ -1,0 +1,56 @@
+// The compiler, the reference and the language services, behind a child process.
+#pragma once
+
+#include "compiler/driver/Compiler.h"
+#include "compiler/reference/Reference.h"
+
+#include <memory>
+
+namespace texel {
+
+/// Thrown by a call that `CompilerProcess::cancel` ended.
+class Cancelled : public std::exception {
+public:
+  const char *what() const noexcept override { return "cancelled"; }
+};
+
+/// What one call may use before its process is ended.
+struct Caps {
+  /// 0 for no limit.
+  double seconds = 20;
+  uint64_t bytes = uint64_t{1} << 30U;
+};
+
+/// Bad input throws Error, as it would in this process. So does a crash or a cap, located in the
+/// source; the next call then starts a new child. The child ends when this object or this process does.
+/// One thread at a time may make calls; any thread may cancel.
+class CompilerProcess {
+public:
+  /// Starts the child without waiting for it.
+  CompilerProcess();
+  ~CompilerProcess();
+  CompilerProcess(const CompilerProcess &) = delete;
+  CompilerProcess &operator=(const CompilerProcess &) = delete;
+
+  Description describe(const Source &source, const Choices &choices);
+  Program compile(const CompileRequest &request);
+  /// `seconds` replaces the cap on time (0 for none); the cap on memory grows with the inputs.
+  ReferenceResult runReference(const ReferenceRequest &request, double seconds);
+
+  /// Ends the call in progress, if there is one, which then throws Cancelled. The child loses its
+  /// cache of kernels, so let a short call finish instead.
+  void cancel();
+
+  void setCaps(const Caps &caps);
+  /// The child's process id, or 0 while there is none.
+  int processId() const;
+
+  /// The program that serves as the child. `main` names itself; the default is $TEXEL, for tests.
+  static void setProgram(std::string path);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace texel
