@@ -1,0 +1,48 @@
+// Hover and completion. They work on half-typed text and never throw for it. They use MLIR, so call them
+// in the compiler's process.
+#pragma once
+
+#include "compiler/core/Diagnostic.h"
+
+#include <optional>
+
+namespace texel {
+
+/// Lines and columns count from 1, columns in bytes.
+struct AssistRequest {
+  Source source;
+  uint32_t line = 1;
+  /// For completion, the cursor stands before this column.
+  uint32_t column = 1;
+};
+
+struct Hover {
+  /// One line of code: `%color : vector<4xf32>`, `arith.addf`, or `!In = memref<…>`.
+  std::string title;
+  /// Plain text; may be empty, or have several lines.
+  std::string text;
+  /// The word that it describes, on the request's line; `endColumn` is one past it.
+  uint32_t column = 0;
+  uint32_t endColumn = 0;
+};
+
+std::optional<Hover> hover(const AssistRequest &request);
+
+enum class CompletionKind : uint8_t { Value, Operation, Type, Keyword, Function, Snippet };
+
+struct Completion {
+  CompletionKind kind = CompletionKind::Value;
+  std::string label;
+  /// A value's type, or an operation's summary.
+  std::string detail;
+  /// Replaces the line's text from `column` up to the cursor. Later lines are indented already.
+  std::string text;
+  uint32_t column = 0;
+  /// Where in `text` the cursor goes, in bytes.
+  uint32_t cursor = 0;
+};
+
+/// Those that suit the word before the cursor, best first.
+std::vector<Completion> complete(const AssistRequest &request);
+
+} // namespace texel
