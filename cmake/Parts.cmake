@@ -38,3 +38,22 @@ macro(texel_add_folders)
     add_subdirectory("${folder}")
   endforeach()
 endmacro()
+
+# texel_mlir_part(NAME ...): a texel_part that uses MLIR's headers. All share one precompiled header, and
+# none links MLIR: the program takes it statically, and the plugin from mlir-opt.
+function(texel_mlir_part name)
+  if(NOT TARGET texel_mlir_header)
+    add_library(texel_mlir_options INTERFACE)
+    target_link_libraries(texel_mlir_options INTERFACE texel_options texel_llvm_headers)
+    target_include_directories(texel_mlir_options SYSTEM INTERFACE "${PROJECT_BINARY_DIR}")
+    # -O2 takes far longer on MLIR's templates, and gains little.
+    target_compile_options(texel_mlir_options INTERFACE "$<$<NOT:$<CONFIG:Debug>>:-O1>")
+    target_compile_definitions(texel_mlir_options INTERFACE NDEBUG)
+    add_library(texel_mlir_header OBJECT "${PROJECT_SOURCE_DIR}/cmake/Empty.cpp")
+    target_link_libraries(texel_mlir_header PRIVATE texel_mlir_options)
+    target_precompile_headers(texel_mlir_header PRIVATE "${PROJECT_SOURCE_DIR}/compiler/dialect/Mlir.h")
+  endif()
+  texel_part(${name} ${ARGN})
+  target_link_libraries(texel_${name} PRIVATE texel_mlir_options)
+  target_precompile_headers(texel_${name} REUSE_FROM texel_mlir_header)
+endfunction()

@@ -9,7 +9,7 @@ set(test_environment
     "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "PYTHONDONTWRITEBYTECODE=1")
 
 # Every GoogleTest program shares this precompiled header.
-add_library(texel_gtest_header OBJECT GtestHeader.cpp)
+add_library(texel_gtest_header OBJECT "${PROJECT_SOURCE_DIR}/cmake/Empty.cpp")
 target_link_libraries(texel_gtest_header PRIVATE texel_options GTest::gtest)
 target_compile_options(texel_gtest_header PRIVATE -O0)
 target_precompile_headers(texel_gtest_header PRIVATE <gtest/gtest.h> <gmock/gmock.h> <filesystem>)

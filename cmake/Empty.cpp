@@ -1,0 +1,1 @@
+// Gives a shared precompiled header a target to be built in.

@@ -1,0 +1,19 @@
+find_program(MLIR_TBLGEN mlir-tblgen HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
+file(GLOB definitions CONFIGURE_DEPENDS *.td)
+set(generated "")
+macro(texel_tablegen output)
+  add_custom_command(OUTPUT ${output} DEPENDS ${definitions} VERBATIM
+    COMMAND "${MLIR_TBLGEN}" ${ARGN} --write-if-changed -I "${LLVM_INCLUDE_DIR}" -I "${PROJECT_SOURCE_DIR}"
+            "${CMAKE_CURRENT_SOURCE_DIR}/TexelOps.td" -o ${output})
+  list(APPEND generated "${CMAKE_CURRENT_BINARY_DIR}/${output}")
+endmacro()
+texel_tablegen(TexelDialect.h.inc -gen-dialect-decls -dialect=texel)
+texel_tablegen(TexelDialect.cpp.inc -gen-dialect-defs -dialect=texel)
+texel_tablegen(TexelAttributes.h.inc -gen-attrdef-decls -attrdefs-dialect=texel)
+texel_tablegen(TexelAttributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=texel)
+texel_tablegen(TexelOps.h.inc -gen-op-decls)
+texel_tablegen(TexelOps.cpp.inc -gen-op-defs)
+add_custom_target(texel_tablegen DEPENDS ${generated})
+
+texel_mlir_part(dialect PUBLIC texel_core)
+add_dependencies(texel_dialect texel_tablegen)

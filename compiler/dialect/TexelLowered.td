@@ -1,0 +1,74 @@
+// Operations that only the lowering makes. A source may not use them.
+include "compiler/dialect/TexelBase.td"
+
+def Texel_LoadOp : Texel_Op<"load", [AttrSizedOperandSegments, TypesMatchWith<"the result is an element",
+    "memref", "result", "::llvm::cast<::mlir::MemRefType>($_self).getElementType()">]> {
+  let summary = "Loads from a whole memref; with `edge` the indices may be out of range";
+  let description = [{
+    `offset` is a hint: the last indices include this constant, x first, which could be a ConstOffset.
+    `extend` asks for the SignExtend or ZeroExtend operand that suits the format.
+  }];
+  let arguments = (ins Arg<AnyMemRef, "the memref", [MemRead]>:$memref, Variadic<Texel_Index>:$indices,
+                       Optional<Texel_Index>:$level, OptionalAttr<Texel_Spelled<"Edge">>:$edge,
+                       OptionalAttr<DenseI32ArrayAttr>:$offset, UnitAttr:$extend);
+  let results = (outs AnyType:$result);
+  let builders = [OpBuilder<(ins "::mlir::Value":$memref, "::mlir::ValueRange":$indices,
+      CArg<"std::optional<::texel::Edge>", "std::nullopt">:$edge, CArg<"::mlir::Value", "{}">:$level), [{
+    build($_builder, $_state, ::llvm::cast<::mlir::MemRefType>(memref.getType()).getElementType(), memref,
+          indices, level, edge ? $_builder.getStringAttr(::texel::nameOf(*edge)) : nullptr, nullptr, false);
+  }]>];
+  let assemblyFormat = [{
+    $memref `[` $indices `]` (`level` $level^ `of` type($level))? (`edge` $edge^)? attr-dict `:` type($memref)
+    (`,` type($indices)^)?
+  }];
+}
+
+def Texel_StoreOp : Texel_Op<"store", [TypesMatchWith<"the value is an element",
+    "memref", "value", "::llvm::cast<::mlir::MemRefType>($_self).getElementType()">]> {
+  let summary = "Stores to a whole memref; if `guarded` the indices may be out of range";
+  let arguments = (ins AnyType:$value, Arg<AnyMemRef, "the memref", [MemWrite]>:$memref,
+                       Variadic<Texel_Index>:$indices, UnitAttr:$guarded);
+  let assemblyFormat = [{
+    $value `,` $memref `[` $indices `]` (`guarded` $guarded^)? attr-dict `:` type($memref) (`,` type($indices)^)?
+  }];
+}
+
+def Texel_FieldOp : Texel_Op<"field", [Pure]> {
+  let summary = "A value that the host passes: see FieldSource";
+  let arguments = (ins Texel_Spelled<"FieldSource">:$source, I32Attr:$argument, I32Attr:$index);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$source $argument `[` $index `]` attr-dict";
+}
+
+def Texel_InstructionOp : Texel_Op<"instruction", [Pure]> {
+  let summary = "A pure SPIR-V instruction of ids alone: a core opcode, or with `glsl` one of GLSL.std.450";
+  let arguments = (ins I32Attr:$opcode, UnitAttr:$glsl, Variadic<AnyType>:$arguments);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "(`glsl` $glsl^)? $opcode `(` $arguments `)` attr-dict `:` functional-type($arguments, $result)";
+}
+
+def Texel_ImageInstructionOp : Texel_Op<"image_instruction", [AttrSizedOperandSegments,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "A SPIR-V image instruction on a kernel's argument";
+  let description = [{
+    `arguments` are the ids between the image and the Image Operands `mask`, and `extras` those after it;
+    `offsets` holds the eight numbers of ConstOffsets, whose place in `extras` is left out. An atomic
+    opcode takes the coordinate, the sample and the value, and OpAtomicCompareExchange the comparator
+    after them. An instruction that needs a sampler has `filter` and `edge`.
+  }];
+  let arguments = (ins I32Attr:$opcode, AnyMemRef:$image, Texel_Spelled<"ViewType">:$view,
+                       Variadic<AnyType>:$arguments, I32Attr:$mask, Variadic<AnyType>:$extras,
+                       OptionalAttr<DenseI32ArrayAttr>:$offsets, OptionalAttr<Texel_Spelled<"Filter">>:$filter,
+                       OptionalAttr<Texel_Spelled<"Edge">>:$edge, OptionalAttr<Texel_Spelled<"Compare">>:$compare);
+  let results = (outs Optional<AnyType>:$result);
+  let assemblyFormat = [{
+    $opcode $view $image `(` $arguments `)` `mask` $mask `(` $extras `)` attr-dict `:` type($image) `,`
+    `(` type($arguments) `)` `,` `(` type($extras) `)` (`->` type($result)^)?
+  }];
+}
+
+def Texel_ProbeOp : Texel_Op<"probe", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Marks the value that the debugger shows";
+  let arguments = (ins AnyType:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}

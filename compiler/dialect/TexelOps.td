@@ -1,0 +1,3 @@
+include "compiler/dialect/TexelMaths.td"
+include "compiler/dialect/TexelSampling.td"
+include "compiler/dialect/TexelLowered.td"

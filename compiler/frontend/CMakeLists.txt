@@ -1,0 +1,1 @@
+texel_mlir_part(frontend PUBLIC texel_dialect)

@@ -1,0 +1,36 @@
+// Finds a file's kernels and pipelines, and what they take. Nothing here changes the IR; failures are
+// emitted as located errors.
+#pragma once
+
+#include "compiler/core/Choices.h"
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+/// Every function that `--kernel` could name.
+SmallVector<FunctionOpInterface> entriesOf(ModuleOp module);
+
+/// The one called `name`; if that is empty, the only pipeline or else the only kernel.
+FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name);
+
+/// Whether it runs once, on the host: a `texel.pipeline`, or a function of whole-image loops.
+bool isHostFunction(FunctionOpInterface function);
+
+/// Whether a call from host code runs this function as a kernel.
+bool isKernelFunction(FunctionOpInterface function);
+
+/// Whether `op`, standing in host code, is a loop nest that becomes a pass.
+bool isWholeImageLoop(Operation *op);
+
+/// Checks the function and all that it calls (operations, types, recursion, budgets), and describes it.
+/// `formats` is `--format`. The images of a kernel that a pipeline calls take their real formats from
+/// the memrefs passed, not from here.
+FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<std::string, Format> &formats = {});
+
+/// Describes a memref as an argument or a host allocation: kind, element, shape and format.
+FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format = {});
+
+/// Whether `key`, a NAME of the choices, means this argument of this function.
+bool namesArgument(StringRef key, StringRef function, StringRef argument, unsigned position);
+
+} // namespace texel

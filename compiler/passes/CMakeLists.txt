@@ -1,0 +1,1 @@
+texel_mlir_part(passes FOLDERS source schedule memory images types spirv PUBLIC texel_frontend)

@@ -1,0 +1,71 @@
+#include "compiler/passes/Lowering.h"
+
+#include "compiler/frontend/Parse.h"
+#include "compiler/passes/Emitter.h"
+
+namespace texel {
+namespace {
+
+func::FuncOp kernelOf(BlockArgument argument) { return cast<func::FuncOp>(argument.getOwner()->getParentOp()); }
+
+} // namespace
+
+void Lowering::note(NoteTopic topic, Location location, const std::string &message) {
+  Note note{topic, locate(location), message};
+  // Passes go through the source in order, so a repeat is most likely among the last.
+  auto repeats = [&](const Note &other) { return other.location.line == note.location.line && other.message == message; };
+  if (llvm::none_of(llvm::reverse(kernel.notes), repeats))
+    kernel.notes.push_back(std::move(note));
+}
+
+LogicalResult Lowering::emulate(Location location, const std::string &what, const std::string &missing,
+                                const std::string &how) {
+  if (choices.unsupported == Unsupported::Error)
+    return emitError(location) << what << " needs " << missing << ", which the target '" << target.name
+                               << "' lacks; choose a target that has it, or --unsupported emulate";
+  note(NoteTopic::Emulation, location, cat(what, " without ", missing, ": ", how));
+  return success();
+}
+
+std::optional<Shape> Lowering::knownShape(BlockArgument argument) const {
+  auto type = cast<MemRefType>(argument.getType());
+  if (type.hasStaticShape())
+    return Shape(type.getShape().begin(), type.getShape().end());
+  return argument.getArgNumber() < facts.size() ? facts[argument.getArgNumber()].shape : std::nullopt;
+}
+
+std::string argumentName(BlockArgument argument) {
+  auto name = kernelOf(argument).getArgAttrOfType<StringAttr>(argument.getArgNumber(), attr::kName);
+  return name ? name.str() : cat("arg", argument.getArgNumber());
+}
+
+ImageAttr imageOf(BlockArgument argument) {
+  return kernelOf(argument).getArgAttrOfType<ImageAttr>(argument.getArgNumber(), attr::kImage);
+}
+
+void setArgumentType(BlockArgument argument, Type type) {
+  argument.setType(type);
+  kernelOf(argument).setFunctionType(FunctionType::get(type.getContext(), argument.getOwner()->getArgumentTypes(), {}));
+}
+
+Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension) {
+  auto type = cast<MemRefType>(memref.getType());
+  if (!type.isDynamicDim(dimension))
+    return Emitter(location, builder).i32(type.getDimSize(dimension));
+  return FieldOp::create(builder, location, FieldSource::Extent, cast<BlockArgument>(memref).getArgNumber(), dimension);
+}
+
+Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension, Value level) {
+  auto type = cast<MemRefType>(memref.getType());
+  Value extent = extentOf(builder, location, memref, dimension);
+  if (!level || dimension < type.getRank() - spatialRank(type))
+    return extent;
+  Emitter emit(location, builder);
+  return emit.maxS(emit.shrU(extent, level), emit.i32(1));
+}
+
+Value levelsOf(OpBuilder &builder, Location location, BlockArgument image) {
+  return FieldOp::create(builder, location, FieldSource::Levels, image.getArgNumber(), 0);
+}
+
+} // namespace texel

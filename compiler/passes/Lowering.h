@@ -1,0 +1,71 @@
+// What every pass is given. A pass is a function of one kernel; Pipeline.cpp lists them in order.
+#pragma once
+
+#include "compiler/dialect/Texel.h"
+#include "compiler/driver/Compiler.h"
+
+namespace texel {
+
+/// The settings of one kernel's lowering, and the record of what it decided.
+struct Lowering {
+  Choices choices;
+  Target target;
+  /// By the kernel's argument; may be shorter than the list of arguments.
+  std::vector<ArgumentFacts> facts;
+  bool gridGiven = false;
+  Instruments instruments;
+
+  /// Passes fill `notes`, `images`, the reasons and the shader's interface.
+  Kernel kernel;
+
+  /// Records a decision, once for each line and message.
+  void note(NoteTopic topic, Location location, const std::string &message);
+
+  /// To be called before emulating what the target lacks. Under `--unsupported error` it emits
+  /// "`what` needs `missing`, which the target lacks" and fails; else it notes `how` on the line.
+  LogicalResult emulate(Location location, const std::string &what, const std::string &missing,
+                        const std::string &how);
+
+  /// The shape of an argument in the coming run, where it is static or known.
+  std::optional<Shape> knownShape(BlockArgument argument) const;
+};
+
+/// Attributes of a kernel's arguments. The source's arguments keep their positions; passes append others.
+namespace attr {
+/// A string: the name typed.
+constexpr llvm::StringLiteral kName = "texel.name";
+/// An ImageAttr: the image's format and kind, from texel-describe; its mode, from texel-choose-modes,
+/// which also replaces a compressed format by the decoded one where the binding holds that. It stays
+/// on an image that becomes a buffer.
+constexpr llvm::StringLiteral kImage = "texel.image";
+constexpr llvm::StringLiteral kCoherent = "texel.coherent";
+constexpr llvm::StringLiteral kVolatile = "texel.volatile";
+/// A string: the BindingRole of an appended buffer.
+constexpr llvm::StringLiteral kRole = "texel.role";
+/// An array of FieldSource, argument and index, on an appended memref of rank 0.
+constexpr llvm::StringLiteral kField = "texel.field";
+/// A unit attribute on a `memref.store` to a narrow element: no other invocation touches its word.
+constexpr llvm::StringLiteral kOwnsWord = "texel.owns_word";
+} // namespace attr
+
+std::string argumentName(BlockArgument argument);
+ImageAttr imageOf(BlockArgument argument);
+
+/// Changes an argument's type, and the function's with it.
+void setArgumentType(BlockArgument argument, Type type);
+
+/// A dimension of a whole memref (an argument, an allocation or a global), as an i32.
+Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension);
+/// The same at a mip level, which must be in range; `level` is an i32, or null for 0.
+Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension, Value level);
+/// An image argument's count of mip levels, as an i32.
+Value levelsOf(OpBuilder &builder, Location location, BlockArgument image);
+
+/// The operations of a type inside `root`, inner ones first, as a list that edits do not disturb.
+template <class Op> SmallVector<Op> collect(Operation *root) {
+  SmallVector<Op> ops;
+  root->walk([&](Op op) { ops.push_back(op); });
+  return ops;
+}
+
+} // namespace texel

@@ -1,1 +1,0 @@
-// Gives the precompiled GoogleTest header a target to be built in.
