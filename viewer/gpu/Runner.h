@@ -11,7 +11,7 @@ namespace texel {
 
 namespace gpu {
 class Storage;
-class StoragePool;
+class InputCache;
 } // namespace gpu
 
 /// A memref on the device. Its contents never change while a Resource refers to them, whatever runs
@@ -153,7 +153,7 @@ public:
 
 private:
   Device device_;
-  std::unique_ptr<gpu::StoragePool> pool_;
+  std::unique_ptr<gpu::InputCache> inputs_;
 };
 
 } // namespace texel

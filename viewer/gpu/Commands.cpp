@@ -1,0 +1,303 @@
+#include "viewer/gpu/Commands.h"
+
+namespace texel::gpu {
+namespace {
+
+constexpr uint32_t kMaxTimes = 1024;
+/// Room for the times of one more step, with the copies that it needs.
+constexpr uint32_t kSpareTimes = 16;
+constexpr uint32_t kSetsInPool = 32;
+constexpr uint64_t kPollNanoseconds = 10'000'000;
+/// How long a slice may go on after the work was told to stop, before the device counts as lost.
+constexpr double kOverdueGraceSeconds = 2;
+constexpr double kCancelledGraceSeconds = 10;
+
+constexpr vk::AccessFlags kAnyAccess = vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite;
+
+vk::ImageMemoryBarrier transition(const DeviceImage &image, vk::ImageLayout from, vk::ImageLayout to) {
+  return {.srcAccessMask = vk::AccessFlagBits::eMemoryWrite,
+          .dstAccessMask = kAnyAccess,
+          .oldLayout = from,
+          .newLayout = to,
+          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+          .image = image.handle(),
+          .subresourceRange = image.everything()};
+}
+
+/// Keeps for ever what the device may still be using: destroying it would block or crash.
+void abandon(std::shared_ptr<void> objects) {
+  static std::mutex mutex;
+  static auto *abandoned = new std::vector<std::shared_ptr<void>>;
+  std::scoped_lock lock(mutex);
+  abandoned->push_back(std::move(objects));
+}
+
+} // namespace
+
+std::string Watch::overdueText() const {
+  return cat("the run timed out after ", limits_.timeoutSeconds,
+             " s; look for an endless loop, or allow more time with --timeout SECONDS");
+}
+
+void Watch::check() const {
+  if (cancelled())
+    throw RunCancelled();
+  if (overdue())
+    throw Error(overdueText());
+}
+
+/// All that must live until the commands have run.
+struct Commands::Batch {
+  std::shared_ptr<Context> context;
+  std::set<std::shared_ptr<const void>> used;
+  std::vector<vk::raii::DescriptorPool> descriptorPools;
+  uint32_t setsLeft = 0;
+  uint32_t descriptorsPerSet = 0;
+  vk::raii::QueryPool timestamps = nullptr;
+  vk::raii::Fence fence = nullptr;
+  vk::raii::CommandPool pool = nullptr;
+  vk::raii::CommandBuffer buffer = nullptr;
+  bool running = false;
+};
+
+Commands::Commands(std::shared_ptr<Context> context, const Watch &watch)
+    : watch_(watch), batch_(std::make_unique<Batch>(Batch{std::move(context)})) {}
+
+Commands::~Commands() {
+  layouts_.clear();
+  if (batch_->running)
+    abandon(std::move(batch_));
+}
+
+Context &Commands::context() const { return *batch_->context; }
+
+void Commands::begin() {
+  if (recording_)
+    return;
+  const vk::raii::Device &device = context().device();
+  if (*batch_->pool) {
+    batch_->pool.reset();
+  } else {
+    batch_->fence = device.createFence({});
+    batch_->pool = device.createCommandPool({.flags = vk::CommandPoolCreateFlagBits::eTransient,
+                                             .queueFamilyIndex = context().hardware().device.queueFamily});
+    batch_->buffer =
+        std::move(device.allocateCommandBuffers({.commandPool = *batch_->pool, .commandBufferCount = 1})[0]);
+  }
+  batch_->buffer.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+  recording_ = true;
+  barrier({});
+}
+
+void Commands::barrier() {
+  if (!pending_.empty())
+    barrier({});
+}
+
+void Commands::barrier(std::span<const vk::ImageMemoryBarrier> transitions) {
+  // All stages, since a window's commands share the queue and the images.
+  constexpr auto kStages = vk::PipelineStageFlagBits::eAllCommands;
+  batch_->buffer.pipelineBarrier(
+      kStages, kStages, {},
+      vk::MemoryBarrier{.srcAccessMask = vk::AccessFlagBits::eMemoryWrite, .dstAccessMask = kAnyAccess}, {},
+      {static_cast<uint32_t>(transitions.size()), transitions.data()});
+  pending_.clear();
+}
+
+const vk::raii::CommandBuffer &Commands::with(std::span<const Access> accesses) {
+  begin();
+  auto objectOf = [](const Access &access) {
+    return access.image ? std::shared_ptr<const void>(access.image)
+                        : std::shared_ptr<const void>(access.buffer);
+  };
+  bool conflict = false;
+  std::vector<vk::ImageMemoryBarrier> transitions;
+  for (const Access &access : accesses) {
+    auto earlier = pending_.find(objectOf(access).get());
+    conflict = conflict || (earlier != pending_.end() && (earlier->second || access.writes));
+    if (!access.image)
+      continue;
+    auto resting = access.image->started ? vk::ImageLayout::eGeneral : vk::ImageLayout::eUndefined;
+    ImageState &state =
+        layouts_.try_emplace(access.image.get(), ImageState{access.image, resting}).first->second;
+    if (state.layout != access.layout)
+      transitions.push_back(
+          transition(*access.image, std::exchange(state.layout, access.layout), access.layout));
+  }
+  if (conflict || !transitions.empty())
+    barrier(transitions);
+  for (const Access &access : accesses) {
+    pending_[objectOf(access).get()] |= access.writes;
+    batch_->used.insert(objectOf(access));
+  }
+  return batch_->buffer;
+}
+
+vk::DescriptorSet Commands::allocateSet(const Pipeline &pipeline, std::span<const Descriptor> descriptors) {
+  const vk::raii::Device &device = context().device();
+  if (batch_->setsLeft == 0 || descriptors.size() > batch_->descriptorsPerSet) {
+    batch_->descriptorsPerSet = std::max(static_cast<uint32_t>(descriptors.size()), 8U);
+    std::array<vk::DescriptorPoolSize, 4> sizes;
+    for (size_t kind = 0; kind < sizes.size(); ++kind)
+      sizes[kind] = {descriptorType(static_cast<BindingKind>(kind)), kSetsInPool * batch_->descriptorsPerSet};
+    batch_->descriptorPools.push_back(
+        device.createDescriptorPool({.maxSets = kSetsInPool,
+                                     .poolSizeCount = static_cast<uint32_t>(sizes.size()),
+                                     .pPoolSizes = sizes.data()}));
+    batch_->setsLeft = kSetsInPool;
+  }
+  --batch_->setsLeft;
+  // Freed with its pool.
+  vk::DescriptorSet set = (*device).allocateDescriptorSets({.descriptorPool = *batch_->descriptorPools.back(),
+                                                            .descriptorSetCount = 1,
+                                                            .pSetLayouts = &*pipeline.setLayout},
+                                                           *device.getDispatcher())[0];
+  for (uint32_t i = 0; i < descriptors.size(); ++i) {
+    const Access &access = descriptors[i].access;
+    vk::DescriptorImageInfo image{descriptors[i].sampler, descriptors[i].view, access.layout};
+    vk::DescriptorBufferInfo buffer;
+    if (access.buffer)
+      buffer = {*access.buffer->handle, 0, access.buffer->bytes};
+    device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set,
+                                                       .dstBinding = i,
+                                                       .descriptorCount = 1,
+                                                       .descriptorType = descriptorType(descriptors[i].kind),
+                                                       .pImageInfo = access.image ? &image : nullptr,
+                                                       .pBufferInfo = access.buffer ? &buffer : nullptr},
+                                {});
+  }
+  return set;
+}
+
+void Commands::dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::vector<Descriptor> descriptors,
+                        std::span<const std::byte> pushConstants, Dim3 workgroups, TimeSink sink) {
+  std::vector<Access> accesses;
+  for (Descriptor &descriptor : descriptors) {
+    bool stored = std::ranges::any_of(descriptors, [&](const Descriptor &other) {
+      return other.kind == BindingKind::StorageImage && other.access.image == descriptor.access.image;
+    });
+    descriptor.access.layout = stored ? vk::ImageLayout::eGeneral : vk::ImageLayout::eShaderReadOnlyOptimal;
+    accesses.push_back(descriptor.access);
+  }
+  const vk::raii::CommandBuffer &buffer = with(accesses);
+  batch_->used.insert(pipeline);
+  constexpr auto kCompute = vk::PipelineBindPoint::eCompute;
+  buffer.bindPipeline(kCompute, *pipeline->handle);
+  if (!descriptors.empty())
+    buffer.bindDescriptorSets(kCompute, *pipeline->layout, 0, allocateSet(*pipeline, descriptors), {});
+  if (!pushConstants.empty()) {
+    std::vector<uint32_t> words((pushConstants.size() + 3) / 4);
+    std::memcpy(words.data(), pushConstants.data(), pushConstants.size());
+    buffer.pushConstants<uint32_t>(*pipeline->layout, vk::ShaderStageFlagBits::eCompute, 0, words);
+  }
+  if (sink && context().hardware().isCpu()) {
+    // lavapipe compiles at a pipeline's first dispatch, even an empty one; that is no part of its time.
+    buffer.dispatch(0, 0, 0);
+    with(accesses);
+  }
+  timed(std::move(sink), [&] { buffer.dispatch(workgroups[0], workgroups[1], workgroups[2]); });
+}
+
+void Commands::timed(TimeSink sink, const std::function<void()> &record) {
+  if (!sink)
+    return record();
+  begin();
+  auto first = static_cast<uint32_t>(2 * sinks_.size());
+  sinks_.push_back(std::move(sink));
+  if (context().hardware().tickMask == 0)
+    return record();
+  if (!*batch_->timestamps)
+    batch_->timestamps = context().device().createQueryPool(
+        {.queryType = vk::QueryType::eTimestamp, .queryCount = 2 * kMaxTimes});
+  // Each is written when all that came before it has ended.
+  constexpr auto kEnd = vk::PipelineStageFlagBits::eBottomOfPipe;
+  batch_->buffer.resetQueryPool(*batch_->timestamps, first, 2);
+  batch_->buffer.writeTimestamp(kEnd, *batch_->timestamps, first);
+  record();
+  batch_->buffer.writeTimestamp(kEnd, *batch_->timestamps, first + 1);
+}
+
+double Commands::sliceMilliseconds() const { return context().hardware().isCpu() ? 25 : 100; }
+
+bool Commands::full() const {
+  return expected_ >= 0.9 * sliceMilliseconds() || sinks_.size() + kSpareTimes >= kMaxTimes;
+}
+
+void Commands::flush() {
+  if (!recording_)
+    return;
+  watch_.check();
+  std::vector<vk::ImageMemoryBarrier> transitions;
+  for (const auto &[image, state] : layouts_)
+    if (state.layout != vk::ImageLayout::eGeneral)
+      transitions.push_back(transition(*image, state.layout, vk::ImageLayout::eGeneral));
+  barrier(transitions);
+  batch_->buffer.pipelineBarrier(vk::PipelineStageFlagBits::eAllCommands, vk::PipelineStageFlagBits::eHost,
+                                 {},
+                                 vk::MemoryBarrier{.srcAccessMask = vk::AccessFlagBits::eMemoryWrite,
+                                                   .dstAccessMask = vk::AccessFlagBits::eHostRead},
+                                 {}, {});
+  batch_->buffer.end();
+  recording_ = false;
+  double start = watch_.seconds();
+  {
+    std::scoped_lock lock(context().queueLock());
+    context().queue().submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*batch_->buffer},
+                             *batch_->fence);
+  }
+  wait();
+  for (const auto &[image, state] : layouts_)
+    if (!image->started)
+      state.image->started = true;
+  layouts_.clear();
+  deliverTimes((watch_.seconds() - start) * 1000);
+  batch_->descriptorPools.clear();
+  batch_->setsLeft = 0;
+  batch_->used.clear();
+  expected_ = 0;
+}
+
+void Commands::wait() {
+  const vk::raii::Device &device = context().device();
+  batch_->running = true;
+  std::optional<double> giveUpAt;
+  while (device.waitForFences(*batch_->fence, true, kPollNanoseconds) == vk::Result::eTimeout) {
+    if (context().hardware().lost)
+      throw DeviceLost("the device was lost, and must be opened again");
+    if (!giveUpAt && watch_.overdue())
+      giveUpAt = watch_.seconds() + kOverdueGraceSeconds;
+    if (!giveUpAt && watch_.cancelled())
+      giveUpAt = watch_.seconds() + kCancelledGraceSeconds;
+    if (giveUpAt && watch_.seconds() > *giveUpAt) {
+      context().hardware().lost = true;
+      throw DeviceLost(watch_.overdue()
+                           ? watch_.overdueText()
+                           : "a kernel does not stop, and holds the device; look for an endless loop");
+    }
+  }
+  batch_->running = false;
+  device.resetFences(*batch_->fence);
+}
+
+void Commands::deliverTimes(double wallMilliseconds) {
+  std::vector<TimeSink> sinks = std::exchange(sinks_, {});
+  const Hardware &hardware = context().hardware();
+  if (sinks.empty() || hardware.tickMask == 0) {
+    for (const TimeSink &sink : sinks)
+      sink(wallMilliseconds / static_cast<double>(sinks.size()));
+    return;
+  }
+  auto count = static_cast<uint32_t>(2 * sinks.size());
+  std::vector<uint64_t> ticks =
+      batch_->timestamps
+          .getResults<uint64_t>(0, count, count * sizeof(uint64_t), sizeof(uint64_t),
+                                vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
+          .second;
+  for (size_t i = 0; i < sinks.size(); ++i) {
+    uint64_t elapsed = (ticks[(2 * i) + 1] - ticks[2 * i]) & hardware.tickMask;
+    sinks[i](static_cast<double>(elapsed) * hardware.nanosecondsPerTick / 1e6);
+  }
+}
+
+} // namespace texel::gpu

@@ -1,0 +1,169 @@
+#include "viewer/gpu/Context.h"
+
+namespace texel::gpu {
+namespace {
+
+// lavapipe keeps about a megabyte of machine code for each; a GPU's are small, and tuning makes many.
+constexpr size_t kCpuPipelines = 48;
+constexpr size_t kGpuPipelines = 512;
+
+vk::raii::Device makeDevice(const Hardware &hardware, const DeviceNeeds &enabled) {
+  FeatureChain features(hardware.facts.vulkan, enabled.extensions);
+  features.enable(enabled.features);
+  std::vector<const char *> extensions(enabled.extensions.size());
+  std::ranges::transform(enabled.extensions, extensions.begin(), &std::string::c_str);
+  float priority = 1;
+  vk::DeviceQueueCreateInfo queue{
+      .queueFamilyIndex = hardware.device.queueFamily, .queueCount = 1, .pQueuePriorities = &priority};
+  return hardware.device.handle.createDevice(
+      {.pNext = &features.head(),
+       .queueCreateInfoCount = 1,
+       .pQueueCreateInfos = &queue,
+       .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+       .ppEnabledExtensionNames = extensions.data()});
+}
+
+DeviceNeeds everything(const DeviceFacts &facts) {
+  DeviceNeeds all{facts.features, FeatureChain(facts.vulkan, facts.extensions).extensions()};
+  if (facts.vulkan < Version{1, 2})
+    for (const char *name : {VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME, VK_KHR_SPIRV_1_4_EXTENSION_NAME})
+      if (facts.extensions.contains(name))
+        all.extensions.insert(name);
+  if (facts.extensions.contains(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME))
+    all.extensions.insert(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
+  return all;
+}
+
+/// The first type that has the most of what `use` wants. Drivers list the better of equals first.
+std::optional<uint32_t> memoryType(const vk::PhysicalDeviceMemoryProperties &memory, uint32_t allowed,
+                                   MemoryUse use) {
+  using enum vk::MemoryPropertyFlagBits;
+  vk::MemoryPropertyFlags required, liked = eDeviceLocal;
+  if (use != MemoryUse::Device) {
+    required = eHostVisible | eHostCoherent;
+    liked = use == MemoryUse::Download ? required | eHostCached : required;
+  }
+  for (vk::MemoryPropertyFlags wanted : {liked, required})
+    for (uint32_t i = 0; i < memory.memoryTypeCount; ++i)
+      if ((allowed >> i & 1U) != 0 && (memory.memoryTypes[i].propertyFlags & wanted) == wanted)
+        return i;
+  return std::nullopt;
+}
+
+[[noreturn]] void throwNoMemory(const Hardware &hardware, uint64_t bytes, std::string_view what) {
+  throw Error(cat("cannot allocate ", sizeText(bytes), " for ", what, " on ", hardware.device.info.name,
+                  ", which has ", sizeText(hardware.device.info.memoryBytes),
+                  " of memory; use a smaller size or a narrower format, or close other programs"));
+}
+
+vk::SamplerAddressMode addressMode(Edge edge) {
+  using enum vk::SamplerAddressMode;
+  constexpr std::array kModes = {eClampToBorder, eClampToEdge, eRepeat, eMirroredRepeat};
+  return kModes[static_cast<size_t>(edge)];
+}
+
+} // namespace
+
+Hardware::Hardware(const DeviceOptions &options)
+    : instance(options.windowExtensions), device(instance.select(options.selector)), facts(factsOf(device)),
+      target(targetOf(facts)), memory(device.handle.getMemoryProperties()) {
+  vk::PhysicalDeviceMaintenance3Properties allocations;
+  vk::PhysicalDeviceProperties2 all{.pNext = &allocations};
+  (*device.handle).getProperties2(&all, *device.handle.getDispatcher());
+  maxAllocationBytes = allocations.maxMemoryAllocationSize;
+  nanosecondsPerTick = all.properties.limits.timestampPeriod;
+  uint32_t bits = device.handle.getQueueFamilyProperties()[device.queueFamily].timestampValidBits;
+  tickMask = bits == 0 ? 0 : ~uint64_t{0} >> (64U - bits);
+}
+
+Context::Context(std::shared_ptr<Hardware> hardware, DeviceNeeds enabled)
+    : hardware_(std::move(hardware)), enabled_(std::move(enabled)), device_(makeDevice(*hardware_, enabled_)),
+      queue_(device_.getQueue(hardware_->device.queueFamily, 0)),
+      pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
+                 enabled_.features.contains("pipelineExecutableInfo")) {}
+
+vk::raii::DeviceMemory Context::allocate(const vk::MemoryRequirements &needs, MemoryUse use,
+                                         std::string_view what) const {
+  const vk::PhysicalDeviceMemoryProperties &memory = hardware_->memory;
+  std::optional<uint32_t> type = memoryType(memory, needs.memoryTypeBits, use);
+  if (!type || needs.size > memory.memoryHeaps[memory.memoryTypes[*type].heapIndex].size ||
+      needs.size > hardware_->maxAllocationBytes)
+    throwNoMemory(*hardware_, needs.size, what);
+  try {
+    return device_.allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = *type});
+  } catch (const vk::SystemError &error) {
+    if (error.code() == vk::Result::eErrorDeviceLost)
+      throw;
+    throwNoMemory(*hardware_, needs.size, what);
+  }
+}
+
+std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) const {
+  using enum vk::BufferUsageFlagBits;
+  if (bytes > hardware_->maxAllocationBytes)
+    throwNoMemory(*hardware_, bytes, what);
+  auto buffer = std::make_shared<Buffer>();
+  buffer->bytes = std::max<uint64_t>((bytes + 15) / 16 * 16, 16);
+  buffer->handle = device_.createBuffer(
+      {.size = buffer->bytes, .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer});
+  buffer->memory = allocate(buffer->handle.getMemoryRequirements(), use, what);
+  buffer->handle.bindMemory(*buffer->memory, 0);
+  if (use != MemoryUse::Device)
+    buffer->mapped = static_cast<std::byte *>(buffer->memory.mapMemory(0, VK_WHOLE_SIZE));
+  return buffer;
+}
+
+vk::Sampler Context::sampler(const Sampler &sampler, bool integer) {
+  std::scoped_lock lock(samplersLock_);
+  auto found = samplers_.find({sampler, integer});
+  if (found != samplers_.end())
+    return *found->second;
+  bool linear = sampler.filter == Filter::Linear;
+  vk::SamplerCreateInfo info{
+      .magFilter = linear ? vk::Filter::eLinear : vk::Filter::eNearest,
+      .minFilter = linear ? vk::Filter::eLinear : vk::Filter::eNearest,
+      .mipmapMode = linear ? vk::SamplerMipmapMode::eLinear : vk::SamplerMipmapMode::eNearest,
+      .addressModeU = addressMode(sampler.edge),
+      .addressModeV = addressMode(sampler.edge),
+      .addressModeW = addressMode(sampler.edge),
+      .compareEnable = sampler.compare.has_value(),
+      .compareOp = static_cast<vk::CompareOp>(sampler.compare.value_or(Compare::Never)),
+      .maxLod = VK_LOD_CLAMP_NONE,
+      .borderColor =
+          integer ? vk::BorderColor::eIntTransparentBlack : vk::BorderColor::eFloatTransparentBlack};
+  return *samplers_.emplace(std::pair(sampler, integer), device_.createSampler(info)).first->second;
+}
+
+Adapter::Adapter(const DeviceOptions &options) : hardware_(std::make_shared<Hardware>(options)) {
+  bool window = !options.windowExtensions.empty();
+  if (!window && !options.allFeatures)
+    return;
+  DeviceNeeds all = everything(hardware_->facts);
+  if (window && !hardware_->facts.extensions.contains(VK_KHR_SWAPCHAIN_EXTENSION_NAME))
+    throw Error(cat(hardware_->device.info.name, " cannot draw to a window; choose another with --device"));
+  if (window)
+    all.extensions.insert(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+  context_ = std::make_shared<Context>(hardware_, std::move(all));
+}
+
+std::shared_ptr<Context> Adapter::contextFor(const DeviceNeeds &needs) {
+  std::scoped_lock lock(mutex_);
+  DeviceNeeds wanted = context_ ? context_->enabled() : DeviceNeeds{};
+  addNeeds(wanted, needs);
+  if (!context_ || wanted.features != context_->enabled().features ||
+      wanted.extensions != context_->enabled().extensions)
+    context_ = std::make_shared<Context>(hardware_, std::move(wanted));
+  return context_;
+}
+
+void addNeeds(DeviceNeeds &needs, const DeviceNeeds &more) {
+  needs.features.insert(more.features.begin(), more.features.end());
+  needs.extensions.insert(more.extensions.begin(), more.extensions.end());
+}
+
+std::string sizeText(uint64_t bytes) {
+  constexpr uint64_t kMebibyte = 1U << 20U;
+  return bytes < kMebibyte ? cat(bytes, " bytes") : cat((bytes + kMebibyte - 1) / kMebibyte, " MiB");
+}
+
+} // namespace texel::gpu

@@ -1,0 +1,77 @@
+#include "viewer/gpu/Device.h"
+
+#include "viewer/gpu/Checks.h"
+#include "viewer/gpu/Native.h"
+#include "viewer/gpu/Storage.h"
+
+namespace texel {
+
+using namespace gpu;
+
+Spellings spellings(DeviceKind) {
+  static constexpr std::string_view kNames[] = {"discrete", "integrated", "virtual", "other", "cpu"};
+  return kNames;
+}
+
+std::vector<DeviceInfo> listDevices() try {
+  Instance instance({});
+  std::vector<DeviceInfo> infos;
+  for (FoundDevice &device : instance.devices())
+    infos.push_back(std::move(device.info));
+  return infos;
+} catch (const vk::SystemError &error) {
+  throwAsError(error);
+}
+
+Device::Device(const DeviceOptions &options) {
+  try {
+    adapter_ = std::make_shared<Adapter>(options);
+  } catch (const vk::SystemError &error) {
+    throwAsError(error);
+  }
+}
+
+const DeviceInfo &Device::info() const { return adapter_->hardware().device.info; }
+const Target &Device::target() const { return adapter_->hardware().target; }
+bool Device::cutsLoops() const { return info().name.starts_with("llvmpipe"); }
+bool Device::lost() const { return adapter_->hardware().lost; }
+
+void Device::check(const Kernel &kernel) const { checkKernel(adapter_->hardware(), kernel); }
+
+void Device::precompile(const Kernel &kernel) const {
+  guarded(adapter_->hardware(), [&] {
+    std::shared_ptr<Context> context = adapter_->contextFor(checkKernel(adapter_->hardware(), kernel));
+    context->pipelines().get(kernel.runnable());
+  });
+}
+
+std::vector<DriverStatistic> Device::statistics(const Kernel &kernel) const {
+  constexpr const char *kFeature = "pipelineExecutableInfo";
+  if (!adapter_->hardware().facts.features.contains(kFeature))
+    return {};
+  return guarded(adapter_->hardware(), [&] {
+    DeviceNeeds needs = checkKernel(adapter_->hardware(), kernel);
+    addNeeds(needs, {{kFeature}, {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME}});
+    std::shared_ptr<Context> context = adapter_->contextFor(needs);
+    return context->pipelines().statistics(kernel.runnable());
+  });
+}
+
+NativeDevice nativeOf(const Device &device) {
+  const Hardware &hardware = device.adapter().hardware();
+  Context &context = *device.adapter().contextFor({});
+  return {
+      hardware.instance.entryPoint(), hardware.instance.handle(), *hardware.device.handle, *context.device(),
+      hardware.device.queueFamily,    *context.queue(),           &context.queueLock()};
+}
+
+NativeResource nativeOf(const Resource &resource) {
+  if (!resource || !resource.storage()->shown)
+    return {};
+  const Storage::Shown &shown = *resource.storage()->shown;
+  if (shown.buffer)
+    return {.format = shown.format, .buffer = *shown.buffer->handle, .bufferBytes = shown.buffer->bytes};
+  return {shown.image, shown.view, static_cast<VkImageViewType>(shown.viewType), shown.format};
+}
+
+} // namespace texel

@@ -1,0 +1,46 @@
+// Compute pipelines, cached by their code.
+#pragma once
+
+#include "viewer/gpu/Device.h"
+#include "viewer/gpu/Vulkan.h"
+
+#include <mutex>
+
+namespace texel::gpu {
+
+struct Pipeline {
+  vk::raii::DescriptorSetLayout setLayout = nullptr;
+  vk::raii::PipelineLayout layout = nullptr;
+  vk::raii::Pipeline handle = nullptr;
+  /// Without one, the length of the code bounds the time that it takes.
+  bool hasLoop = false;
+};
+
+vk::DescriptorType descriptorType(BindingKind kind);
+
+/// Keeps the most recently used. Any thread may use it, and several compile at once.
+class Pipelines {
+public:
+  Pipelines(const vk::raii::Device &device, size_t capacity, bool withStatistics)
+      : device_(device), capacity_(capacity), withStatistics_(withStatistics) {}
+
+  std::shared_ptr<const Pipeline> get(const Shader &shader);
+  std::vector<DriverStatistic> statistics(const Shader &shader);
+
+private:
+  struct Entry {
+    std::shared_ptr<const Pipeline> pipeline;
+    uint64_t lastUse = 0;
+  };
+
+  std::shared_ptr<const Pipeline> build(const Shader &shader) const;
+
+  const vk::raii::Device &device_;
+  size_t capacity_;
+  bool withStatistics_;
+  std::mutex mutex_;
+  std::map<std::vector<uint32_t>, Entry> entries_;
+  uint64_t uses_ = 0;
+};
+
+} // namespace texel::gpu

@@ -1,0 +1,27 @@
+// Moves a memref's bytes: from the host, to the host, and between its forms.
+#pragma once
+
+#include "viewer/gpu/Commands.h"
+
+namespace texel::gpu {
+
+// These wait for the device, and are safe on a Storage that other threads read.
+
+/// Fills a new Storage, through a staging buffer of bounded size.
+void upload(Storage &storage, Form form, std::span<const std::byte> bytes, const Watch &watch);
+Contents download(Storage &storage, const Watch &watch);
+/// Makes `form` hold the contents.
+void settle(Storage &storage, Form form, const Watch &watch);
+/// A compressed image's `decoded` Storage.
+std::shared_ptr<Storage> decodedOf(Storage &storage, Form form, const Watch &watch);
+/// Sets `shown`.
+void prepareForDisplay(Storage &storage, const Watch &watch);
+
+// These only record, and mark their work as done: they are for a Storage that the caller alone has.
+
+/// Makes `form` hold the contents.
+void refresh(Commands &commands, Storage &storage, Form form);
+/// Copies the levels that both have. `form` must be current in `from`, and in `to` if that has more levels.
+void copy(Commands &commands, Storage &from, Storage &to, Form form);
+
+} // namespace texel::gpu
