@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <tuple>
 
 namespace texel {
 namespace {
@@ -109,6 +108,8 @@ KernelMessages decodeReport(std::span<const uint32_t> words, std::span<const Rep
     return result;
   size_t count = std::min<size_t>({words[kCount], kMaxRecords, (words.size() - kFirstRecord) / kRecordWords});
   result.dropped = words[kCount] - count;
+  // By z, y and x; one invocation's records stay in the order written.
+  std::multimap<Dim3, KernelMessage> ordered;
   for (size_t i = 0; i < count; ++i) {
     std::span<const uint32_t> record = words.subspan(kFirstRecord + (i * kRecordWords), kRecordWords);
     if (record[0] >= sites.size())
@@ -116,11 +117,11 @@ KernelMessages decodeReport(std::span<const uint32_t> words, std::span<const Rep
     std::array<uint64_t, kMaxValues> values{};
     for (size_t v = 0; v < kMaxValues; ++v)
       values[v] = record[4 + (2 * v)] | (uint64_t{record[5 + (2 * v)]} << 32U);
-    result.messages.push_back(messageOf(sites[record[0]], {record[1], record[2], record[3]}, values));
+    ordered.emplace(Dim3{record[3], record[2], record[1]},
+                    messageOf(sites[record[0]], {record[1], record[2], record[3]}, values));
   }
-  std::ranges::stable_sort(result.messages, {}, [](const KernelMessage &message) {
-    return std::tuple(message.invocation[2], message.invocation[1], message.invocation[0]);
-  });
+  for (auto &[place, message] : ordered)
+    result.messages.push_back(std::move(message));
   uint32_t failed = words[kFailedSite];
   if (failed != 0 && failed <= sites.size() && !failureOf(result)) {
     result.messages.push_back(messageOf(sites[failed - 1], kUnrecorded, {}));

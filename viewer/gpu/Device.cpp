@@ -2,7 +2,7 @@
 
 #include "viewer/gpu/Checks.h"
 #include "viewer/gpu/Native.h"
-#include "viewer/gpu/Storage.h"
+#include "viewer/gpu/Transfer.h"
 
 namespace texel {
 
@@ -63,6 +63,18 @@ NativeDevice nativeOf(const Device &device) {
   return {
       hardware.instance.entryPoint(), hardware.instance.handle(), *hardware.device.handle, *context.device(),
       hardware.device.queueFamily,    *context.queue(),           &context.queueLock()};
+}
+
+Resource upload(const Device &device, const Contents &contents) {
+  return guarded(device.adapter().hardware(), [&] {
+    auto storage =
+        std::make_shared<Storage>(device.adapter().contextFor({}), layoutOf(contents), "a picture");
+    Form form = naturalForm(storage->layout());
+    Watch watch;
+    upload(*storage, storage->obstacle(form).empty() ? form : Form::Buffer, bytesOf(contents), watch);
+    prepareForDisplay(*storage, watch);
+    return Resource(storage);
+  });
 }
 
 NativeResource nativeOf(const Resource &resource) {

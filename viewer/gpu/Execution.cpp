@@ -10,10 +10,6 @@ namespace {
 constexpr uint32_t kQuietNan = 0x7FC00000;
 constexpr uint64_t kReportBytes = report::kWords * sizeof(uint32_t);
 
-std::span<const std::byte> bytesOf(const Contents &contents) {
-  return std::visit([](const auto &held) { return std::span<const std::byte>(held.bytes); }, contents);
-}
-
 bool allZero(std::span<const std::byte> bytes) {
   return bytes.empty() ||
          (bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
@@ -48,10 +44,6 @@ bool canSlice(const Shader &shader, Dim3 count) {
 
 std::span<const uint32_t> wordsOf(const Buffer &buffer) {
   return {reinterpret_cast<const uint32_t *>(buffer.mapped), report::kWords};
-}
-
-void fill(Commands &commands, const std::shared_ptr<Buffer> &buffer, uint32_t word) {
-  commands.with({{.buffer = buffer, .writes = true}}).fillBuffer(*buffer->handle, 0, buffer->bytes, word);
 }
 
 void write(Commands &commands, const std::shared_ptr<Buffer> &buffer, Bytes bytes) {
@@ -348,8 +340,7 @@ void Execution::flushIfFull(Commands &commands) {
 void Execution::fetchReports(Commands &commands) {
   for (const KernelState &kernel : kernels_)
     if (kernel.report)
-      commands.with({{.buffer = kernel.report}, {.buffer = kernel.reported, .writes = true}})
-          .copyBuffer(*kernel.report->handle, *kernel.reported->handle, vk::BufferCopy{0, 0, kReportBytes});
+      copyBytes(commands, kernel.report, 0, kernel.reported, 0, kReportBytes);
 }
 
 KernelMessages Execution::messages() const {

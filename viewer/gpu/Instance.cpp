@@ -179,12 +179,14 @@ std::vector<FoundDevice> Instance::devices() const {
   std::vector<FoundDevice> found;
   for (vk::raii::PhysicalDevice &handle : handles) {
     DeviceInfo info = describe(handle, version_);
+    info.number = static_cast<uint32_t>(found.size());
     if (auto family = computeFamily(handle); family && info.vulkan >= kOldestVulkan)
       found.push_back({std::move(handle), std::move(info), *family});
   }
   if (found.empty())
     throwNoDriver("no device offers Vulkan 1.1 with compute");
-  std::ranges::stable_sort(found, {}, [](const FoundDevice &device) { return device.info.kind; });
+  std::ranges::sort(
+      found, {}, [](const FoundDevice &device) { return std::pair(device.info.kind, device.info.number); });
   for (uint32_t i = 0; i < found.size(); ++i)
     found[i].info.number = i;
   return found;

@@ -42,7 +42,10 @@ struct NativeResource {
   VkDeviceSize bufferBytes = 0;
 };
 
-/// For a Resource from a run with `forDisplay`. It does not wait for the device.
+/// Puts contents on the device, ready for `nativeOf`. Any thread may call it; it waits for the device.
+Resource upload(const Device &device, const Contents &contents);
+
+/// For a Resource from `upload`, or from a run with `forDisplay`. It does not wait for the device.
 NativeResource nativeOf(const Resource &resource);
 
 } // namespace texel

@@ -1,5 +1,11 @@
 #include "viewer/gpu/Pipelines.h"
 
+#include "compiler/core/Embedded.h"
+
+namespace texel::embedded {
+EmbeddedFiles gpuShaders();
+}
+
 namespace texel::gpu {
 namespace {
 
@@ -57,6 +63,18 @@ std::shared_ptr<const Pipeline> Pipelines::get(const Shader &shader) {
         std::ranges::min_element(entries_, {}, [](const auto &entry) { return entry.second.lastUse; }));
   entries_[std::move(key)] = {pipeline, ++uses_};
   return pipeline;
+}
+
+std::shared_ptr<const Pipeline> Pipelines::builtIn(std::string_view name,
+                                                   std::initializer_list<BindingKind> bindings,
+                                                   uint32_t pushConstantBytes) {
+  std::string_view code = findEmbedded(embedded::gpuShaders(), cat(name, ".comp.spv"))->contents;
+  Shader shader{.spirv = std::vector<uint32_t>(code.size() / sizeof(uint32_t)),
+                .pushConstantBytes = pushConstantBytes};
+  std::memcpy(shader.spirv.data(), code.data(), code.size());
+  for (BindingKind kind : bindings)
+    shader.bindings.push_back({.kind = kind});
+  return get(shader);
 }
 
 std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader) const {

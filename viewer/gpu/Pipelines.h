@@ -25,6 +25,9 @@ public:
       : device_(device), capacity_(capacity), withStatistics_(withStatistics) {}
 
   std::shared_ptr<const Pipeline> get(const Shader &shader);
+  /// One of the shaders of assets/shaders/gpu.
+  std::shared_ptr<const Pipeline> builtIn(std::string_view name, std::initializer_list<BindingKind> bindings,
+                                          uint32_t pushConstantBytes);
   std::vector<DriverStatistic> statistics(const Shader &shader);
 
 private:

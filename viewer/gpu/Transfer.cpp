@@ -1,12 +1,6 @@
 #include "viewer/gpu/Transfer.h"
 
-#include "compiler/core/Embedded.h"
-
 #include <bit>
-
-namespace texel::embedded {
-EmbeddedFiles gpuShaders();
-}
 
 namespace texel::gpu {
 namespace {
@@ -68,12 +62,6 @@ std::vector<Piece> piecesOf(const Layout &layout, Form form, uint64_t maxBytes) 
   return pieces;
 }
 
-void copyBytes(Commands &commands, const std::shared_ptr<Buffer> &from, uint64_t fromOffset,
-               const std::shared_ptr<Buffer> &to, uint64_t toOffset, uint64_t bytes) {
-  commands.with({{.buffer = from}, {.buffer = to, .writes = true}})
-      .copyBuffer(*from->handle, *to->handle, vk::BufferCopy{fromOffset, toOffset, bytes});
-}
-
 /// Copies between a piece of a form and `other`, from `offset` on.
 void copyPiece(Commands &commands, Storage &storage, Form form, const Piece &piece,
                const std::shared_ptr<Buffer> &other, uint64_t offset, Direction direction) {
@@ -115,21 +103,15 @@ void copySamples(Commands &commands, Storage &storage, Direction direction) {
   uint32_t texelBytes = infoOf(storage.layout().format).bytes;
   std::array fields = {width, height, samples, texelBytes};
 
-  std::string_view code =
-      findEmbedded(embedded::gpuShaders(), into ? "fill_samples.comp.spv" : "read_samples.comp.spv")
-          ->contents;
   BindingKind kind = into ? BindingKind::StorageImage : BindingKind::CombinedImageSampler;
-  Shader shader{.spirv = std::vector<uint32_t>(code.size() / sizeof(uint32_t)),
-                .bindings = {{.kind = kind}, {.kind = BindingKind::StorageBuffer}},
-                .pushConstantBytes = sizeof fields};
-  std::memcpy(shader.spirv.data(), code.data(), code.size());
 
   const std::shared_ptr<DeviceImage> &image = storage.image(Form::Multisample);
   vk::ImageView view =
       image->view(vk::ImageViewType::e2D, kUnsignedOfSize[std::countr_zero(texelBytes)], false);
   uint32_t workgroups = std::min((width * height * samples / kWorkgroup) + 1,
                                  commands.context().hardware().target.limits.workgroupCount[0]);
-  commands.dispatch(commands.context().pipelines().get(shader),
+  commands.dispatch(commands.context().pipelines().builtIn(into ? "fill_samples" : "read_samples",
+                                                           {kind, BindingKind::StorageBuffer}, sizeof fields),
                     {{kind, {.image = image, .writes = into}, view, commands.context().sampler({}, true)},
                      {BindingKind::StorageBuffer, {.buffer = storage.buffer(), .writes = !into}}},
                     std::as_bytes(std::span(fields)), {workgroups, 1, 1});
@@ -144,11 +126,8 @@ void convert(Commands &commands, Storage &storage, Form form, Direction directio
 }
 
 void clear(Commands &commands, Storage &storage, Form form) {
-  if (form == Form::Buffer) {
-    const std::shared_ptr<Buffer> &buffer = storage.buffer();
-    return commands.with({{.buffer = buffer, .writes = true}})
-        .fillBuffer(*buffer->handle, 0, buffer->bytes, 0);
-  }
+  if (form == Form::Buffer)
+    return fill(commands, storage.buffer(), 0);
   const FormatInfo &format = infoOf(storage.layout().format);
   if (format.compressed || form == Form::Multisample) {
     clear(commands, storage, Form::Buffer);
@@ -204,6 +183,10 @@ void stream(Storage &storage, Form form, Direction direction, const Watch &watch
 }
 
 } // namespace
+
+std::span<const std::byte> bytesOf(const Contents &contents) {
+  return std::visit([](const auto &held) { return std::span<const std::byte>(held.bytes); }, contents);
+}
 
 void upload(Storage &storage, Form form, std::span<const std::byte> bytes, const Watch &watch) {
   if (bytes.empty())
@@ -282,6 +265,16 @@ void prepareForDisplay(Storage &storage, const Watch &watch) {
                                                    : e2D;
   DeviceImage &image = *storage.image(form);
   storage.shown = {layout.format, image.handle(), image.view(type, image.info().format, true), type};
+}
+
+void copyBytes(Commands &commands, const std::shared_ptr<Buffer> &from, uint64_t fromOffset,
+               const std::shared_ptr<Buffer> &to, uint64_t toOffset, uint64_t bytes) {
+  commands.with({{.buffer = from}, {.buffer = to, .writes = true}})
+      .copyBuffer(*from->handle, *to->handle, vk::BufferCopy{fromOffset, toOffset, bytes});
+}
+
+void fill(Commands &commands, const std::shared_ptr<Buffer> &buffer, uint32_t word) {
+  commands.with({{.buffer = buffer, .writes = true}}).fillBuffer(*buffer->handle, 0, buffer->bytes, word);
 }
 
 void refresh(Commands &commands, Storage &storage, Form form) {

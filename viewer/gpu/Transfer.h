@@ -5,6 +5,8 @@
 
 namespace texel::gpu {
 
+std::span<const std::byte> bytesOf(const Contents &contents);
+
 // These wait for the device, and are safe on a Storage that other threads read.
 
 /// Fills a new Storage, through a staging buffer of bounded size.
@@ -19,6 +21,9 @@ void prepareForDisplay(Storage &storage, const Watch &watch);
 
 // These only record, and mark their work as done: they are for a Storage that the caller alone has.
 
+void fill(Commands &commands, const std::shared_ptr<Buffer> &buffer, uint32_t word);
+void copyBytes(Commands &commands, const std::shared_ptr<Buffer> &from, uint64_t fromOffset,
+               const std::shared_ptr<Buffer> &to, uint64_t toOffset, uint64_t bytes);
 /// Makes `form` hold the contents.
 void refresh(Commands &commands, Storage &storage, Form form);
 /// Copies the levels that both have. `form` must be current in `from`, and in `to` if that has more levels.
