@@ -6,7 +6,7 @@
 namespace texel {
 
 struct CompareOptions {
-  /// `--tolerance`: replaces the rule for floats and quantised formats. Relative, or absolute under 1.
+  /// `--tolerance`: replaces the rule. Relative, or absolute under 1; for integers always absolute.
   std::optional<double> tolerance;
   /// More error allowed on top of the rule, for hardware filtering, decoding and transcendental
   /// functions. Relative, or absolute under 1. `tolerance` overrides it.

@@ -5,6 +5,9 @@
 
 namespace texel {
 
+/// Whether an array of `element` and an image of `format` hold the same values in the same bytes.
+bool sameLayout(ElementType element, Format format);
+
 /// What loading each texel of a level as `element` gives. This is what an .npy holds and `--print` shows.
 Array valuesOf(const Image &image, ElementType element, uint32_t level = 0);
 
@@ -16,7 +19,11 @@ Image imageOf(const Array &values, Format format, ImageKind kind = ImageKind::Pl
 Texel elementAt(const Contents &contents, size_t index);
 
 /// `image` with a full chain made from its level 0 by a box filter (sRGB in linear light; integers and
-/// depths take the first texel of each box). A compressed image comes back decoded.
+/// depths take the first texel of each box). A compressed image keeps its level 0.
 Image withMipChain(Image image);
+
+/// An image of any format in a block-compressed one. The encoder is quick and plain: one line of colours
+/// for each block.
+Image compressImage(const Image &image, Format format);
 
 } // namespace texel

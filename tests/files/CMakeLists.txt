@@ -1,0 +1,7 @@
+if(NOT TARGET texel_image)
+  return()
+endif()
+add_executable(convert_file ConvertFile.cpp)
+target_link_libraries(convert_file PRIVATE texel_image)
+list(APPEND test_environment "TEXEL_CONVERT=$<TARGET_FILE:convert_file>")
+texel_python_tests()
