@@ -7,7 +7,8 @@ namespace texel {
 
 enum class DiffKind : uint8_t { Same, Changed, Removed, Added };
 
-/// One row of a side-by-side view. Lines count from 0; a side with no line has -1.
+/// One row of a side-by-side view. Lines count from 0; a side with no line has -1. A declaration that
+/// only moved is Same, in one row for each side.
 struct DiffRow {
   DiffKind kind = DiffKind::Same;
   int32_t a = -1;
@@ -26,6 +27,9 @@ struct CodeDiff {
 
 /// Renumbered ids and temporaries are no difference, so long as each keeps its meaning.
 CodeDiff diffCode(std::string_view a, std::string_view b, Language language);
+
+/// A distinct name for each kernel, fit for a file or an identifier.
+std::vector<std::string> kernelNames(const Program &program);
 
 /// Every kernel's listing in turn, each under a comment that names it if there are several.
 std::string listingOf(const Program &program, Language language);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "compiler/driver/Compiler.h"
-#include "compiler/reference/Reference.h"
+#include "compiler/language/Assist.h"
+#include "compiler/reference/Trace.h"
 
 #include <memory>
 
@@ -12,6 +13,12 @@ namespace texel {
 class Cancelled : public std::exception {
 public:
   const char *what() const noexcept override { return "cancelled"; }
+};
+
+/// The child crashed or ran into a cap, so the source may be good.
+class CompilerStopped : public Error {
+public:
+  using Error::Error;
 };
 
 /// What one call may use before its process is ended.
@@ -36,6 +43,9 @@ public:
   Program compile(const CompileRequest &request);
   /// `seconds` replaces the cap on time (0 for none); the cap on memory grows with the inputs.
   ReferenceResult runReference(const ReferenceRequest &request, double seconds);
+  Trace trace(const TraceRequest &request, double seconds);
+  std::optional<Hover> hover(const AssistRequest &request);
+  std::vector<Completion> complete(const AssistRequest &request);
 
   /// Ends the call in progress, if there is one, which then throws Cancelled. The child loses its
   /// cache of kernels, so let a short call finish instead.

@@ -69,7 +69,7 @@ struct ResolveOptions {
 };
 
 struct ResolvedInputs {
-  /// At frame 0.
+  /// At frame 0. A memref that starts as zero has no `bytes`, which both Runner and runReference accept.
   Inputs inputs;
   std::vector<Diagnostic> notes;
 };
@@ -79,7 +79,13 @@ struct ResolvedInputs {
 ResolvedInputs resolveInputs(const Signature &signature, const InputSpec &spec,
                              const ResolveOptions &options = {});
 
+/// The spec that gives without forgiveness what `spec` gives with it.
+InputSpec explicitSpec(const Signature &signature, InputSpec spec);
+
 /// What the compiler may know of a run: every shape, and the parameters that `choices` specialise.
 std::vector<ArgumentFacts> factsOf(const Signature &signature, const Inputs &inputs, const Choices &choices);
+/// The same with no run in view: only what `choices` specialise, which `spec` must then give.
+std::vector<ArgumentFacts> specializedFacts(const Signature &signature, const InputSpec &spec,
+                                            const Choices &choices);
 
 } // namespace texel

@@ -18,6 +18,8 @@ struct OutputComparison {
   /// Its place in A's arguments.
   uint32_t argument = 0;
   Comparison comparison;
+  /// Its counterpart in B's, unless the comparison is a mismatch.
+  uint32_t argumentB = 0;
 };
 
 /// Compares each argument that A writes with B's of the same name, else of the same place.
@@ -27,6 +29,10 @@ std::vector<OutputComparison> compareOutputs(const Signature &signatureA, const 
                                              const std::map<uint32_t, std::vector<uint8_t>> &covered = {});
 bool allSame(const std::vector<OutputComparison> &outputs);
 
+/// Four significant digits.
+std::string briefly(double number);
+/// `1.25 ms ± 0.03`
+std::string summarize(const Timing &timing);
 /// `0 of 262144 pixels differ`, then the largest error and the PSNR if any are not equal.
 std::string summarize(const Comparison &comparison, const Argument &argument);
 

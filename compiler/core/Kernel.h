@@ -187,6 +187,8 @@ struct Kernel {
   std::vector<Stage> stages;
   /// Whether it came from the cache, because the edit did not touch it.
   bool reused = false;
+  /// The type of the value that `instrumented` probes, if it does.
+  std::optional<ElementType> probed;
 
   const Shader &runnable() const { return instrumented ? *instrumented : shader; }
   bool operator==(const Kernel &) const = default;

@@ -1,0 +1,127 @@
+#include "app/cli/Terminal.h"
+#include "app/model/CodeDiff.h"
+#include "app/model/Interface.h"
+#include "app/model/Variant.h"
+#include "compiler/core/Files.h"
+
+#include <filesystem>
+#include <unistd.h>
+
+namespace texel::cli {
+namespace {
+
+constexpr Option kEmit = {"--emit", "spirv|spvasm|glsl|hlsl|msl|mlir|interface",
+                          "What to write (default spvasm)"};
+constexpr Option kOutput = {
+    "-o", "OUT", "The file to write (default: standard output). A folder gets a file for each kernel"};
+constexpr Option kJson = {"--json", "", "The same as --emit interface"};
+
+/// What `--emit` asks for.
+struct Emission {
+  std::string name;
+  /// None for the binary and for the interface.
+  std::optional<Language> language;
+
+  bool isBinary() const { return name == "spirv"; }
+  bool isInterface() const { return name == "interface"; }
+  std::string extension() const {
+    return isBinary() ? "spv" : name == "msl" ? "metal" : name == "glsl" ? "comp" : name;
+  }
+};
+
+Emission emissionOf(const Invocation &invocation) {
+  std::string name = invocation.value(kEmit).value_or(invocation.has(kJson) ? "interface" : "spvasm");
+  Emission emission{name, fromName<Language>(name)};
+  if (!emission.language && !emission.isBinary() && !emission.isInterface())
+    throw Error(cat("--emit: '", name, "' is not known; use one of ", join(split(kEmit.value, '|'), ", ")));
+  return emission;
+}
+
+std::string_view codeOf(const Kernel &kernel, const Emission &emission) {
+  if (emission.isBinary())
+    return asText(kernel.shader.spirv);
+  const Listing &listing = kernel.listings.at(*emission.language);
+  if (!listing.error.empty())
+    throw Error(kernel.signature.location, listing.error);
+  return listing.text;
+}
+
+std::string wholeCode(const Program &program, const Emission &emission) {
+  if (program.kernels.empty())
+    throw Error(program.signature.location, "this pipeline launches no kernel, so there is no code");
+  // Throws for a kernel that the language cannot express.
+  for (const Kernel &kernel : program.kernels)
+    codeOf(kernel, emission);
+  if (!emission.isBinary())
+    return listingOf(program, *emission.language);
+  if (program.kernels.size() > 1)
+    throw Error(program.signature.location, cat("this pipeline has ", program.kernels.size(),
+                                                " kernels, and a SPIR-V file holds one; pass ",
+                                                "-o FOLDER/ for a file each, or --kernel NAME"));
+  return std::string(codeOf(program.kernels.front(), emission));
+}
+
+int run(const Invocation &invocation) {
+  Emission emission = emissionOf(invocation);
+  std::string output = invocation.value(kOutput).value_or("-");
+  std::error_code absent;
+  if (std::filesystem::equivalent(output, invocation.file.project.kernel, absent))
+    throw Error(cat("-o ", output, " would overwrite the kernel; choose another name"));
+  if (emission.isBinary() && output == "-" && isatty(STDOUT_FILENO) != 0)
+    throw Error("--emit spirv is binary; pass -o FILE.spv, or use --emit spvasm to read it");
+
+  CompilerProcess compiler;
+  CompileRequest request{invocation.source(), invocation.choices()};
+  Description description = compiler.describe(request.source, request.choices);
+  request.target = resolveTarget(request.choices, description, kDesktopTarget, [&] {
+    return Device({invocation.value(kDeviceOption).value_or("")}).target();
+  });
+  request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);
+  request.gridGiven = invocation.inputs().grid.has_value();
+  if (emission.language)
+    request.listings = {*emission.language};
+  Program program = compiler.compile(request);
+  reportNotes(program, invocation);
+
+  bool toFolder = output.ends_with('/') || (output != "-" && std::filesystem::is_directory(output, absent));
+  if (toFolder) {
+    makeFolders(output);
+    output += output.ends_with('/') ? "" : "/";
+  }
+  if (toFolder && !emission.isInterface()) {
+    std::vector<std::string> names = kernelNames(program);
+    for (size_t i = 0; i < names.size(); ++i)
+      writeFile(cat(output, names[i], ".", emission.extension()), codeOf(program.kernels[i], emission));
+    return kSuccess;
+  }
+  std::string text = emission.isInterface() ? interfaceJson(program, request.target, request.choices)
+                                            : wholeCode(program, emission);
+  if (output == "-")
+    print(text);
+  else
+    writeFile(toFolder ? output + "interface.json" : output, text);
+  if (!invocation.has(kEmit) && extensionOf(output) == "spv")
+    sayOne({Severity::Warning, {output}, "this is SPIR-V as text; pass --emit spirv for the binary"});
+  return kSuccess;
+}
+
+} // namespace
+
+Command compileCommand() {
+  return {"compile",
+          "writes SPIR-V, GLSL, HLSL, MSL or the interface",
+          "Compiles a kernel or a pipeline. It needs no Vulkan driver: the default target is desktop. The "
+          "inputs matter only to --specialize. What the compiler decided goes to standard error, as notes.",
+          FileUse::Required,
+          {kEmit,
+           kOutput,
+           kJson,
+           {kDeviceOption.name, kDeviceOption.value, "The device that --target device means"},
+           kQuietOption,
+           kVerboseOption},
+          {"texel compile blur.mlir --emit glsl --mode src=read",
+           "texel compile blur.mlir --target android-2022 --emit spirv -o blur.spv"},
+          run};
+}
+
+} // namespace texel::cli

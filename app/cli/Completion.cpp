@@ -1,0 +1,92 @@
+// Shell completion scripts.
+#include "app/cli/Help.h"
+
+#include "compiler/target/Targets.h"
+
+namespace texel::cli {
+namespace {
+
+/// The words that can follow an option; none if it takes a file or free text.
+std::string wordsFor(const Option &option) {
+  if (option.name == "--mode")
+    return join(spellings(ImageMode{}), " ");
+  if (option.name == "--target")
+    return "device " + join(builtinTargets(), " ");
+  bool listsWords = option.value.find_first_not_of("abcdefghijklmnopqrstuvwxyz|") == std::string_view::npos;
+  return listsWords ? join(split(option.value, '|'), " ") : "";
+}
+
+std::string bashScript() {
+  std::vector<std::string_view> names;
+  std::string optionCases;
+  std::set<std::string> valueCases;
+  for (const Command &command : commands()) {
+    std::string options = "--help";
+    for (const OptionGroup &group : optionsOf(command))
+      for (const Option &option : group.options) {
+        options += cat(" ", option.name);
+        if (std::string words = wordsFor(option); !words.empty())
+          valueCases.insert(cat("    ", option.name, ") words='", words, "' ;;\n"));
+      }
+    // The studio's case takes any word, so it goes last.
+    optionCases.insert(
+        0, cat("      ", command.name.empty() ? "*" : command.name, ") words='", options, "' ;;\n"));
+    if (!command.name.empty())
+      names.push_back(command.name);
+  }
+  return cat("_texel() {\n"
+             "  local current=${COMP_WORDS[COMP_CWORD]} words=\n"
+             "  if [[ $current == -* ]]; then\n"
+             "    case ${COMP_WORDS[1]} in\n",
+             optionCases,
+             "    esac\n"
+             "  elif ((COMP_CWORD == 1)); then\n"
+             "    words='",
+             join(names, " "),
+             "'\n"
+             "  fi\n"
+             "  case ${COMP_WORDS[COMP_CWORD-1]} in\n",
+             join(valueCases, ""),
+             "  esac\n"
+             "  COMPREPLY=($(compgen -W \"$words\" -- \"$current\"))\n"
+             "}\n"
+             "complete -o default -F _texel texel\n");
+}
+
+std::string fishScript() {
+  auto quoted = [](std::string_view text) { return cat("'", join(split(text, '\''), "\\'"), "'"); };
+  std::string text;
+  for (const Command &command : commands()) {
+    std::string when = command.name.empty() ? "__fish_use_subcommand"
+                                            : cat("'__fish_seen_subcommand_from ", command.name, "'");
+    if (!command.name.empty())
+      text += cat("complete -c texel -n __fish_use_subcommand -a ", command.name, " -d ",
+                  quoted(command.summary), "\n");
+    for (const OptionGroup &group : optionsOf(command))
+      for (const Option &option : group.options) {
+        bool isLong = option.name.starts_with("--");
+        std::string words = wordsFor(option);
+        text +=
+            cat("complete -c texel -n ", when, isLong ? " -l " : " -s ", option.name.substr(isLong ? 2 : 1),
+                option.value.empty() ? ""
+                : words.empty()      ? " -r"
+                                     : " -x -a " + quoted(words),
+                " -d ", quoted(option.help), "\n");
+      }
+  }
+  return text;
+}
+
+} // namespace
+
+std::string completionScript(std::string_view shell) {
+  if (shell == "bash")
+    return bashScript();
+  if (shell == "zsh")
+    return "#compdef texel\nautoload -U +X bashcompinit && bashcompinit\n" + bashScript();
+  if (shell == "fish")
+    return fishScript();
+  throw Error(cat("--completion: '", shell, "' is not known; use one of bash, zsh, fish"));
+}
+
+} // namespace texel::cli

@@ -1,0 +1,128 @@
+#include "app/cli/Engine.h"
+
+#include "viewer/image/Values.h"
+
+namespace texel::cli {
+namespace {
+
+const Argument *findIntermediate(const Program &program, std::string_view name) {
+  for (const Argument &intermediate : program.intermediates)
+    if (intermediate.name == name.substr(0, name.find('#')))
+      return &intermediate;
+  return nullptr;
+}
+
+} // namespace
+
+ReferenceEngine::ReferenceEngine(CompilerProcess &compiler, const Prepared &prepared, Target target)
+    : compiler_(compiler), prepared_(prepared),
+      request_{prepared.variant.source, prepared.variant.choices, std::move(target)} {}
+
+FrameReport ReferenceEngine::runFrame(double timeoutSeconds, bool /*release*/) {
+  const std::vector<Argument> &arguments = prepared_.signature().arguments;
+  request_.inputs = prepared_.inputs;
+  for (size_t i = 0; i < results_.size(); ++i)
+    if (arguments[i].previousOf)
+      request_.inputs.arguments[i] = results_[*arguments[i].previousOf];
+  ReferenceResult result = compiler_.runReference(request_, timeoutSeconds);
+  results_ = std::move(result.arguments);
+  return {std::move(result.messages), std::move(result.findings)};
+}
+
+Argument ReferenceEngine::describe(const std::string &name, std::string_view flag) const {
+  return prepared_.signature().arguments[argumentNamed(prepared_.signature(), name, flag)];
+}
+
+Named ReferenceEngine::fetch(const std::string &name) const {
+  return {describe(name, ""), results_[argumentNamed(prepared_.signature(), name, "")]};
+}
+
+DeviceEngine::DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device)
+    : compiler_(compiler), prepared_(prepared), runner_(device),
+      request_(requestFor(prepared, prepared.variant.choices, device)), program_(compiler.compile(request_)) {
+  for (const Kernel &kernel : program_.kernels)
+    device.check(kernel);
+}
+
+FrameReport DeviceEngine::runFrame(double timeoutSeconds, bool release) {
+  // A fed parameter may be specialised.
+  if (auto facts = factsOf(prepared_.signature(), prepared_.inputs, request_.choices);
+      facts != request_.facts) {
+    request_.facts = std::move(facts);
+    program_ = compiler_.compile(request_);
+  }
+  if (last_)
+    resident_ = feedback(program_.signature, *last_);
+  last_.reset();
+  RunOptions options{{{}, timeoutSeconds}, {}, resident_};
+  if (release) {
+    Inputs inputs{{}, prepared_.inputs.grid};
+    for (size_t i = 0; i < prepared_.inputs.arguments.size(); ++i) {
+      Contents &contents = prepared_.inputs.arguments[i];
+      bool isParameter = program_.signature.arguments[i].kind == ArgumentKind::Parameter;
+      inputs.arguments.push_back(isParameter ? Contents(contents) : std::move(contents));
+    }
+    last_ = runner_.run(program_, std::move(inputs), options);
+  } else {
+    last_ = runner_.run(program_, prepared_.inputs, options);
+  }
+  return {last_->messages, {}, last_->passes, last_->milliseconds};
+}
+
+Argument DeviceEngine::describe(const std::string &name, std::string_view flag) const {
+  const Argument *intermediate = findIntermediate(program_, name);
+  if (intermediate && !findArgument(program_.signature, name))
+    return *intermediate;
+  return program_.signature.arguments[argumentNamed(program_.signature, name, flag)];
+}
+
+Named DeviceEngine::fetch(const std::string &name) const {
+  Argument argument = describe(name, "");
+  if (std::optional<uint32_t> index = findArgument(program_.signature, name))
+    return {argument, argument.kind == ArgumentKind::Parameter ? prepared_.inputs.arguments[*index]
+                                                               : last_->arguments[*index].download()};
+  for (const Intermediate &intermediate : last_->intermediates)
+    if (intermediate.name == name)
+      return {argument, intermediate.resource.download()};
+  throw Error(argument.location, cat("this run did not allocate '", name, "'"));
+}
+
+Inputs DeviceEngine::lastInputs() const {
+  Inputs inputs = prepared_.inputs;
+  for (const auto &[index, resource] : resident_)
+    inputs.arguments[index] = resource.download();
+  return inputs;
+}
+
+Timing DeviceEngine::time(double timeoutSeconds) {
+  TimedRun run{&program_, &prepared_.inputs, resident_};
+  TimingOptions options{{{}, timeoutSeconds}};
+  // A GPU's clocks take a while to settle.
+  options.warmUpSeconds = 0.25;
+  options.seconds = 1;
+  options.minRounds = 5;
+  options.maxRounds = 201;
+  return runner_.time({&run, 1}, options).front();
+}
+
+Named DeviceEngine::probe(const Probe &probe, uint32_t iteration, double timeoutSeconds) {
+  CompileRequest request = request_;
+  request.instruments.probe = probe;
+  Program probing = compiler_.compile(request);
+  RunResult result =
+      runner_.run(probing, prepared_.inputs, {{{}, timeoutSeconds}, {kNoLoopBudget, iteration}, resident_});
+  requireResult(result.messages);
+  if (!result.probe)
+    throw Error(program_.signature.location, cat("--probe: no kernel that computes %", probe.value, " ran"));
+
+  ElementType element;
+  element.lanes = 4;
+  for (const Kernel &kernel : probing.kernels)
+    element.lanes = kernel.probed ? kernel.probed->lanes : element.lanes;
+  Image image = imageOf(std::get<Array>(result.probe.download()), Format::Rgba32f);
+  Argument argument{probe.value, {}, ArgumentKind::Image, element, image.shape};
+  argument.format = *losslessFormat(element);
+  return {argument, imageOf(valuesOf(image, element), argument.format)};
+}
+
+} // namespace texel::cli

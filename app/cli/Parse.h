@@ -1,0 +1,22 @@
+// From the program's arguments to a command and its Invocation.
+#pragma once
+
+#include "app/cli/Command.h"
+
+namespace texel::cli {
+
+struct ParsedLine {
+  const Command *command = nullptr;
+  std::optional<std::string> file;
+  /// Every option, in the order given.
+  std::vector<std::pair<std::string, std::string>> options;
+  bool wantsHelp = false;
+};
+
+/// `arguments` lacks the program's name. Throws Error.
+ParsedLine parseCommandLine(std::vector<std::string> arguments);
+
+/// Opens the file and applies the inputs and choices. Throws Error.
+Invocation invocationOf(const ParsedLine &line);
+
+} // namespace texel::cli

@@ -1,0 +1,30 @@
+// The compiler and the device of one command, and the reports that several commands share.
+#pragma once
+
+#include "app/cli/Terminal.h"
+#include "app/model/Check.h"
+
+namespace texel::cli {
+
+constexpr double kDefaultTimeoutSeconds = 60;
+
+/// Opens `--device`, with `--timeout` as the limit on each run.
+class Session {
+public:
+  explicit Session(const Invocation &invocation);
+
+  const Workbench &bench() const { return bench_; }
+  const Device &device() const { return runner_.device(); }
+
+private:
+  CompilerProcess compiler_;
+  Runner runner_;
+  Workbench bench_;
+};
+
+/// Each of these writes fields of the object being written.
+void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs);
+void writeFindings(JsonWriter &json, const std::vector<Finding> &findings);
+void writeTiming(JsonWriter &json, const Timing &timing);
+
+} // namespace texel::cli

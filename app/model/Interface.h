@@ -1,0 +1,15 @@
+// All that a host needs to run a program, as JSON. docs/command-line.md describes the fields.
+#pragma once
+
+#include "app/model/JsonWriter.h"
+#include "compiler/core/Choices.h"
+#include "compiler/core/Program.h"
+
+namespace texel {
+
+std::string interfaceJson(const Program &program, const Target &target, const Choices &choices);
+
+/// A kernel's notes, as the field `notes` of the object being written.
+void writeNotes(JsonWriter &json, const std::vector<Note> &notes);
+
+} // namespace texel

@@ -1,0 +1,31 @@
+// What CompilerProcess and its child say to each other over a socket.
+#pragma once
+
+#include "compiler/core/Diagnostic.h"
+
+namespace texel::protocol {
+
+/// The program's only argument when it is the child.
+constexpr std::string_view kChildFlag = "--compiler-child";
+/// The child's end of the socket.
+constexpr int kChildSocket = 3;
+
+/// A message is its Header and then `size` bytes of Wire.h. A request holds the call's arguments.
+enum class Tag : uint64_t {
+  Describe,
+  Compile,
+  Reference,
+  Trace,
+  Hover,
+  Complete,
+  /// Replies: the call's result, or the diagnostics of its Error.
+  Result,
+  Failure,
+};
+
+struct Header {
+  Tag tag = Tag::Result;
+  uint64_t size = 0;
+};
+
+} // namespace texel::protocol
