@@ -12,3 +12,7 @@ set(examples
     bloom auto_exposure jump_flood reaction_diffusion life convolution)
 list(TRANSFORM examples REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/examples/\\0.mlir")
 texel_embed(texel_model exampleFiles ${examples})
+
+# dtl 1.20 assigns to a member in a const function that nobody calls, which Clang 19 and later reject.
+set_source_files_properties(CodeDiff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
