@@ -97,8 +97,9 @@ Scene::Colour Scene::land(float x, float y, const Column &column) const {
   constexpr uint32_t rock[] = {0x8A5C9E, 0x4C3F86, 0x1F3A5C};
   for (size_t layer = 0; layer < 3; ++layer) {
     float depth = y - column.top[layer];
-    Colour misty =
-        Colour::of(rock[layer]).toward(Colour::of(layer == 2 ? 0x2E7D74 : 0xE58C92), unit(depth * 3.5F));
+    Colour misty = Colour::of(rock[layer])
+                       .toward(Colour::of(layer == 2 ? 0x2E7D74 : 0xE58C92),
+                               unit((y - 0.45F - (0.06F * static_cast<float>(layer))) * 3.2F));
     colour =
         colour.toward(misty, coverage(depth / std::sqrt(1 + (column.slope[layer] * column.slope[layer]))));
   }
@@ -120,7 +121,8 @@ Scene::Colour Scene::lake(uint32_t column, float x, float y) const {
   auto last = static_cast<float>(columns_.size() - 1);
   auto mirrored = static_cast<size_t>(std::clamp(static_cast<float>(column) + (shift / pixel_), 0.0F, last));
   Colour colour = land(x + shift, kShore - (depth * 1.25F), columns_[mirrored]);
-  return colour.toward(Colour::of(0x0B4F7A), 0.22F + (depth * 1.9F)) * (0.93F + (0.06F * wave));
+  return colour.toward(Colour::of(0x0B4F7A), 0.16F + (depth * 0.9F)) *
+         (0.95F - (depth * 0.5F) + (0.05F * wave));
 }
 
 Scene::Colour Scene::balloons(Colour behind, float x, float y) const {

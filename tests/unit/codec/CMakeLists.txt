@@ -1,0 +1,1 @@
+texel_gtest(codec_tests texel_core)

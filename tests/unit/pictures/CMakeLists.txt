@@ -1,0 +1,3 @@
+if(TARGET texel_image)
+  texel_gtest(picture_tests texel_image)
+endif()

@@ -1,0 +1,1 @@
+texel_gtest(target_tests texel_target)
