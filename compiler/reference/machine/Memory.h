@@ -1,0 +1,113 @@
+// What memrefs hold, and the views through which a kernel sees them.
+#pragma once
+
+#include "compiler/reference/machine/Code.h"
+#include "compiler/reference/machine/Races.h"
+
+namespace texel::reference {
+
+/// An element of a memory.
+struct Place {
+  /// Row-major, within its level.
+  size_t element = 0;
+  uint32_t level = 0;
+};
+
+class Memory {
+public:
+  /// Contents without bytes are zeros.
+  Memory(std::string name, Storage storage, ElementType element, Contents contents);
+  /// Zeros, or the table, as `info` describes them.
+  Memory(const MemrefInfo &info, const Shape &shape);
+
+  Datum load(Place place);
+  void store(Place place, const Datum &value);
+  /// An image's texel, before it becomes an element.
+  const Texel &texel(Place place);
+  /// Makes scratch memory undefined again.
+  void forget();
+  void forget(Place place) { poison_[place.element] = kUninitialized; }
+  /// Copies a whole memory, if it has the same layout.
+  bool assign(const Memory &other);
+
+  const Image *image() const { return std::get_if<Image>(&contents_); }
+  uint32_t levels() const { return shapes_.size(); }
+  const Shape &shape(uint32_t level = 0) const { return shapes_[level]; }
+  Dim3 coordinates(Place place) const;
+  /// `'src' at [3, 4]`
+  std::string describe(Place place) const;
+  Contents release() { return std::move(contents_); }
+
+  std::string name;
+  Storage storage;
+  ElementType element;
+  /// Its place among the entry's arguments.
+  std::optional<uint32_t> argument;
+  /// Whether invocations could race on it.
+  bool mayRace = false;
+  AccessHistory history;
+
+private:
+  static constexpr Poison kUninitialized = {0, Fault::Uninitialized, 0};
+
+  struct DecodedTexel {
+    Place place = {SIZE_MAX, 0};
+    Texel texel;
+  };
+  DecodedTexel &cacheEntry(Place place);
+
+  Contents contents_;
+  std::vector<Shape> shapes_;
+  /// Scratch memory keeps poison, and starts as it.
+  std::vector<Poison> poison_;
+  std::vector<DecodedTexel> cache_;
+};
+
+/// A texel's channels as the lanes of an element.
+Datum toElement(const Texel &texel, ElementType element);
+
+struct View {
+  std::shared_ptr<Memory> memory;
+  Shape shape;
+  ViewSettings settings;
+
+  /// Null where it views the whole memory.
+  std::shared_ptr<const View> parent;
+  /// A step along one of its dimensions moves `stride` along the parent's `dimension`, from `origin`.
+  struct Axis {
+    uint32_t dimension = 0;
+    int64_t stride = 1;
+  };
+  std::vector<Axis> axes;
+  Shape origin;
+  /// Instead of those: it holds the parent's elements in their order.
+  bool reshaped = false;
+
+  uint32_t levels() const { return parent ? 1 : memory->levels(); }
+  const Shape &shapeAt(uint32_t level) const { return parent ? shape : memory->shape(level); }
+};
+using ViewPointer = std::shared_ptr<const View>;
+
+ViewPointer wholeView(std::shared_ptr<Memory> memory, ViewSettings settings);
+
+/// Follows indices through views to an element. It owns its scratch space, so that it need not allocate.
+class Locator {
+public:
+  /// Set these before each call, which changes them.
+  Shape indices;
+  /// After a miss: the view whose range the indices had left.
+  const View *missed = nullptr;
+
+  /// `level` is in range. With `followEdge`, as a load does; else as a store does.
+  std::optional<Place> locate(const View &view, uint32_t level, bool followEdge);
+
+private:
+  void enterParent(const View &view);
+
+  Shape parentIndices_;
+};
+
+/// The index within `extent` that an edge rule gives; negative for none.
+int64_t applyEdge(int64_t index, int64_t extent, Edge edge);
+
+} // namespace texel::reference

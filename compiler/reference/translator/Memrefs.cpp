@@ -1,0 +1,223 @@
+// Accesses, views, allocations and image lookups.
+#include "compiler/reference/translator/Translator.h"
+
+#include "compiler/frontend/Entry.h"
+
+namespace texel::reference {
+namespace {
+
+Bytes tableBytes(DenseElementsAttr table, ElementType element) {
+  Array array = zeroArray({element.kind, element.bits}, {table.getNumElements()});
+  size_t lane = 0;
+  if (element.isFloat())
+    for (const APFloat &value : table.getValues<APFloat>())
+      setLaneBits(array, lane++, value.bitcastToAPInt().getZExtValue());
+  else
+    for (const APInt &value : table.getValues<APInt>())
+      setLaneBits(array, lane++, truncated(value.getZExtValue(), element.bits));
+  return std::move(array.bytes);
+}
+
+} // namespace
+
+ViewSettings Translator::settingsOf(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref ? ViewSettings{viewOf(memref).getEdge(), filterOf(memref), viewOf(memref).getKind()}
+                : ViewSettings{};
+}
+
+uint32_t Translator::describe(Value memref, Storage storage) {
+  auto type = cast<ShapedType>(memref.getType());
+  if (!type.hasRank())
+    unsupported();
+  MemrefInfo info = {.name = translation_.names.lookup(memref),
+                     .element = elementOf(type.getElementType()),
+                     .settings = settingsOf(type),
+                     .storage = storage};
+  for (int64_t extent : type.getShape())
+    info.shape.push_back(ShapedType::isDynamic(extent) ? kDynamic : extent);
+  code_.memrefs.push_back(std::move(info));
+  return code_.memrefs.size() - 1;
+}
+
+Register Translator::fixedMemory(Value memref, Storage storage, const void *key, Attribute contents) {
+  if (auto known = fixed_.find(key); known != fixed_.end())
+    return known->second;
+  uint32_t number = describe(memref, storage);
+  MemrefInfo &info = code_.memrefs[number];
+  auto table = dyn_cast_if_present<DenseElementsAttr>(contents);
+  if (llvm::is_contained(info.shape, kDynamic) || (storage == Storage::Constant && !table))
+    unsupported();
+  if (table)
+    info.bytes = tableBytes(table, info.element);
+  Register view = fresh(true);
+  routine_.fixedMemory.emplace_back(view, number);
+  if (key)
+    fixed_[key] = view;
+  return view;
+}
+
+Register Translator::load(Register view, ArrayRef<Register> indices, bool atomic) {
+  return compute({.opcode = Opcode::Load, .rule = {.mode = atomic}, .a = view, .list = indices});
+}
+
+void Translator::store(Register view, ArrayRef<Register> indices, Type type, Register value, bool atomic) {
+  record(op_->getLoc(), "store", type, value);
+  emit({.opcode = Opcode::Store, .rule = {.mode = atomic}, .a = view, .b = value, .list = indices});
+}
+
+Register Translator::dimension(Register view, int64_t dimension) {
+  return compute({.opcode = Opcode::Dim, .a = view, .b = indexConstant(dimension)});
+}
+
+bool Translator::translateAccess() {
+  // An invocation runs undisturbed until it waits, so a load and a store make an atomic.
+  auto atomic = [&](Value memref, ValueRange indices, function_ref<Register(Register)> change) {
+    routine_.hasAtomics |= spaceOf(cast<MemRefType>(memref.getType())) != Space::Workgroup;
+    Register old = load(of(memref), all(indices), true);
+    Register changed = change(old);
+    bindResult(old);
+    store(of(memref), all(indices), op_->getResult(0).getType(), changed, true);
+  };
+  auto lookUp = [&](Opcode opcode, auto op, Lookup lookup) {
+    lookup.coordinate = of(op.getCoordinate());
+    lookup.layer = of(op.getLayer());
+    lookup.reference = of(op.getReference());
+    lookup.offset = of(op.getOffset());
+    lookup.compare = op.getCompare();
+    bindResult(compute({.opcode = opcode,
+                        .rule = {elementOf(op.getCoordinate().getType()), elementOf(op.getType())},
+                        .a = of(op.getImage()),
+                        .number = static_cast<uint32_t>(code_.lookups.size())}));
+    code_.lookups.push_back(std::move(lookup));
+  };
+
+  Registers in = all(op_->getOperands());
+  if (isa<memref::LoadOp>(op_) || op_->getName().getStringRef() == "tensor.extract") {
+    bindResult(load(in[0], ArrayRef(in).drop_front()));
+  } else if (isa<memref::StoreOp>(op_)) {
+    store(in[1], ArrayRef(in).drop_front(2), op_->getOperand(0).getType(), in[0]);
+  } else if (auto simple = dyn_cast<memref::AtomicRMWOp>(op_)) {
+    atomic(simple.getMemref(), simple.getIndices(), [&](Register old) {
+      return lanes(combinerOf(arith::stringifyEnum(simple.getKind()), false), elementOf(simple.getType()),
+                   {old, in[0]});
+    });
+  } else if (auto generic = dyn_cast<memref::GenericAtomicRMWOp>(op_)) {
+    atomic(generic.getMemref(), generic.getIndices(),
+           [&](Register old) { return inlineRegion(generic.getAtomicBody(), old)[0]; });
+  } else if (isa<memref::CopyOp>(op_)) {
+    emit({.opcode = Opcode::Copy, .a = in[0], .b = in[1]});
+  } else if (isa<memref::DimOp>(op_)) {
+    bindResult(compute({.opcode = Opcode::Dim, .a = in[0], .b = in[1]}));
+  } else if (isa<memref::RankOp>(op_)) {
+    bindResult(indexConstant(cast<ShapedType>(op_->getOperand(0).getType()).getRank()));
+  } else if (auto size = dyn_cast<SizeOp>(op_)) {
+    bindResult(compute({.opcode = Opcode::Dim,
+                        .a = in[0],
+                        .b = indexConstant(size.getDimension()),
+                        .c = of(size.getLevel())}));
+  } else if (isa<LevelsOp>(op_)) {
+    bindResult(compute({.opcode = Opcode::Levels, .a = in[0]}));
+  } else if (isa<SamplesOp>(op_)) {
+    bindResult(dimension(in[0], 0));
+  } else if (auto fetch = dyn_cast<FetchOp>(op_)) {
+    Registers indices = all(fetch.getIndices());
+    for (int64_t axis = 0; fetch.getOffset() && axis < lanesOf(fetch.getOffset().getType()); ++axis) {
+      Register &index = indices[indices.size() - 1 - axis];
+      index = lanes("addi", kIndex, {index, permute({{of(fetch.getOffset()), axis}})});
+    }
+    bindResult(
+        compute({.opcode = Opcode::Load, .a = in[0], .b = of(fetch.getLevel()), .list = ArrayRef(indices)}));
+  } else if (auto sample = dyn_cast<SampleOp>(op_)) {
+    lookUp(Opcode::Sample, sample,
+           {.lod = of(sample.getLod()),
+            .gradX = of(sample.getGradX()),
+            .gradY = of(sample.getGradY()),
+            .bias = of(sample.getBias()),
+            .minLod = of(sample.getMinLod())});
+  } else if (auto gather = dyn_cast<GatherOp>(op_)) {
+    lookUp(
+        Opcode::Gather, gather,
+        {.component = gather.getComponent(), .offsets = gather.getOffsets().value_or(ArrayRef<int32_t>())});
+  } else {
+    return isa<memref::DeallocOp, memref::PrefetchOp>(op_);
+  }
+  return true;
+}
+
+bool Translator::translateView() {
+  if (isa<memref::AssumeAlignmentOp, memref::DistinctObjectsOp>(op_)) {
+    bind(op_->getResults(), all(op_->getOperands()));
+    return true;
+  }
+  if (!isa<memref::CastOp, memref::MemorySpaceCastOp, memref::SubViewOp, memref::TransposeOp,
+           memref::CollapseShapeOp, memref::ExpandShapeOp>(op_))
+    return false;
+  Instruction view = {.opcode = Opcode::Cast,
+                      .a = of(op_->getOperand(0)),
+                      .number = describe(op_->getResult(0), Storage::Device)};
+  if (auto window = dyn_cast<memref::SubViewOp>(op_)) {
+    view.opcode = Opcode::Subview;
+    llvm::SmallBitVector dropped = window.getDroppedDims();
+    for (unsigned i = 0; i < dropped.size(); ++i)
+      view.list.insert(view.list.end(),
+                       {ofMixed(window.getMixedOffsets()[i]), ofMixed(window.getMixedSizes()[i]),
+                        ofMixed(window.getMixedStrides()[i]), dropped[i] ? kNone : 0});
+  } else if (auto transpose = dyn_cast<memref::TransposeOp>(op_)) {
+    view.opcode = Opcode::Transpose;
+    for (unsigned i = 0; i < transpose.getPermutation().getNumResults(); ++i)
+      view.list.push_back(transpose.getPermutation().getDimPosition(i));
+  } else if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op_)) {
+    view.opcode = Opcode::Reshape;
+    for (const ReassociationIndices &group : collapse.getReassociationIndices()) {
+      Register extent = indexConstant(1);
+      for (int64_t member : group)
+        extent = lanes("muli", kIndex, {extent, dimension(view.a, member)});
+      view.list.push_back(extent);
+    }
+  } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op_)) {
+    view.opcode = Opcode::Reshape;
+    for (OpFoldResult extent : expand.getMixedOutputShape())
+      view.list.push_back(ofMixed(extent));
+  }
+  bindResult(compute(view, true));
+  return true;
+}
+
+bool Translator::translateAllocation() {
+  if (!isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op_))
+    return false;
+  Value result = op_->getResult(0);
+  auto type = cast<MemRefType>(result.getType());
+  bool isShared = spaceOf(type) == Space::Workgroup;
+  if (auto named = dyn_cast<memref::GetGlobalOp>(op_)) {
+    auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(op_, named.getNameAttr());
+    bindResult(
+        global.getConstant() || !isShared
+            ? fixedMemory(result, Storage::Constant, global.getOperation(), global.getInitialValueAttr())
+            : fixedMemory(result, Storage::Workgroup, global.getOperation()));
+    return true;
+  }
+  if (isShared) {
+    bindResult(fixedMemory(result, Storage::Workgroup, nullptr));
+    return true;
+  }
+
+  Instruction allocate = {.opcode = Opcode::Allocate,
+                          .number = describe(result, onHost_ ? Storage::Device : Storage::Private)};
+  if (MemrefInfo &info = code_.memrefs[allocate.number]; onHost_ && isImage(type)) {
+    const std::map<std::string, Format> &formats = translation_.choices.formats;
+    auto chosen = formats.find(info.name);
+    info.format = chosen != formats.end()
+                      ? chosen->second
+                      : translation_.workspace.take(describeMemref(op_->getLoc(), type)).format;
+  }
+  unsigned nextDynamic = 0;
+  for (int64_t extent : type.getShape())
+    allocate.list.push_back(ShapedType::isDynamic(extent) ? of(op_->getOperand(nextDynamic++))
+                                                          : indexConstant(extent));
+  bindResult(compute(allocate, true));
+  return true;
+}
+
+} // namespace texel::reference

@@ -1,0 +1,141 @@
+// Turns the source's operations into the machine's instructions, one by one and as they are written.
+#pragma once
+
+#include "compiler/frontend/Parse.h"
+#include "compiler/reference/machine/Code.h"
+
+namespace texel::reference {
+
+using Registers = SmallVector<Register>;
+
+/// What the routines of one source share.
+struct Translation {
+  const DenseMap<Value, std::string> &names;
+  Workspace &workspace;
+  const Choices &choices;
+  /// Whether to record each value for a trace.
+  bool records = false;
+  Code code;
+  std::map<Operation *, uint32_t> routines;
+
+  /// The place in `code.routines` of a kernel or of the entry, which is translated the first time.
+  uint32_t routineFor(FunctionOpInterface function);
+};
+
+class Translator {
+public:
+  Translator(Translation &translation, Signature signature);
+  Routine translate(FunctionOpInterface function);
+
+private:
+  struct Range {
+    Register lower;
+    Register upper;
+    Register step;
+  };
+  /// Takes the counters and the carried values, and gives the next carried values.
+  using LoopBody = function_ref<Registers(ArrayRef<Register>, ArrayRef<Register>)>;
+
+  // Translator.cpp: registers and instructions.
+  Register fresh(bool isView = false);
+  Register freshLike(Type type) { return fresh(isa<MemRefType, TensorType>(type)); }
+  Registers freshLike(TypeRange types);
+  Register constant(Datum value);
+  Register indexConstant(int64_t value);
+  Register of(Value value) const { return value ? registers_.lookup(value) : kNone; }
+  Register ofMixed(OpFoldResult value);
+  Registers all(ValueRange values) const;
+  void bind(ValueRange values, ArrayRef<Register> registers);
+  void bindResult(Register result) { bind(op_->getResults(), result); }
+  void record(Location location, const std::string &name, Type type, Register value);
+  ElementType elementOf(Type type) const;
+  [[noreturn]] void unsupported() const;
+
+  uint32_t addSite(SourceLocation location, StringRef name);
+  /// Appends an instruction at the current operation's site, and returns its place.
+  uint32_t emit(Instruction instruction);
+  /// The same, with a fresh result.
+  Register compute(Instruction instruction, bool isView = false);
+  Register lanes(StringRef function, LaneRule rule, ArrayRef<Register> operands);
+  Register lanes(StringRef function, ElementType type, ArrayRef<Register> operands) {
+    return lanes(function, {type, type}, operands);
+  }
+  Register compare(arith::CmpIPredicate predicate, ElementType type, Register a, Register b);
+  /// As if all at once.
+  void move(ArrayRef<Register> to, ArrayRef<Register> from);
+  /// Makes the jump at `jump` go to the next instruction.
+  void land(uint32_t jump) { routine_.instructions[jump].number = routine_.instructions.size(); }
+
+  void translateOperation(Operation *op);
+  bool translateCall();
+  Registers inlineRegion(Region &region, ArrayRef<Register> arguments);
+  /// Up to its terminator.
+  void translateBlock(Block &block);
+  void translateBranch(Operation *branch, SmallVector<std::pair<uint32_t, Block *>> &jumps);
+
+  // Values.cpp. Each `translate…` returns false for an operation that is not its own.
+  bool translateArithmetic();
+  Register constant(Attribute value, Type type);
+  void translateLanewise(StringRef function);
+  bool translateVector();
+  bool translateMaths();
+  Register permute(ArrayRef<std::pair<Register, int64_t>> sources);
+  Register spread(Register scalar, int64_t count);
+  Register reduce(StringRef function, ElementType type, Register vector, Register first = kNone);
+  static StringRef combinerOf(StringRef kind, bool isFloat);
+
+  // Control.cpp
+  bool translateControl();
+  bool translateGpu();
+  Registers branch(Register condition, TypeRange types, function_ref<Registers()> then,
+                   function_ref<Registers()> otherwise);
+  Registers switchCases(scf::IndexSwitchOp op);
+  Registers whileLoop(scf::WhileOp op);
+  Registers loop(Range range, LaneRule rule, ArrayRef<Register> initial, LoopBody body);
+  /// The first `parallel` loops give the invocations, if the nest is a pass.
+  Registers loopNest(ArrayRef<Range> ranges, size_t parallel, ArrayRef<Register> initial, LoopBody body);
+  void beginPoint(size_t loops);
+  Register wait(Instruction instruction);
+  Register allReduce(gpu::AllReduceOp op);
+
+  // Loops.cpp: affine and linalg.
+  bool translateAffine();
+  bool translateLinalg();
+  Register evaluate(AffineExpr expression, unsigned dimensions, ArrayRef<Register> operands);
+  Registers evaluate(AffineMap map, ArrayRef<Register> operands);
+  Register extreme(StringRef function, AffineMap map, ValueRange operands);
+
+  // Memrefs.cpp
+  bool translateAccess();
+  bool translateView();
+  bool translateAllocation();
+  static ViewSettings settingsOf(Type type);
+  /// Its place in `Code::memrefs`.
+  uint32_t describe(Value memref, Storage storage);
+  Register fixedMemory(Value memref, Storage storage, const void *key, Attribute contents = {});
+  Register load(Register view, ArrayRef<Register> indices, bool atomic = false);
+  void store(Register view, ArrayRef<Register> indices, Type type, Register value, bool atomic = false);
+  Register dimension(Register view, int64_t dimension);
+
+  Translation &translation_;
+  Code &code_;
+  Routine routine_;
+  DenseMap<Value, Register> registers_;
+  std::vector<bool> isView_;
+  DenseMap<const void *, Register> fixed_;
+  std::map<int64_t, Register> indexConstants_;
+  std::vector<EnclosingLoop> loops_;
+  /// The counters of the linalg operation being translated, by its dimensions.
+  Registers iterators_;
+  Operation *op_ = nullptr;
+  uint32_t site_ = 0;
+  /// Whether this is host code, outside its passes.
+  bool onHost_;
+  /// The loop nest that is a pass of the host code, or for `affine.for` its innermost parallel loop.
+  Operation *pointLoop_ = nullptr;
+};
+
+constexpr ElementType kIndex = {ScalarKind::Index};
+constexpr ElementType kBool = {ScalarKind::Integer, 1};
+
+} // namespace texel::reference
