@@ -34,28 +34,6 @@ DeviceNeeds everything(const DeviceFacts &facts) {
   return all;
 }
 
-/// The first type that has the most of what `use` wants. Drivers list the better of equals first.
-std::optional<uint32_t> memoryType(const vk::PhysicalDeviceMemoryProperties &memory, uint32_t allowed,
-                                   MemoryUse use) {
-  using enum vk::MemoryPropertyFlagBits;
-  vk::MemoryPropertyFlags required, liked = eDeviceLocal;
-  if (use != MemoryUse::Device) {
-    required = eHostVisible | eHostCoherent;
-    liked = use == MemoryUse::Download ? required | eHostCached : required;
-  }
-  for (vk::MemoryPropertyFlags wanted : {liked, required})
-    for (uint32_t i = 0; i < memory.memoryTypeCount; ++i)
-      if ((allowed >> i & 1U) != 0 && (memory.memoryTypes[i].propertyFlags & wanted) == wanted)
-        return i;
-  return std::nullopt;
-}
-
-[[noreturn]] void throwNoMemory(const Hardware &hardware, uint64_t bytes, std::string_view what) {
-  throw Error(cat("cannot allocate ", sizeText(bytes), " for ", what, " on ", hardware.device.info.name,
-                  ", which has ", sizeText(hardware.device.info.memoryBytes),
-                  " of memory; use a smaller size or a narrower format, or close other programs"));
-}
-
 vk::SamplerAddressMode addressMode(Edge edge) {
   using enum vk::SamplerAddressMode;
   constexpr std::array kModes = {eClampToBorder, eClampToEdge, eRepeat, eMirroredRepeat};
@@ -79,37 +57,21 @@ Hardware::Hardware(const DeviceOptions &options)
 Context::Context(std::shared_ptr<Hardware> hardware, DeviceNeeds enabled)
     : hardware_(std::move(hardware)), enabled_(std::move(enabled)), device_(makeDevice(*hardware_, enabled_)),
       queue_(device_.getQueue(hardware_->device.queueFamily, 0)),
-      pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
+      allocator_(device_, *hardware_), pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
                  enabled_.features.contains("pipelineExecutableInfo")) {}
 
-vk::raii::DeviceMemory Context::allocate(const vk::MemoryRequirements &needs, MemoryUse use,
-                                         std::string_view what) const {
-  const vk::PhysicalDeviceMemoryProperties &memory = hardware_->memory;
-  std::optional<uint32_t> type = memoryType(memory, needs.memoryTypeBits, use);
-  if (!type || needs.size > memory.memoryHeaps[memory.memoryTypes[*type].heapIndex].size ||
-      needs.size > hardware_->maxAllocationBytes)
-    throwNoMemory(*hardware_, needs.size, what);
-  try {
-    return device_.allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = *type});
-  } catch (const vk::SystemError &error) {
-    if (error.code() == vk::Result::eErrorDeviceLost)
-      throw;
-    throwNoMemory(*hardware_, needs.size, what);
-  }
-}
-
-std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) const {
+std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) {
   using enum vk::BufferUsageFlagBits;
   if (bytes > hardware_->maxAllocationBytes)
-    throwNoMemory(*hardware_, bytes, what);
+    allocator_.refuse(bytes, what);
   auto buffer = std::make_shared<Buffer>();
   buffer->bytes = std::max<uint64_t>((bytes + 15) / 16 * 16, 16);
   buffer->handle = device_.createBuffer(
       {.size = buffer->bytes, .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer});
-  buffer->memory = allocate(buffer->handle.getMemoryRequirements(), use, what);
-  buffer->handle.bindMemory(*buffer->memory, 0);
+  buffer->memory = allocator_.allocate(buffer->handle.getMemoryRequirements(), use, what);
+  buffer->handle.bindMemory(buffer->memory.handle(), 0);
   if (use != MemoryUse::Device)
-    buffer->mapped = static_cast<std::byte *>(buffer->memory.mapMemory(0, VK_WHOLE_SIZE));
+    buffer->mapped = buffer->memory.map();
   return buffer;
 }
 
@@ -159,11 +121,6 @@ std::shared_ptr<Context> Adapter::contextFor(const DeviceNeeds &needs) {
 void addNeeds(DeviceNeeds &needs, const DeviceNeeds &more) {
   needs.features.insert(more.features.begin(), more.features.end());
   needs.extensions.insert(more.extensions.begin(), more.extensions.end());
-}
-
-std::string sizeText(uint64_t bytes) {
-  constexpr uint64_t kMebibyte = 1U << 20U;
-  return bytes < kMebibyte ? cat(bytes, " bytes") : cat((bytes + kMebibyte - 1) / kMebibyte, " MiB");
 }
 
 } // namespace texel::gpu

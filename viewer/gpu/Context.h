@@ -2,6 +2,7 @@
 #pragma once
 
 #include "viewer/gpu/Facts.h"
+#include "viewer/gpu/Memory.h"
 #include "viewer/gpu/Pipelines.h"
 
 #include <atomic>
@@ -26,10 +27,8 @@ struct Hardware {
   std::atomic<bool> lost = false;
 };
 
-enum class MemoryUse : uint8_t { Device, Upload, Download };
-
 struct Buffer {
-  vk::raii::DeviceMemory memory = nullptr;
+  Memory memory;
   vk::raii::Buffer handle = nullptr;
   uint64_t bytes = 0;
   /// Null for MemoryUse::Device.
@@ -47,12 +46,10 @@ public:
   const vk::raii::Queue &queue() const { return queue_; }
   std::mutex &queueLock() { return queueLock_; }
   Pipelines &pipelines() { return pipelines_; }
+  Allocator &allocator() { return allocator_; }
 
-  /// `what` names the contents in the Error for a failed allocation.
-  vk::raii::DeviceMemory allocate(const vk::MemoryRequirements &needs, MemoryUse use,
-                                  std::string_view what) const;
   /// For any use, of `bytes` rounded up to 16.
-  std::shared_ptr<Buffer> makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) const;
+  std::shared_ptr<Buffer> makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what);
   vk::Sampler sampler(const Sampler &sampler, bool integer);
 
 private:
@@ -61,6 +58,7 @@ private:
   vk::raii::Device device_;
   vk::raii::Queue queue_;
   std::mutex queueLock_;
+  Allocator allocator_;
   Pipelines pipelines_;
   std::mutex samplersLock_;
   std::map<std::pair<Sampler, bool>, vk::raii::Sampler> samplers_;
@@ -82,9 +80,6 @@ private:
 };
 
 void addNeeds(DeviceNeeds &needs, const DeviceNeeds &more);
-
-/// `512 MiB`, `3 bytes`
-std::string sizeText(uint64_t bytes);
 
 /// Runs `work`, turning Vulkan's exceptions and a lack of memory into Errors.
 template <class Work> auto guarded(Hardware &hardware, Work work) {

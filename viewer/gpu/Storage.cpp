@@ -23,13 +23,13 @@ Form naturalForm(const Layout &layout) {
   return dimensions <= 1 ? Form::Image1D : dimensions == 2 ? Form::Image2D : Form::Image3D;
 }
 
-DeviceImage::DeviceImage(const Context &context, const vk::ImageCreateInfo &info, bool depth,
+DeviceImage::DeviceImage(Context &context, const vk::ImageCreateInfo &info, bool depth,
                          std::string_view what)
     : context_(context), info_(info),
       aspect_(depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor),
       handle_(context.device().createImage(info)) {
-  memory_ = context.allocate(handle_.getMemoryRequirements(), MemoryUse::Device, what);
-  handle_.bindMemory(*memory_, 0);
+  memory_ = context.allocator().allocate(handle_.getMemoryRequirements(), MemoryUse::Device, what);
+  handle_.bindMemory(memory_.handle(), 0);
 }
 
 vk::ImageView DeviceImage::view(vk::ImageViewType type, vk::Format format, bool allLevels) {

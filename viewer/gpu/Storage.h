@@ -18,7 +18,7 @@ Form naturalForm(const Layout &layout);
 /// Between command buffers it is in VK_IMAGE_LAYOUT_GENERAL, so that any thread's commands can use it.
 class DeviceImage {
 public:
-  DeviceImage(const Context &context, const vk::ImageCreateInfo &info, bool depth, std::string_view what);
+  DeviceImage(Context &context, const vk::ImageCreateInfo &info, bool depth, std::string_view what);
 
   vk::Image handle() const { return *handle_; }
   const vk::ImageCreateInfo &info() const { return info_; }
@@ -32,7 +32,7 @@ private:
   const Context &context_;
   vk::ImageCreateInfo info_;
   vk::ImageAspectFlags aspect_;
-  vk::raii::DeviceMemory memory_ = nullptr;
+  Memory memory_;
   vk::raii::Image handle_;
   std::mutex viewsLock_;
   std::map<std::tuple<vk::ImageViewType, vk::Format, bool>, vk::raii::ImageView> views_;

@@ -1,0 +1,156 @@
+#include "app/model/tune/SearchSpace.h"
+
+#include "compiler/core/Plan.h"
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+// Each list has the sizes that most often win first.
+constexpr Dim3 kLineWorkgroups[] = {{256, 1, 1}, {128, 1, 1}, {512, 1, 1}, {64, 1, 1}, {1024, 1, 1}};
+constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {32, 8, 1}, {16, 16, 1}, {64, 2, 1},  {16, 8, 1},
+                                     {128, 1, 1}, {8, 16, 1}, {64, 4, 1},  {32, 2, 1},  {8, 32, 1},
+                                     {256, 1, 1}, {8, 8, 1},  {32, 16, 1}, {4, 32, 1}};
+constexpr Dim3 kVolumeWorkgroups[] = {{8, 8, 4}, {8, 4, 4}, {16, 4, 2}};
+constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
+constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {1, 8, 1},  {4, 4, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 4, 1},
+                                 {4, 2, 1}, {1, 16, 1}, {2, 2, 1}, {2, 8, 1}, {4, 8, 1}, {2, 1, 1}};
+constexpr size_t kSeedBlocks = 4;
+
+/// The longest grid along each axis.
+Dim3 largestGrid(const Program &program, const Inputs &inputs) {
+  Dim3 largest = {1, 1, 1};
+  for (const Step &step : makePlan(program, inputs).steps)
+    for (size_t axis = 0; axis < 3; ++axis)
+      largest[axis] = std::max(largest[axis], step.grid[axis]);
+  return largest;
+}
+
+/// The first of each list, then the second of each, and so on.
+std::vector<Choices> interleave(const std::vector<std::vector<Choices>> &lists) {
+  std::vector<Choices> all;
+  for (size_t place = 0, before = SIZE_MAX; before != all.size(); ++place) {
+    before = all.size();
+    for (const std::vector<Choices> &list : lists)
+      if (place < list.size())
+        all.push_back(list[place]);
+  }
+  return all;
+}
+
+} // namespace
+
+SearchSpace::SearchSpace(Choices given, const Program &program, const Target &target, const Inputs &inputs)
+    : given_(std::move(given)) {
+  auto anyKernelFree = [&](std::string Kernel::*refusal) {
+    return std::ranges::any_of(program.kernels, [&](const Kernel &kernel) { return (kernel.*refusal).empty(); });
+  };
+  Dim3 grid = largestGrid(program, inputs);
+  bool line = grid[1] == 1 && grid[2] == 1;
+  using Sizes = std::span<const Dim3>;
+  if (!given_.workgroup && anyKernelFree(&Kernel::workgroupFixed))
+    for (Sizes sizes : {line ? Sizes(kLineWorkgroups) : Sizes(kPlaneWorkgroups),
+                        grid[2] > 1 ? Sizes(kVolumeWorkgroups) : Sizes()})
+      for (Dim3 size : sizes)
+        if (size[0] * size[1] * size[2] <= target.limits.workgroupInvocations)
+          workgroups_.push_back(size);
+  if (!given_.coarsen && anyKernelFree(&Kernel::coarsenIllegal))
+    for (Dim3 size : line ? Sizes(kLineBlocks) : Sizes(kPlaneBlocks))
+      blocks_.push_back(size);
+  if (!given_.mode)
+    findFreeImages(program);
+  start_ = pinned(given_, program);
+}
+
+void SearchSpace::findFreeImages(const Program &program) {
+  for (size_t k = 0; k < program.kernels.size(); ++k) {
+    const Kernel &kernel = program.kernels[k];
+    std::string prefix = kernel.signature.name + ".";
+    for (size_t d = 0; d < kernel.images.size(); ++d) {
+      const ImageDecision &decision = kernel.images[d];
+      const Argument &argument = kernel.signature.arguments[decision.argument];
+      std::string position = cat("arg", decision.argument);
+      if (std::ranges::any_of(std::array{argument.name, position, prefix + argument.name, prefix + position},
+                              [&](const std::string &name) { return given_.modes.contains(name); }))
+        continue;
+      FreeImage image{k, d, program.signature.isPipeline ? prefix + argument.name : argument.name, argument.written};
+      for (ImageMode mode : {ImageMode::Buffer, ImageMode::Fetch, ImageMode::Read})
+        if (!decision.illegal.contains(mode))
+          image.legal.push_back(mode);
+      if (image.legal.size() > 1)
+        images_.push_back(std::move(image));
+    }
+  }
+}
+
+Choices SearchSpace::pinned(Choices choices, const Program &program) const {
+  for (const FreeImage &image : images_)
+    choices.modes[image.name] = program.kernels.at(image.kernel).images.at(image.decision).mode;
+  // One flag sets every kernel of a pipeline, and they may differ.
+  if (program.kernels.size() == 1 && !workgroups_.empty())
+    choices.workgroup = program.kernels[0].shader.workgroup;
+  if (program.kernels.size() == 1 && !blocks_.empty())
+    choices.coarsen = program.kernels[0].shader.block;
+  return choices;
+}
+
+Choices SearchSpace::withModes(Choices choices, ImageMode forInputs, ImageMode forOutputs) const {
+  for (const FreeImage &image : images_)
+    if (ImageMode mode = image.written ? forOutputs : forInputs; std::ranges::count(image.legal, mode) != 0)
+      choices.modes[image.name] = mode;
+  return choices;
+}
+
+std::vector<Choices> SearchSpace::seeds() const {
+  using enum ImageMode;
+  std::vector<std::vector<Choices>> lists;
+  for (auto [forInputs, forOutputs] : {std::pair(Buffer, Buffer), {Fetch, Read}, {Fetch, Buffer}}) {
+    Choices choices = withModes(start_, forInputs, forOutputs);
+    std::vector<Choices> &list = lists.emplace_back();
+    for (size_t i = 0; i < std::min(kSeedBlocks, blocks_.size()); ++i)
+      list.emplace_back(choices).coarsen = blocks_[i];
+    list.push_back(choices);
+  }
+  return interleave(lists);
+}
+
+std::vector<Choices> SearchSpace::neighbours(const Choices &choices, const Program &program) const {
+  Choices from = pinned(choices, program);
+  std::vector<Choices> blocks, workgroups, modes, switches;
+  for (Dim3 size : blocks_)
+    blocks.emplace_back(from).coarsen = size;
+  for (Dim3 size : workgroups_)
+    workgroups.emplace_back(from).workgroup = size;
+  for (const FreeImage &image : images_)
+    for (ImageMode mode : image.legal)
+      modes.emplace_back(from).modes[image.name] = mode;
+  for (Switch Choices::*option : {&Choices::stage, &Choices::hoist, &Choices::gather})
+    for (Switch setting : {Switch::On, Switch::Off})
+      if (given_.*option == Switch::Auto)
+        switches.emplace_back(from).*option = setting;
+  std::vector<Choices> all = interleave({blocks, workgroups, modes, switches});
+  std::erase(all, from);
+  return all;
+}
+
+Choices plainChoices(Choices choices) {
+  choices.coarsen = Dim3{1, 1, 1};
+  choices.stage = choices.gather = choices.hoist = Switch::Off;
+  return choices;
+}
+
+std::string summarizeLowering(const Program &program) {
+  std::vector<std::string> kernels;
+  for (const Kernel &kernel : program.kernels) {
+    std::string text = program.kernels.size() > 1 ? kernel.signature.name + ": " : "";
+    text += cat(toString(kernel.shader.workgroup), ", block ", toString(kernel.shader.block));
+    for (const ImageDecision &image : kernel.images)
+      text += cat(&image == kernel.images.data() ? ", " : " ", kernel.signature.arguments[image.argument].name, "=",
+                  image.mode);
+    kernels.push_back(text);
+  }
+  return join(kernels, "; ");
+}
+
+} // namespace texel
