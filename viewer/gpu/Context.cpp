@@ -56,8 +56,8 @@ Hardware::Hardware(const DeviceOptions &options)
 
 Context::Context(std::shared_ptr<Hardware> hardware, DeviceNeeds enabled)
     : hardware_(std::move(hardware)), enabled_(std::move(enabled)), device_(makeDevice(*hardware_, enabled_)),
-      queue_(device_.getQueue(hardware_->device.queueFamily, 0)),
-      allocator_(device_, *hardware_), pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
+      queue_(device_.getQueue(hardware_->device.queueFamily, 0)), allocator_(device_, *hardware_),
+      pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
                  enabled_.features.contains("pipelineExecutableInfo")) {}
 
 std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) {

@@ -47,8 +47,9 @@ Memory Allocator::allocate(const vk::MemoryRequirements &needs, MemoryUse use, s
 
   std::unique_lock lock(mutex_);
   MemoryBlock block{.bytes = needs.size, .type = *type};
-  auto found = std::ranges::find_if(
-      spare_, [&](const MemoryBlock &spare) { return spare.bytes == block.bytes && spare.type == block.type; });
+  auto found = std::ranges::find_if(spare_, [&](const MemoryBlock &spare) {
+    return spare.bytes == block.bytes && spare.type == block.type;
+  });
   if (found != spare_.end()) {
     block = std::move(*found);
     spare_.erase(found);

@@ -36,7 +36,8 @@ private:
 /// Any thread may use it.
 class Allocator {
 public:
-  Allocator(const vk::raii::Device &device, const Hardware &hardware) : device_(device), hardware_(hardware) {}
+  Allocator(const vk::raii::Device &device, const Hardware &hardware)
+      : device_(device), hardware_(hardware) {}
 
   /// `what` names the contents in the Error for a failed allocation.
   Memory allocate(const vk::MemoryRequirements &needs, MemoryUse use, std::string_view what);

@@ -23,8 +23,7 @@ Form naturalForm(const Layout &layout) {
   return dimensions <= 1 ? Form::Image1D : dimensions == 2 ? Form::Image2D : Form::Image3D;
 }
 
-DeviceImage::DeviceImage(Context &context, const vk::ImageCreateInfo &info, bool depth,
-                         std::string_view what)
+DeviceImage::DeviceImage(Context &context, const vk::ImageCreateInfo &info, bool depth, std::string_view what)
     : context_(context), info_(info),
       aspect_(depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor),
       handle_(context.device().createImage(info)) {

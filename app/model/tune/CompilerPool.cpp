@@ -9,7 +9,8 @@ namespace texel {
 CompilerPool::CompilerPool() : compilers_(std::clamp(std::thread::hardware_concurrency(), 1U, 16U)) {}
 
 std::vector<std::optional<Program>> CompilerPool::compile(std::span<const CompileRequest> requests,
-                                                          const Device &device, const std::function<bool()> &stop) {
+                                                          const Device &device,
+                                                          const std::function<bool()> &stop) {
   std::vector<std::optional<Program>> programs(requests.size());
   std::atomic<size_t> next = 0;
   auto work = [&](CompilerProcess *compiler) {

@@ -9,8 +9,8 @@ namespace {
 
 // Each list has the sizes that most often win first.
 constexpr Dim3 kLineWorkgroups[] = {{256, 1, 1}, {128, 1, 1}, {512, 1, 1}, {64, 1, 1}, {1024, 1, 1}};
-constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {32, 8, 1}, {16, 16, 1}, {64, 2, 1},  {16, 8, 1},
-                                     {128, 1, 1}, {8, 16, 1}, {64, 4, 1},  {32, 2, 1},  {8, 32, 1},
+constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {32, 8, 1}, {16, 16, 1}, {64, 2, 1}, {16, 8, 1},
+                                     {128, 1, 1}, {8, 16, 1}, {64, 4, 1},  {32, 2, 1}, {8, 32, 1},
                                      {256, 1, 1}, {8, 8, 1},  {32, 16, 1}, {4, 32, 1}};
 constexpr Dim3 kVolumeWorkgroups[] = {{8, 8, 4}, {8, 4, 4}, {16, 4, 2}};
 constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
@@ -44,7 +44,8 @@ std::vector<Choices> interleave(const std::vector<std::vector<Choices>> &lists) 
 SearchSpace::SearchSpace(Choices given, const Program &program, const Target &target, const Inputs &inputs)
     : given_(std::move(given)) {
   auto anyKernelFree = [&](std::string Kernel::*refusal) {
-    return std::ranges::any_of(program.kernels, [&](const Kernel &kernel) { return (kernel.*refusal).empty(); });
+    return std::ranges::any_of(program.kernels,
+                               [&](const Kernel &kernel) { return (kernel.*refusal).empty(); });
   };
   Dim3 grid = largestGrid(program, inputs);
   bool line = grid[1] == 1 && grid[2] == 1;
@@ -74,7 +75,8 @@ void SearchSpace::findFreeImages(const Program &program) {
       if (std::ranges::any_of(std::array{argument.name, position, prefix + argument.name, prefix + position},
                               [&](const std::string &name) { return given_.modes.contains(name); }))
         continue;
-      FreeImage image{k, d, program.signature.isPipeline ? prefix + argument.name : argument.name, argument.written};
+      FreeImage image{k, d, program.signature.isPipeline ? prefix + argument.name : argument.name,
+                      argument.written};
       for (ImageMode mode : {ImageMode::Buffer, ImageMode::Fetch, ImageMode::Read})
         if (!decision.illegal.contains(mode))
           image.legal.push_back(mode);
@@ -146,8 +148,8 @@ std::string summarizeLowering(const Program &program) {
     std::string text = program.kernels.size() > 1 ? kernel.signature.name + ": " : "";
     text += cat(toString(kernel.shader.workgroup), ", block ", toString(kernel.shader.block));
     for (const ImageDecision &image : kernel.images)
-      text += cat(&image == kernel.images.data() ? ", " : " ", kernel.signature.arguments[image.argument].name, "=",
-                  image.mode);
+      text += cat(&image == kernel.images.data() ? ", " : " ",
+                  kernel.signature.arguments[image.argument].name, "=", image.mode);
     kernels.push_back(text);
   }
   return join(kernels, "; ");

@@ -40,7 +40,8 @@ class Tuner {
 public:
   Tuner(const Workbench &bench, const Prepared &prepared, const TuneOptions &options)
       : bench_(bench), prepared_(prepared), options_(options), device_(bench.runner.device()),
-        resident_(options.resident), searchLimits_{[this] { return mustStop(); }, bench.limits.timeoutSeconds} {}
+        resident_(options.resident),
+        searchLimits_{[this] { return mustStop(); }, bench.limits.timeoutSeconds} {}
 
   TuneReport run() {
     const Choices &given = prepared_.variant.choices;
@@ -63,13 +64,16 @@ public:
   }
 
 private:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
   double searchSecondsLeft() const { return (options_.seconds * kSearchShare) - seconds(); }
   bool cancelled() const { return bench_.limits.cancelled && bench_.limits.cancelled(); }
   bool mustStop() const { return cancelled() || searchSecondsLeft() < 0; }
 
   Trial &addTrial(const Choices &choices, Program program) {
-    return trials_.emplace_back(Trial{{choices, flagsOf(choices), summarizeLowering(program)}, std::move(program)});
+    return trials_.emplace_back(
+        Trial{{choices, flagsOf(choices), summarizeLowering(program)}, std::move(program)});
   }
 
   RunResult runOnce(const Program &program, const RunLimits &limits) {
@@ -137,8 +141,9 @@ private:
     std::vector<Trial *> passed;
     // Those that have passed are timed even if the time for checking has run out.
     for (size_t i = 0; i < batch.size() && !mustStop(); ++i) {
-      if (!programs[i] ||
-          std::ranges::any_of(trials_, [&](const Trial &trial) { return sameCode(trial.program, *programs[i]); })) {
+      if (!programs[i] || std::ranges::any_of(trials_, [&](const Trial &trial) {
+            return sameCode(trial.program, *programs[i]);
+          })) {
         ++skipped_;
         continue;
       }
@@ -173,22 +178,26 @@ private:
   std::string differenceOf(const Program &program, const RunResult &result) {
     const std::vector<Argument> &arguments = prepared_.signature().arguments;
     for (uint32_t i = 0; i < arguments.size(); ++i) {
-      if (!arguments[i].written || (!options_.tolerance && surelySame(expected_.arguments[i], result.arguments[i])))
+      if (!arguments[i].written ||
+          (!options_.tolerance && surelySame(expected_.arguments[i], result.arguments[i])))
         continue;
       if (!downloaded_.contains(i))
         downloaded_[i] = expected_.arguments[i].download();
-      Comparison comparison = compareContents(downloaded_[i], result.arguments[i].download(),
-                                              {options_.tolerance, slackBetween(plain_, program, device_.target())});
+      Comparison comparison =
+          compareContents(downloaded_[i], result.arguments[i].download(),
+                          {options_.tolerance, slackBetween(plain_, program, device_.target())});
       if (!comparison.same())
-        return cat("'", arguments[i].name, "' differs from the plain build's: ", summarize(comparison, arguments[i]));
+        return cat("'", arguments[i].name,
+                   "' differs from the plain build's: ", summarize(comparison, arguments[i]));
     }
     return {};
   }
 
   void time(const std::vector<Trial *> &trials, TimingOptions options) {
     std::vector<TimedRun> runs(trials.size());
-    std::ranges::transform(trials, runs.begin(),
-                           [&](const Trial *trial) { return TimedRun{&trial->program, &prepared_.inputs, resident_}; });
+    std::ranges::transform(trials, runs.begin(), [&](const Trial *trial) {
+      return TimedRun{&trial->program, &prepared_.inputs, resident_};
+    });
     options.limits = bench_.limits;
     options.fields = options_.fields;
     std::vector<Timing> timings = bench_.runner.time(runs, options);
@@ -197,7 +206,8 @@ private:
   }
 
   void measure(std::vector<Trial *> trials) {
-    std::erase_if(trials, [](const Trial *trial) { return trial->candidate.timing.median > kLongMilliseconds; });
+    std::erase_if(trials,
+                  [](const Trial *trial) { return trial->candidate.timing.median > kLongMilliseconds; });
     time(trials, {.warmUpSeconds = 0.005, .seconds = 0.08, .minRounds = 3, .maxRounds = 15});
   }
 
@@ -215,7 +225,8 @@ private:
         finalists.push_back(field[place]);
     }
     double spare = std::clamp((left - needed) / 2, 0.0, 1.0);
-    time(finalists, {.warmUpSeconds = spare / 20, .seconds = spare, .minRounds = kMinRounds, .maxRounds = 31});
+    time(finalists,
+         {.warmUpSeconds = spare / 20, .seconds = spare, .minRounds = kMinRounds, .maxRounds = 31});
     for (Trial *trial : finalists)
       for (const Kernel &kernel : trial->program.kernels)
         for (DriverStatistic &statistic : device_.statistics(kernel)) {

@@ -1,0 +1,7 @@
+func.func @transpose(%src: !In, %dst: !Out) {
+  %x = gpu.global_id x
+  %y = gpu.global_id y
+  %pixel = memref.load %src[%x, %y] : !In
+  memref.store %pixel, %dst[%y, %x] : !Out
+  return
+}
