@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <utility>
 
 namespace texel::bench {
 namespace {
@@ -20,9 +21,10 @@ constexpr std::string_view kUsage = R"(usage: texel_bench [OPTION VALUE]...
   --formats A,B     of rgba8, r32f, rgba32f
   --size N          the images' side, a multiple of 64 (8192; on a CPU 256)
   --device D        as for texel
-  --warm-up S       seconds of work before anything is timed (20; on a CPU 0)
-  --tune S          seconds for each search of `texel tune` (12); 0 for no search
-  --hand HOW        search: the full search of the hand-tuned GLSL; sample: a few variants, each checked
+  --warm-up S       seconds of work before anything is timed (10; on a CPU 0)
+  --tune S          seconds for each search of `texel tune` (3); 0 for no search
+  --hand HOW        which hand-tuned GLSL to time. search (the default): the whole search; sample: a few
+                    variants, each checked; or the --log of an earlier run: its four fastest for each case
   --flags 'FLAGS'   also times Texel with these flags; may be repeated
   --flags-file F    the same for each line of F; a line may start with KERNEL: or KERNEL.FORMAT:
   --log F           writes every candidate's time to F, separated by tabs
@@ -35,8 +37,8 @@ struct Options {
   std::string device;
   std::optional<uint32_t> size;
   std::optional<double> warmUp;
-  double tuneSeconds = TuneOptions().seconds;
-  bool searchHand = true;
+  double tuneSeconds = 3;
+  std::string hand = "search";
   std::vector<std::string> flags;
   std::string log;
 };
@@ -67,8 +69,8 @@ Options parseOptions(std::span<char *> words) {
       options.warmUp = numberOf<double>(value);
     } else if (name == "--tune") {
       options.tuneSeconds = numberOf<double>(value);
-    } else if (name == "--hand" && (value == "search" || value == "sample")) {
-      options.searchHand = value == "search";
+    } else if (name == "--hand") {
+      options.hand = value;
     } else if (name == "--flags") {
       options.flags.push_back(value);
     } else if (std::ifstream file(value); name == "--flags-file" && file) {
@@ -100,7 +102,7 @@ public:
     std::cout << cat(info.name, " (", info.driver, "), ", size, "x", size, "; median milliseconds\n\n")
               << std::flush;
     printHeading();
-    double warmUp = options_.warmUp.value_or(cpu ? 0 : 20);
+    double warmUp = options_.warmUp.value_or(cpu ? 0 : 10);
     std::vector<Row> rows;
     for (std::string_view formatName : split(options_.formats, ',')) {
       std::optional<Format> format = fromName<Format>(formatName);
@@ -158,11 +160,27 @@ private:
     return comparison.same();
   }
 
+  std::vector<Entry> handTuned(const Case &benchCase) {
+    if (options_.hand == "search")
+      return searchHandTuned(runner_, benchCase);
+    if (options_.hand == "sample")
+      return timeHandTuned(runner_, benchCase, sampleOfHandTuned());
+    std::ifstream earlier(options_.hand);
+    std::string start = cat(benchCase.kernel().name, "\t", benchCase.format(), "\tglsl\t");
+    std::vector<std::string> names;
+    for (std::string line; names.size() < 4 && std::getline(earlier, line);)
+      if (line.starts_with(start))
+        names.emplace_back(split(line, '\t')[3]);
+    if (names.empty())
+      throw Error(cat(options_.hand, " is no log that has this case"));
+    return timeHandTuned(runner_, benchCase, names);
+  }
+
   Entry bestHandTuned(const Case &benchCase, const Resource &expected) {
     std::optional<Entry> best;
-    for (const Entry &entry : searchHandTuned(runner_, benchCase, options_.searchHand)) {
+    for (const Entry &entry : handTuned(benchCase)) {
       log(benchCase, "glsl", entry);
-      if ((!best || !options_.searchHand) && agrees(benchCase, entry, expected) && !best)
+      if ((!best || options_.hand == "sample") && agrees(benchCase, entry, expected) && !best)
         best = entry;
     }
     if (!best)
@@ -230,7 +248,9 @@ private:
 
   Row measure(const Case &benchCase, double warmUp) {
     Row row{std::string(benchCase.kernel().name), benchCase.format(), {"plain", *benchCase.glsl("plain")}};
-    benchCase.time(runner_, {&row.plain.program}, {.warmUpSeconds = warmUp, .seconds = 0});
+    row.plain.timing =
+        benchCase.time(runner_, {&row.plain.program}, {.warmUpSeconds = warmUp, .seconds = 0})[0];
+    log(benchCase, "plain", row.plain);
     Resource expected = benchCase.output(runner_, row.plain.program);
     row.hand = bestHandTuned(benchCase, expected);
 

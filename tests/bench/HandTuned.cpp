@@ -148,17 +148,28 @@ void vary(Search &search, Settings settings, Value Settings::*member, const Valu
 
 } // namespace
 
-std::vector<Entry> searchHandTuned(Runner &runner, const Case &benchCase, bool thorough) {
-  Search search(runner, benchCase);
-  if (!thorough) {
-    for (std::string_view modes : {"buffer-buffer", "gather-image"})
-      search.offer({modes, {8, 8, 1}, {4, 1, 1}});
-    search.offer({"read-image", {8, 8, 1}, {1, 2, 1}, false, true});
-    search.offer({"fetch-buffer", {8, 8, 1}, {1, 2, 1}, true});
-    search.measure();
-    return search.take();
-  }
+std::vector<std::string> sampleOfHandTuned() {
+  return {"buffer-buffer 8x8 block 4x2 mantissa", "gather-image 8x8 block 2x1",
+          "read-image 8x8 block 1x2 hoist", "fetch-buffer 8x8 block 1x2 stage"};
+}
 
+std::vector<Entry> timeHandTuned(Runner &runner, const Case &benchCase,
+                                 const std::vector<std::string> &names) {
+  Search search(runner, benchCase);
+  for (const std::string &name : names) {
+    std::vector<std::string_view> words = split(name, ' ');
+    if (words.size() < 4)
+      throw Error(cat("'", name, "' names no hand-tuned variant"));
+    auto has = [&](std::string_view word) { return std::ranges::count(words, word) != 0; };
+    search.offer({words[0], parseDim3(words[1], "a workgroup"), parseDim3(words[3], "a block"), has("stage"),
+                  has("hoist"), has("mantissa")});
+  }
+  search.measure();
+  return search.take();
+}
+
+std::vector<Entry> searchHandTuned(Runner &runner, const Case &benchCase) {
+  Search search(runner, benchCase);
   for (std::string_view modes : kModes) {
     vary(search, {.modes = modes, .hoist = modes.starts_with("buffer"), .mantissa = true}, &Settings::block,
          kFirstBlocks);

@@ -5,8 +5,14 @@
 
 namespace texel::bench {
 
-/// Every variant tried, fastest first; their outputs are not checked. With `thorough` false it tries
-/// only a few of each mode, which is enough to see that the shaders work.
-std::vector<Entry> searchHandTuned(Runner &runner, const Case &benchCase, bool thorough);
+// Each gives the variants that it tried, fastest first. Their outputs are not checked.
+
+std::vector<Entry> searchHandTuned(Runner &runner, const Case &benchCase);
+/// `names` are as in an Entry. Those that do not suit the case are left out.
+std::vector<Entry> timeHandTuned(Runner &runner, const Case &benchCase,
+                                 const std::vector<std::string> &names);
+
+/// A few variants that between them take every path of the shader.
+std::vector<std::string> sampleOfHandTuned();
 
 } // namespace texel::bench
