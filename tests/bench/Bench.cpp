@@ -287,6 +287,10 @@ private:
 
 int main(int argc, char **argv) try {
   using namespace texel;
+  if (argc == 2 && std::string_view(argv[1]) == "--help") {
+    std::cout << bench::kUsage;
+    return 0;
+  }
   CompilerProcess::setProgram(std::filesystem::read_symlink("/proc/self/exe").replace_filename("texel"));
   return bench::Benchmark(bench::parseOptions({argv + 1, argv + argc})).run() ? 0 : 1;
 } catch (const std::exception &error) {

@@ -181,6 +181,42 @@ TEST(Device, RefusesWhatItCannotDo) {
             counting(407, 1));
 }
 
+/// Exits with 0 if `check` holds. It does not wait for the device.
+[[noreturn]] void exitWith(const std::function<bool()> &check) { std::_Exit(check() ? 0 : 1); }
+
+bool survivesASliceThatDoesNotEnd() {
+  // Without Base fields the launch is one slice, of some minutes.
+  Kernel kernel = spin();
+  std::erase_if(kernel.shader.fields, [](const Field &field) { return field.source == FieldSource::Base; });
+  Runner runner{Device()};
+  try {
+    runner.run(programOf(kernel), {{Array{kI32, {4'000'000}}, number(60'000)}},
+               {.limits = {.timeoutSeconds = 1}});
+  } catch (const DeviceLost &) {
+    return runner.device().lost() &&
+           wordsOf(Runner(Device()).run(programOf(addToImage()), addInputs(1)).arguments[1].download()) ==
+               counting(407, 1);
+  }
+  return false;
+}
+
+TEST(Device, IsLostToASliceThatDoesNotEndAndCanBeOpenedAgain) {
+  if (device().info().kind != DeviceKind::Cpu)
+    GTEST_SKIP() << "this would hold up a real GPU";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exitWith(survivesASliceThatDoesNotEnd), testing::ExitedWithCode(0), "");
+}
+
+TEST(Device, NoDriverIsAnError) {
+  auto refuses = [] {
+    for (const char *variable : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"})
+      setenv(variable, "none.json", 1);
+    return testing::Value([] { listDevices(); }, throwsError("no Vulkan driver"));
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exitWith(refuses), testing::ExitedWithCode(0), "");
+}
+
 TEST(Device, NamesAMissingFeature) {
   if (device().target().has(Capability::MinLod))
     GTEST_SKIP() << "this device has MinLod";
