@@ -1,0 +1,361 @@
+// The simplest host that runs a generated header's kernels: to read, to test with, and to start from.
+// A memref lives in a mapped buffer. Each dispatch copies it to an image where a binding wants one,
+// runs, copies back and waits. An engine would keep its images, and record many dispatches at once.
+#pragma once
+
+#include "VulkanDevice.hpp"
+
+namespace texel_interface {
+
+/// A memref's contents: level after level, each row-major and unpadded, in its format's own bits.
+/// It must not outlive its host.
+struct Memory {
+  Argument type;
+  Shape shape;
+  uint32_t levels = 1;
+  MappedBuffer buffer;
+  Cleanup cleanup;
+
+  Dim3 levelExtent(uint32_t level) const {
+    Shape halved = shape;
+    for (size_t i = type.layered ? 1 : 0; level > 0 && i < halved.size(); ++i)
+      halved[i] = std::max<int64_t>(halved[i] >> level, 1);
+    return extentOf(halved);
+  }
+
+  /// Where a level starts; with `levels`, the size of the whole.
+  size_t levelOffset(uint32_t level) const {
+    if (level == 0)
+      return 0;
+    size_t size =
+        type.kind == Kind::Image ? type.format.bytes : type.element.laneBytes() * type.element.lanes;
+    Dim3 extent = levelExtent(level - 1);
+    for (size_t axis = 0; axis < 3; ++axis)
+      size *= ceilDivide(extent[axis], type.format.compressed && axis < 2 ? 4 : 1);
+    for (size_t i = 0; i + 3 < shape.size(); ++i)
+      size *= static_cast<size_t>(shape[i]);
+    return levelOffset(level - 1) + size;
+  }
+
+  char *data() const { return buffer.bytes; }
+  size_t size() const { return levelOffset(levels); }
+};
+
+class VulkanHost {
+public:
+  using Memref = std::shared_ptr<Memory>;
+
+  explicit VulkanHost(const std::vector<const Kernel *> &kernels, const std::string &deviceName = "")
+      : device_(kernels, deviceName) {}
+
+  const char *deviceName() const { return device_.properties().deviceName; }
+
+  // These five are all that a generated header asks of a host.
+
+  /// Full of zeros.
+  Memref allocate(const Argument &type, const Shape &shape, uint32_t levels = 1) {
+    double elements = 1;
+    for (int64_t extent : shape)
+      elements *= extent < 0 || extent > INT32_MAX ? HUGE_VAL : static_cast<double>(extent);
+    if (!(elements < 1e15))
+      throw std::runtime_error(std::string("'") + type.name + "' has a negative or a huge size");
+    auto memory = std::make_shared<Memory>();
+    memory->type = type;
+    memory->shape = shape;
+    memory->levels = levels;
+    memory->buffer = device_.makeBuffer(memory->cleanup, memory->size());
+    return memory;
+  }
+
+  static const Shape &shape(const Memref &memref) { return memref->shape; }
+  static uint32_t levels(const Memref &memref) { return memref->levels; }
+
+  static void copy(const Memref &from, const Memref &to) {
+    if (from->shape != to->shape)
+      throw std::runtime_error(std::string("'") + from->type.name + "' and '" + to->type.name +
+                               "' differ in size");
+    std::memmove(to->data(), from->data(), std::min(from->size(), to->size()));
+  }
+
+  /// `memrefs` has an entry for each of the kernel's arguments; those of parameters are empty.
+  void dispatch(const Kernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
+                const void *spilledFields, Dim3 workgroups) {
+    const Pipeline &pipeline = pipelineOf(kernel);
+    Launch launch;
+    VkDescriptorSet set = makeSet(launch.cleanup, kernel, pipeline);
+    for (uint32_t i = 0; i < kernel.bindings.size(); ++i)
+      bind(launch, set, kernel, i, memrefs, spilledFields);
+    device_.submit([&](VkCommandBuffer commands) {
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &set, 0,
+                              nullptr);
+      recordSlices(commands, kernel, pipeline, pushConstants, workgroups);
+    });
+    for (const auto &[key, image] : launch.images)
+      if (image.written)
+        transfer(*key.first, image, false);
+    uint32_t failed = 0;
+    if (launch.report.bytes)
+      std::memcpy(&failed, launch.report.bytes + sizeof failed, sizeof failed);
+    if (failed != 0)
+      throw std::runtime_error(kernel.reports.at(failed - 1));
+  }
+
+private:
+  struct Pipeline {
+    VkDescriptorSetLayout setLayout;
+    VkPipelineLayout layout;
+    VkPipeline handle;
+  };
+
+  struct Image {
+    VkImage handle;
+    VkImageType type;
+    VkImageSubresourceRange range;
+    bool written;
+  };
+
+  /// What lasts for one dispatch.
+  struct Launch {
+    Cleanup cleanup;
+    std::map<std::pair<const Memory *, VkImageType>, Image> images;
+    MappedBuffer report;
+  };
+
+  const Pipeline &pipelineOf(const Kernel &kernel) {
+    if (auto found = pipelines_.find(&kernel); found != pipelines_.end())
+      return found->second;
+    VkDevice device = device_.handle();
+    std::vector<VkDescriptorSetLayoutBinding> bindings(kernel.bindings.size());
+    for (uint32_t i = 0; i < bindings.size(); ++i)
+      bindings[i] = {i, static_cast<VkDescriptorType>(kernel.bindings[i].descriptorType), 1,
+                     VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
+    auto set =
+        vulkanInfo<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+    set.bindingCount = static_cast<uint32_t>(bindings.size());
+    set.pBindings = bindings.data();
+    Pipeline pipeline{};
+    pipeline.setLayout = cleanup_.make(device, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set,
+                                       "lay out a set");
+
+    VkPushConstantRange pushed = {VK_SHADER_STAGE_COMPUTE_BIT, 0, kernel.pushConstantBytes};
+    auto layout = vulkanInfo<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+    layout.setLayoutCount = 1;
+    layout.pSetLayouts = &pipeline.setLayout;
+    layout.pushConstantRangeCount = pushed.size != 0 ? 1 : 0;
+    layout.pPushConstantRanges = &pushed;
+    pipeline.layout =
+        cleanup_.make(device, vkCreatePipelineLayout, vkDestroyPipelineLayout, layout, "lay out a pipeline");
+
+    auto code = vulkanInfo<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    code.codeSize = kernel.spirvBytes;
+    code.pCode = kernel.spirv;
+    auto info = vulkanInfo<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+    info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    info.stage.module =
+        cleanup_.make(device, vkCreateShaderModule, vkDestroyShaderModule, code, "load SPIR-V");
+    info.stage.pName = "main";
+    info.layout = pipeline.layout;
+    check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline.handle),
+          "build a pipeline");
+    cleanup_.add([device, handle = pipeline.handle] { vkDestroyPipeline(device, handle, nullptr); });
+    return pipelines_[&kernel] = pipeline;
+  }
+
+  VkDescriptorSet makeSet(Cleanup &owner, const Kernel &kernel, const Pipeline &pipeline) const {
+    std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
+    for (const Binding &binding : kernel.bindings)
+      sizes.push_back({static_cast<VkDescriptorType>(binding.descriptorType), 1});
+    auto pool = vulkanInfo<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
+    pool.maxSets = 1;
+    pool.poolSizeCount = static_cast<uint32_t>(sizes.size());
+    pool.pPoolSizes = sizes.data();
+    auto info = vulkanInfo<VkDescriptorSetAllocateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO);
+    info.descriptorPool =
+        owner.make(device_.handle(), vkCreateDescriptorPool, vkDestroyDescriptorPool, pool, "make a pool");
+    info.descriptorSetCount = 1;
+    info.pSetLayouts = &pipeline.setLayout;
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    check(vkAllocateDescriptorSets(device_.handle(), &info, &set), "make a descriptor set");
+    return set;
+  }
+
+  void bind(Launch &launch, VkDescriptorSet set, const Kernel &kernel, uint32_t number,
+            const std::vector<Memref> &memrefs, const void *spilledFields) const {
+    const Binding &binding = kernel.bindings[number];
+    VkDescriptorBufferInfo buffer = {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
+    VkDescriptorImageInfo image{};
+    if (binding.role == Role::Report) {
+      launch.report = device_.makeBuffer(launch.cleanup, kernel.reportBytes);
+      buffer.buffer = launch.report.handle;
+    } else if (binding.role == Role::SpilledFields) {
+      MappedBuffer spilled = device_.makeBuffer(launch.cleanup, kernel.spilledBytes);
+      std::memcpy(spilled.bytes, spilledFields, kernel.spilledBytes);
+      buffer.buffer = spilled.handle;
+    } else if (const Memory &memory = *memrefs[binding.argument];
+               memory.type.kind == Kind::Image && memory.type.format.vulkan != binding.format) {
+      throw std::runtime_error(std::string("'") + binding.name + "' needs VkFormat " +
+                               std::to_string(binding.format));
+    } else if (binding.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
+      image = describeImage(launch, binding, memory);
+    } else if (memory.size() <= (binding.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                     ? device_.properties().limits.maxUniformBufferRange
+                                     : device_.properties().limits.maxStorageBufferRange)) {
+      buffer.buffer = memory.buffer.handle;
+    } else {
+      throw std::runtime_error(std::string("'") + binding.name + "' is larger than the device's buffers");
+    }
+    auto write = vulkanInfo<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
+    write.dstSet = set;
+    write.dstBinding = number;
+    write.descriptorCount = 1;
+    write.descriptorType = static_cast<VkDescriptorType>(binding.descriptorType);
+    write.pImageInfo = &image;
+    write.pBufferInfo = &buffer;
+    vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+  }
+
+  VkDescriptorImageInfo describeImage(Launch &launch, const Binding &binding, const Memory &memory) const {
+    if (binding.multisampled)
+      throw std::runtime_error(
+          std::string("this host cannot fill a multisampled image; export with --mode ") + binding.name +
+          "=buffer");
+    auto view = vulkanInfo<VkImageViewCreateInfo>(VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO);
+    view.viewType = static_cast<VkImageViewType>(binding.viewType);
+    bool line = view.viewType == VK_IMAGE_VIEW_TYPE_1D || view.viewType == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
+    VkImageType type = line                                     ? VK_IMAGE_TYPE_1D
+                       : view.viewType == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
+                                                                : VK_IMAGE_TYPE_2D;
+    Image &image = launch.images[{&memory, type}];
+    if (!image.handle)
+      image = makeImage(launch.cleanup, memory, type);
+    image.written |= binding.written;
+    bool sampled = binding.descriptorType == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    view.image = image.handle;
+    view.format = static_cast<VkFormat>(binding.format);
+    view.subresourceRange = image.range;
+    view.subresourceRange.levelCount = sampled ? memory.levels : 1;
+    return {sampled ? makeSampler(launch.cleanup, binding.sampler, memory.type.format) : VK_NULL_HANDLE,
+            launch.cleanup.make(device_.handle(), vkCreateImageView, vkDestroyImageView, view, "make a view"),
+            VK_IMAGE_LAYOUT_GENERAL};
+  }
+
+  VkSampler makeSampler(Cleanup &owner, const Sampler &sampler, const Format &format) const {
+    auto info = vulkanInfo<VkSamplerCreateInfo>(VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO);
+    info.magFilter = info.minFilter = sampler.linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+    info.mipmapMode = sampler.linear ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST;
+    info.addressModeU = info.addressModeV = info.addressModeW =
+        static_cast<VkSamplerAddressMode>(sampler.addressMode);
+    info.compareEnable = sampler.compareOp >= 0;
+    info.compareOp = static_cast<VkCompareOp>(std::max(sampler.compareOp, 0));
+    info.maxLod = VK_LOD_CLAMP_NONE;
+    info.borderColor = format.numeric >= Numeric::Sint ? VK_BORDER_COLOR_INT_TRANSPARENT_BLACK
+                                                       : VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
+    return owner.make(device_.handle(), vkCreateSampler, vkDestroySampler, info, "make a sampler");
+  }
+
+  /// A level's size in an image of some type, and the count of its layers.
+  static std::pair<VkExtent3D, uint32_t> levelOf(const Memory &memory, VkImageType type, uint32_t level) {
+    auto [x, y, z] = memory.size() == 0 ? Dim3{1, 1, 1} : memory.levelExtent(level);
+    if (type == VK_IMAGE_TYPE_3D)
+      return {{x, y, z}, 1};
+    return type == VK_IMAGE_TYPE_2D ? std::pair(VkExtent3D{x, y, 1}, z)
+                                    : std::pair(VkExtent3D{x, 1, 1}, y * z);
+  }
+
+  Image makeImage(Cleanup &owner, const Memory &memory, VkImageType type) const {
+    auto info = vulkanInfo<VkImageCreateInfo>(VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO);
+    info.imageType = type;
+    info.format = static_cast<VkFormat>(memory.type.format.vulkan);
+    std::tie(info.extent, info.arrayLayers) = levelOf(memory, type, 0);
+    info.mipLevels = memory.levels;
+    info.samples = VK_SAMPLE_COUNT_1_BIT;
+    if (type == VK_IMAGE_TYPE_2D && info.extent.width == info.extent.height && info.arrayLayers % 6 == 0)
+      info.flags = VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+    VkFormatProperties format;
+    vkGetPhysicalDeviceFormatProperties(device_.physical(), info.format, &format);
+    info.usage =
+        VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+    if ((format.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0)
+      info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    VkImageFormatProperties most{};
+    vkGetPhysicalDeviceImageFormatProperties(device_.physical(), info.format, type, info.tiling, info.usage,
+                                             info.flags, &most);
+    if (info.extent.width > most.maxExtent.width || info.extent.height > most.maxExtent.height ||
+        info.extent.depth > most.maxExtent.depth || info.arrayLayers > most.maxArrayLayers)
+      throw std::runtime_error(std::string("the device has no image of the size and format of '") +
+                               memory.type.name + "'");
+
+    VkImage handle = owner.make(device_.handle(), vkCreateImage, vkDestroyImage, info, "make an image");
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(device_.handle(), handle, &needs);
+    check(vkBindImageMemory(device_.handle(), handle,
+                            device_.allocate(owner, needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0),
+          "bind memory");
+    VkImageAspectFlags aspect =
+        memory.type.format.depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    Image image = {handle, type, {aspect, 0, memory.levels, 0, info.arrayLayers}, false};
+    transfer(memory, image, true);
+    return image;
+  }
+
+  /// Fills a new image from the memref's buffer, or copies it back.
+  void transfer(const Memory &memory, const Image &image, bool intoImage) const {
+    std::vector<VkBufferImageCopy> regions;
+    for (uint32_t level = 0; level < memory.levels; ++level) {
+      auto [extent, layers] = levelOf(memory, image.type, level);
+      regions.push_back(
+          {memory.levelOffset(level), 0, 0, {image.range.aspectMask, level, 0, layers}, {}, extent});
+    }
+    device_.submit([&](VkCommandBuffer commands) {
+      if (!intoImage) {
+        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, memory.buffer.handle,
+                               memory.levels, regions.data());
+        return;
+      }
+      auto barrier = vulkanInfo<VkImageMemoryBarrier>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER);
+      barrier.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT;
+      barrier.newLayout = VK_IMAGE_LAYOUT_GENERAL;
+      barrier.srcQueueFamilyIndex = barrier.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED;
+      barrier.image = image.handle;
+      barrier.subresourceRange = image.range;
+      vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
+                           nullptr, 0, nullptr, 1, &barrier);
+      vkCmdCopyBufferToImage(commands, memory.buffer.handle, image.handle, VK_IMAGE_LAYOUT_GENERAL,
+                             memory.levels, regions.data());
+    });
+  }
+
+  /// A launch past the device's limit on workgroups goes in slices, each told where it starts.
+  void recordSlices(VkCommandBuffer commands, const Kernel &kernel, const Pipeline &pipeline,
+                    const void *pushConstants, Dim3 count) const {
+    const auto *first = static_cast<const char *>(pushConstants);
+    std::vector<char> constants(first, first + kernel.pushConstantBytes);
+    Dim3 step{};
+    for (size_t axis = 0; axis < 3; ++axis) {
+      step[axis] = std::min(count[axis], device_.properties().limits.maxComputeWorkGroupCount[axis]);
+      if (step[axis] < count[axis] && kernel.baseOffsets[axis] < 0)
+        throw std::runtime_error("the launch has more workgroups than the device allows");
+    }
+    for (uint32_t z = 0; z < count[2]; z += step[2])
+      for (uint32_t y = 0; y < count[1]; y += step[1])
+        for (uint32_t x = 0; x < count[0]; x += step[0]) {
+          Dim3 base = {x, y, z};
+          for (size_t axis = 0; axis < 3; ++axis)
+            if (kernel.baseOffsets[axis] >= 0)
+              std::memcpy(constants.data() + kernel.baseOffsets[axis], &base[axis], sizeof base[axis]);
+          if (!constants.empty())
+            vkCmdPushConstants(commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                               kernel.pushConstantBytes, constants.data());
+          vkCmdDispatch(commands, std::min(step[0], count[0] - x), std::min(step[1], count[1] - y),
+                        std::min(step[2], count[2] - z));
+        }
+  }
+
+  VulkanDevice device_;
+  Cleanup cleanup_;
+  std::map<const Kernel *, Pipeline> pipelines_;
+};
+
+} // namespace texel_interface
