@@ -67,7 +67,8 @@ def test_ranks_candidates_and_the_winner_is_right(tmp_path):
 
 
 def test_given_choices_stay_fixed(tmp_path):
-    ranking = tune(tmp_path, DIFFERENCE, "--workgroup", "8x4", "--coarsen", "1x2", "--mode", "src=read")["ranking"]
+    given = "--workgroup 8x4 --coarsen 1x2 --mode src=read"
+    ranking = tune(tmp_path, DIFFERENCE, *given.split())["ranking"]
     assert ranking and all(c["lowering"].startswith("8x4, block 1x2, src=read") for c in ranking)
 
 

@@ -21,13 +21,11 @@ ValidationLog &validationLog() {
   return log;
 }
 
-VKAPI_ATTR VkBool32 VKAPI_CALL logMessage(VkDebugUtilsMessageSeverityFlagBitsEXT,
-                                          VkDebugUtilsMessageTypeFlagsEXT,
-                                          const VkDebugUtilsMessengerCallbackDataEXT *data, void *) {
+VkBool32 logMessage(const char *message) {
   ValidationLog &log = validationLog();
   std::scoped_lock lock(log.mutex);
   if (log.messages.size() < kMaxValidationMessages)
-    log.messages.emplace_back(data->pMessage);
+    log.messages.emplace_back(message);
   return VK_FALSE;
 }
 
@@ -162,9 +160,8 @@ Instance::Instance(const std::vector<std::string> &extensions)
     using Type = vk::DebugUtilsMessageTypeFlagBitsEXT;
     vk::DebugUtilsMessengerCreateInfoEXT info{.messageSeverity = Severity::eWarning | Severity::eError,
                                               .messageType = Type::eValidation | Type::ePerformance};
-    // Newer headers give the callback's parameters C++ types of the same layout.
-    info.pfnUserCallback =
-        reinterpret_cast<decltype(info.pfnUserCallback)>(reinterpret_cast<void *>(logMessage));
+    // The parameters' types differ between versions of the headers.
+    info.pfnUserCallback = [](auto, auto, const auto *data, void *) { return logMessage(data->pMessage); };
     messenger_ = instance_.createDebugUtilsMessengerEXT(info);
   }
 }

@@ -30,6 +30,7 @@ std::vector<std::optional<Program>> CompilerPool::compile(std::span<const Compil
     }
   };
   std::vector<std::future<void>> workers;
+  workers.reserve(compilers_.size());
   for (CompilerProcess &compiler : compilers_)
     workers.push_back(std::async(std::launch::async, work, &compiler));
   for (std::future<void> &worker : workers) {
