@@ -1,0 +1,246 @@
+#include "compiler/passes/types/Functions.h"
+
+#include "compiler/passes/types/Floats.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace texel::functions {
+namespace {
+
+using std::numbers::ln2;
+using std::numbers::log2e;
+using std::numbers::pi;
+
+/// Where x * x + 1 is x * x, and the square cannot overflow yet.
+constexpr double kHuge = 0x1p28;
+
+Term exp(Term x) { return x.formula().make<math::ExpOp>(x); }
+Term log(Term x) { return x.formula().make<math::LogOp>(x); }
+
+/// Unlike `min` and `max`, these keep NaN.
+Term atMost(Term x, double bound) { return select(x > bound, bound, x); }
+Term atLeast(Term x, double bound) { return select(x < bound, bound, x); }
+
+double factorial(int n) { return n <= 1 ? 1 : n * factorial(n - 1); }
+double alternating(int n) { return n % 2 == 0 ? 1 : -1; }
+
+/// The sum of `coefficient(n) * x^n`, with as many terms as f32 or f64 needs.
+Term series(Term x, int singleTerms, int doubleTerms, function_ref<double(int)> coefficient) {
+  int last = (x.width() == 64 ? doubleTerms : singleTerms) - 1;
+  Term sum = coefficient(last);
+  for (int n = last - 1; n >= 0; --n)
+    sum = sum * x + coefficient(n);
+  return sum;
+}
+
+/// log(1 + x) for |x| up to 1/2, as 2 atanh(x / (2 + x)).
+Term logNearOne(Term x) {
+  Term s = x / (2 + x);
+  return s * series(s * s, 8, 17, [](int n) { return 2.0 / (2 * n + 1); });
+}
+
+/// exp(x) - 1 for |x| up to 1/2.
+Term expNearZero(Term x) {
+  return x * series(x, 8, 15, [](int n) { return 1 / factorial(n + 1); });
+}
+
+/// The angle of the point (`x`, `y`) in the first quadrant.
+Term angleOf(Term y, Term x) {
+  Term steep = y > x;
+  Term ratio = select(equal(x, y), select(equal(x, 0), x, 1), select(steep, x, y) / select(steep, y, x));
+  Term turned = ratio > std::numbers::sqrt2 - 1;
+  Term t = select(turned, (ratio - 1) / (ratio + 1), ratio);
+  Term angle = t * series(t * t, 9, 20, [](int n) { return alternating(n) / (2 * n + 1); });
+  angle = select(turned, angle + pi / 4, angle);
+  return select(steep, pi / 2 - angle, angle);
+}
+
+/// erf(x) for |x| up to 1/2.
+Term erfNearZero(Term x) {
+  return x * series(x * x, 7, 13, [](int n) {
+           return 2 * std::numbers::inv_sqrtpi * alternating(n) / (factorial(n) * (2 * n + 1));
+         });
+}
+
+/// erfc(x) from 1/2 up. With t = 2 / (2 + x), erfc(x) exp(x^2) / t is smooth, and is interpolated here at
+/// Chebyshev's nodes.
+Term erfcTail(Term x) {
+  constexpr double kLargest = 28;
+  constexpr double kFirst = 2 / (2 + kLargest);
+  constexpr double kLast = 0.8;
+  int count = x.width() == 64 ? 24 : 11;
+  std::vector<long double> weights(count);
+  for (int node = 0; node < count; ++node) {
+    long double angle = std::numbers::pi_v<long double> * (node + 0.5L) / count;
+    long double t = kFirst + (kLast - kFirst) * (std::cos(angle) + 1) / 2;
+    long double at = 2 / t - 2;
+    for (int n = 0; n < count; ++n)
+      weights[n] += std::erfc(at) * std::exp(at * at) / t * std::cos(n * angle) * 2 / count;
+  }
+  x = atMost(x, kLargest);
+  Term t = 2 / (2 + x);
+  Term twice = (t - kFirst) * (4 / (kLast - kFirst)) - 2;
+  Term next = x.like(0);
+  Term sum = static_cast<double>(weights.back());
+  for (int n = count - 2; n >= 1; --n)
+    next = std::exchange(sum, sum * twice - next + static_cast<double>(weights[n]));
+  return (sum * twice * 0.5 - next + static_cast<double>(weights[0] / 2)) * t * exp(-(x * x));
+}
+
+unsigned fractionBitsOf(Term x) { return x.width() == 64 ? 52 : 23; }
+
+/// `x` times 2 to an i32 power, in two steps that each stay within the exponent's range.
+Term scaled(Term x, Term power) {
+  auto factor = [&](Term exponent) {
+    Term biased = convert(exponent + (x.width() == 64 ? 1023 : 127), x.formula().getIntegerType(x.width()));
+    return fromBits(biased << fractionBitsOf(x), x.scalar());
+  };
+  Term half = shiftSigned(power, 1);
+  return x * factor(half) * factor(power - half);
+}
+
+/// The logarithm of an f64, given what a factor of 2 and a factor of e add to it.
+Term logarithm(Term x, double ofTwo, double ofE) {
+  Term tiny = x < 0x1p-1000;
+  Term bits = bitsOf(select(tiny, x * 0x1p100, x));
+  Term fraction = fromBits(lowBits(bits, 52) | (int64_t{1023} << 52), x.scalar());
+  Term exponent = convert(toWord(bits >> 52) - 1023, x.scalar());
+  exponent = select(tiny, exponent - 100, exponent);
+  Term upper = fraction > std::numbers::sqrt2;
+  Term result = select(upper, exponent + 1, exponent) * ofTwo +
+                logNearOne(select(upper, fraction * 0.5, fraction) - 1) * ofE;
+  return select(x > 0, select(x < kInfinity, result, x), select(equal(x, 0), x.like(-kInfinity), kNan));
+}
+
+/// sin(x + quarters * pi / 2) of an f64.
+Term sine(Term x, int quarters) {
+  // pi / 2 in pieces of 27 bits, whose products with up to 2^26 turns are exact.
+  Term turns = roundEven(x * (2 / pi));
+  Term r = x - turns * 0x1.921fb54p0 - turns * 0x1.10b461p-30 - turns * 0x1.a62633145c06ep-58;
+  r = atLeast(atMost(r, 1), -1);
+  Term square = r * r;
+  Term odd = r * series(square, 0, 9, [](int n) { return alternating(n) / factorial(2 * n + 1); });
+  Term even = series(square, 0, 10, [](int n) { return alternating(n) / factorial(2 * n); });
+  Term quadrant = toWord(turns - 4 * floor(turns * 0.25)) + quarters;
+  Term size = select(equal(quadrant & 1, 0), odd, even);
+  return select(abs(x) < kInfinity, select(equal(quadrant & 2, 0), size, -size), kNan);
+}
+
+} // namespace
+
+Term expm1(Term x) { return select(abs(x) < 0.5, expNearZero(x), exp(x) - 1); }
+
+Term log1p(Term x) { return select(abs(x) < 0.5, logNearOne(x), log(1 + x)); }
+
+Term sinh(Term x) {
+  Term size = abs(x);
+  Term grown = expm1(size);
+  Term root = exp(size * 0.5);
+  return copySign(select(size > 20, (root * 0.5) * root, (grown + grown / (grown + 1)) * 0.5), x);
+}
+
+Term cosh(Term x) {
+  Term root = exp(abs(x) * 0.5);
+  return (root * 0.5) * root + 0.5 / (root * root);
+}
+
+Term tanh(Term x) {
+  Term grown = expm1(2 * atMost(abs(x), 20));
+  return copySign(select(abs(x) > 20, 1, grown / (grown + 2)), x);
+}
+
+Term asinh(Term x) {
+  Term size = abs(x);
+  Term square = x * x;
+  return copySign(select(size > kHuge, log(size) + ln2, log1p(size + square / (1 + sqrt(1 + square)))), x);
+}
+
+Term acosh(Term x) {
+  Term past = x - 1;
+  return select(x >= 1, select(x > kHuge, log(x) + ln2, log1p(past + sqrt(past * (past + 2)))), kNan);
+}
+
+Term atanh(Term x) {
+  Term size = abs(x);
+  Term inside = 0.5 * log1p(2 * size / (1 - size));
+  return copySign(select(size < 1, inside, select(equal(size, 1), x.like(kInfinity), kNan)), x);
+}
+
+Term atan(Term x) { return copySign(angleOf(abs(x), x.like(1)), x); }
+
+Term atan2(Term y, Term x) {
+  Term angle = angleOf(abs(y), abs(x));
+  return copySign(select(hasSignBit(x), pi - angle, angle), y);
+}
+
+Term asin(Term x) { return select(abs(x) <= 1, copySign(angleOf(abs(x), sqrt((1 - x) * (1 + x))), x), kNan); }
+
+Term acos(Term x) { return select(abs(x) <= 1, atan2(sqrt((1 - x) * (1 + x)), x), kNan); }
+
+Term cbrt(Term x) {
+  Term size = abs(x);
+  Term guess = exp2(log2(size) * (1.0 / 3));
+  Term root = guess - (guess - size / (guess * guess)) * (1.0 / 3);
+  return select((size > 0) & (size < kInfinity), copySign(root, x), x);
+}
+
+Term erf(Term x) { return select(abs(x) < 0.5, erfNearZero(x), copySign(1 - erfcTail(abs(x)), x)); }
+
+Term erfc(Term x) {
+  Term tail = erfcTail(abs(x));
+  return select(abs(x) < 0.5, 1 - erfNearZero(x), select(x < 0, 2 - tail, tail));
+}
+
+Term pow(Term x, Term y) {
+  Term size = abs(x);
+  Term power = select(equal(size, 1) | equal(y, 0), 1, exp2(y * log2(size)));
+  Term whole = equal(floor(y), y);
+  Term odd = whole & unequal(floor(y * 0.5) * 2, y);
+  return select(~whole & (x < 0) & (x > -kInfinity), kNan, select(odd & hasSignBit(x), -power, power));
+}
+
+Term fmod(Term x, Term y) {
+  // Long division of the significands, shifting in as many bits at a time as the integer has room for.
+  Formula &emit = x.formula();
+  unsigned fraction = fractionBitsOf(x);
+  auto split = [&](Term size) {
+    Term bits = bitsOf(size);
+    Term exponent = max(toWord(bits >> fraction), 1);
+    return std::pair(bits - (convert(exponent - 1, bits.scalar()) << fraction), exponent);
+  };
+  auto [dividend, top] = split(abs(x));
+  Term divisor;
+  Term bottom;
+  std::tie(divisor, bottom) = split(abs(y));
+  Term valid = (abs(x) < kInfinity) & (abs(y) > 0);
+  divisor = max(divisor, 1);
+  Terms state = emit.loop(
+      {dividend % divisor, select(valid, top - bottom, 0)}, [](ArrayRef<Term> now) { return now[1] > 0; },
+      [&](ArrayRef<Term> now) {
+        Term step = min(now[1], x.width() - fraction - 1);
+        return Terms{(now[0] << convert(step, divisor.scalar())) % divisor, now[1] - step};
+      });
+  Term rest = scaled(convert(state[0], x.scalar()), bottom - (x.width() == 64 ? 1075 : 150));
+  return select(valid, select(abs(x) < abs(y), x, copySign(rest, x)), kNan);
+}
+
+Term doubleExp(Term x) {
+  x = atLeast(atMost(x, 710), -750);
+  Term power = roundEven(x * log2e);
+  // ln 2 in two pieces; the first has few enough bits for its product to be exact.
+  return scaled(1 + expNearZero(x - power * 0x1.62e42feep-1 - power * 0x1.a39ef35793c76p-33), toWord(power));
+}
+
+Term doubleExp2(Term x) {
+  x = atLeast(atMost(x, 1025), -1080);
+  Term power = roundEven(x);
+  return scaled(1 + expNearZero((x - power) * ln2), toWord(power));
+}
+
+Term doubleLog(Term x) { return logarithm(x, ln2, 1); }
+Term doubleLog2(Term x) { return logarithm(x, 1, log2e); }
+Term doubleSin(Term x) { return select(equal(x, 0), x, sine(x, 0)); }
+Term doubleCos(Term x) { return sine(x, 1); }
+
+} // namespace texel::functions

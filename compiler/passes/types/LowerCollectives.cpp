@@ -1,0 +1,283 @@
+// Leaves the subgroup operations that every device with subgroups has: those on i32 and f32. Other types move
+// as words; a reduction that words cannot express visits the lanes in order. `gpu.all_reduce` is a tree in
+// workgroup memory. Where the target lacks a subgroup capability that the kernel uses, consecutive
+// invocations play the subgroups through workgroup memory, which is exact if the whole workgroup reaches each
+// operation together.
+//
+//   %m = gpu.subgroup_reduce maxui %v : i8   ->   %w = gpu.subgroup_reduce maxui (arith.extui %v) : i32
+//                                                 %m = arith.trunci %w : i32 to i8
+#include "compiler/passes/types/Floats.h"
+#include "compiler/passes/types/Passes.h"
+
+namespace texel {
+namespace {
+
+using Reduction = gpu::AllReduceOperation;
+
+Term combine(Reduction kind, Term a, Term b) {
+  // The two enumerations list the same kinds in the same order.
+  return combine(static_cast<vector::CombiningKind>(kind), a, b);
+}
+
+template <class Op, class... Arguments> Term gpuId(Formula &emit, Arguments... arguments) {
+  return emit(emit.cast(Op::create(emit, emit.getIndexType(), arguments..., nullptr), emit.getI32Type()));
+}
+
+/// A scalar of any type, after `move` has carried each of its words.
+Term asWords(Term x, function_ref<Term(Term)> move) {
+  if (x.width() == 32)
+    return move(x);
+  Term bits = bitsOf(x);
+  auto moved = [&](Term part) {
+    return convert(move(toWord(part, Sign::Unsigned)), bits.scalar(), Sign::Unsigned);
+  };
+  return fromBits(x.width() < 32 ? moved(bits) : moved(bits) | (moved(bits >> 32) << 32), x.scalar());
+}
+
+/// Reduces a cluster in the order of its lanes. `read` gives a lane's value, and whether that lane is there.
+Term foldLanes(gpu::SubgroupReduceOp op, Term own, Term lane, Term count, function_ref<Terms(Term)> read) {
+  Formula &emit = own.formula();
+  uint32_t varying = op.getClusterSize() ? (*op.getClusterSize() - 1) * op.getClusterStride() : ~0U;
+  return emit.loop(
+      {own, emit(emit.boolean(false)), emit.word(0)}, [&](ArrayRef<Term> now) { return now[2] < count; },
+      [&](ArrayRef<Term> now) {
+        Terms other = read(now[2]);
+        Term counts = other[1] & equal((now[2] ^ lane) & ~varying, 0);
+        Term joined = select(now[1], combine(op.getOp(), now[0], other[0]), other[0]);
+        return Terms{select(counts, joined, now[0]), now[1] | counts, now[2] + 1};
+      })[0];
+}
+
+Term reduceNatively(gpu::SubgroupReduceOp op, Term x, const Target &target) {
+  Formula &emit = x.formula();
+  auto reduce = [&](Term word, Reduction kind, std::optional<uint32_t> cluster) {
+    return emit(gpu::SubgroupReduceOp::create(emit, word, kind, op.getUniform(), cluster));
+  };
+  Reduction kind = op.getOp();
+  std::optional<uint32_t> cluster = op.getClusterSize();
+  bool clusterWorks =
+      !cluster || (op.getClusterStride() == 1 && target.has(Capability::GroupNonUniformClustered));
+  if (clusterWorks && x.scalar().isF32() && (kind == Reduction::MINIMUMF || kind == Reduction::MAXIMUMF)) {
+    // These integers are in the order of the floats, with NaN at the end that wins.
+    bool least = kind == Reduction::MINIMUMF;
+    auto reorder = [](Term bits) { return bits ^ (shiftSigned(bits, 31) >> 1); };
+    Term key = select(isNan(x), least ? INT32_MIN : INT32_MAX, reorder(bitsOf(x)));
+    return fromBits(reorder(reduce(key, least ? Reduction::MINSI : Reduction::MAXSI, cluster)), x.scalar());
+  }
+  // Sign extension keeps the unsigned order too.
+  if (clusterWorks && (x.isFloat() ? x.width() == 32 : x.width() <= 32))
+    return convert(reduce(x.isFloat() ? x : toWord(x), kind, cluster), x.scalar());
+  Term lane = gpuId<gpu::LaneIdOp>(emit);
+  return foldLanes(op, x, lane, gpuId<gpu::SubgroupSizeOp>(emit), [&](Term source) {
+    auto share = [&](Term word) {
+      return fromBits(reduce(select(equal(lane, source), bitsOf(word), 0), Reduction::OR, {}), word.scalar());
+    };
+    return Terms{asWords(x, share), unequal(share(emit.word(1)), 0)};
+  });
+}
+
+Terms lowerNatively(Formula &emit, Operation *op, const Target &target) {
+  Terms in = emit.termsOf(op->getOperands());
+  Term x = in[0];
+  if (auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op))
+    return {eachLane(x.lanes(), [&](int64_t lane) { return reduceNatively(reduction, x[lane], target); })};
+  Terms results;
+  auto move = [&](Term word) {
+    in[0] = word;
+    return (results = emit.remake(op, in, word.type()))[0];
+  };
+  Term moved = eachLane(x.lanes(), [&](int64_t lane) { return asWords(x[lane], move); });
+  results[0] = moved;
+  return results;
+}
+
+std::optional<Capability> capabilityFor(Operation *op) {
+  if (isa<gpu::SubgroupReduceOp>(op))
+    return Capability::GroupNonUniformArithmetic;
+  if (isa<gpu::ShuffleOp>(op))
+    return Capability::GroupNonUniformShuffle;
+  if (isa<gpu::SubgroupBroadcastOp>(op))
+    return Capability::GroupNonUniformBallot;
+  if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::SubgroupSizeOp, gpu::NumSubgroupsOp>(op))
+    return Capability::GroupNonUniform;
+  return std::nullopt;
+}
+
+/// Finds the control flow that a whole workgroup surely follows together.
+class Uniformity {
+public:
+  explicit Uniformity(func::FuncOp kernel) {
+    kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      auto known = [&](ValueRange values) {
+        return llvm::all_of(values, [&](Value value) { return values_.contains(value); });
+      };
+      auto loop = dyn_cast<scf::ForOp>(op);
+      auto load = dyn_cast<memref::LoadOp>(op);
+      if (loop && known({loop.getLowerBound(), loop.getUpperBound(), loop.getStep()})) {
+        values_.insert(loop.getInductionVar());
+        regions_.insert(op);
+      } else if (isa<scf::IfOp>(op) && known(op->getOperands())) {
+        regions_.insert(op);
+      } else if (isa<gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp, gpu::SubgroupSizeOp,
+                     gpu::NumSubgroupsOp>(op) ||
+                 (load && load.getMemRefType().getRank() == 0) ||
+                 (isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect>(op->getDialect()) &&
+                  known(op->getOperands()))) {
+        values_.insert(op->result_begin(), op->result_end());
+      }
+    });
+  }
+
+  bool allReach(Operation *op) const {
+    Operation *parent = op->getParentOp();
+    return isa<func::FuncOp>(parent) || (regions_.contains(parent) && allReach(parent));
+  }
+
+private:
+  DenseSet<Value> values_;
+  DenseSet<Operation *> regions_;
+};
+
+/// Passes values between the invocations of a workgroup.
+class Exchange {
+public:
+  Exchange(func::FuncOp kernel, const Lowering &lowering)
+      : kernel_(kernel), size_(lowering.kernel.shader.workgroup), count_(size_[0] * size_[1] * size_[2]),
+        subgroup_(lowering.target.subgroupSize) {}
+
+  LogicalResult allReduce(gpu::AllReduceOp op) {
+    if (!op.getOp() && !op.getBody().hasOneBlock())
+      return op.emitOpError("needs a body of one block; use scf.if or arith.select for its branches");
+    Formula emit(op);
+    Term id = invocation(emit);
+    Value slots = publish(emit(op.getValue()), id);
+    emit.loop(
+        emit.word(1), [&](ArrayRef<Term> step) { return step[0] < count_; },
+        [&](ArrayRef<Term> step) {
+          Term partner = id + step[0];
+          emit.when(equal(id & (2 * step[0] - 1), 0) & (partner < count_), [&] {
+            Terms pair = {emit.load(slots, id), emit.load(slots, partner)};
+            emit.store(op.getOp() ? combine(*op.getOp(), pair[0], pair[1])
+                                  : emit.absorb(op.getBody().front(), pair)[0],
+                       slots, id);
+            return Terms();
+          });
+          gpu::BarrierOp::create(emit);
+          return Terms{step[0] * 2};
+        });
+    Term total = emit.load(slots, emit.word(0));
+    gpu::BarrierOp::create(emit);
+    replaceOp(op, total.value());
+    return success();
+  }
+
+  Terms playSubgroup(Formula &emit, Operation *op) {
+    Term id = invocation(emit);
+    Term lane = id % subgroup_;
+    if (op->getNumOperands() == 0) {
+      Term value = isa<gpu::LaneIdOp>(op)         ? lane
+                   : isa<gpu::SubgroupIdOp>(op)   ? id / subgroup_
+                   : isa<gpu::SubgroupSizeOp>(op) ? emit.word(subgroup_)
+                                                  : emit.word(llvm::divideCeil(count_, subgroup_));
+      return {emit(emit.cast(value, emit.getIndexType()))};
+    }
+    Terms in = emit.termsOf(op->getOperands());
+    Value slots = publish(in[0], id);
+    auto read = [&](Term source) {
+      Term there = below(source, subgroup_) & (id - lane + source < count_);
+      return Terms{emit.load(slots, select(there, id - lane + source, id)), there};
+    };
+    Terms results;
+    if (auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op)) {
+      results = {foldLanes(reduction, in[0], lane, emit.word(subgroup_), read)};
+    } else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op)) {
+      gpu::ShuffleMode mode = shuffle.getMode();
+      Term source = mode == gpu::ShuffleMode::XOR    ? lane ^ in[1]
+                    : mode == gpu::ShuffleMode::UP   ? lane - in[1]
+                    : mode == gpu::ShuffleMode::DOWN ? lane + in[1]
+                                                     : in[1];
+      Term valid = below(lane, in[2]) & below(source, in[2]);
+      results = {read(select(valid, source, lane))[0], valid};
+    } else {
+      results = {read(in.size() > 1 ? in[1] : emit.word(0))[0]};
+    }
+    gpu::BarrierOp::create(emit);
+    return results;
+  }
+
+private:
+  Term invocation(Formula &emit) const {
+    auto along = [&](gpu::Dimension axis) { return gpuId<gpu::ThreadIdOp>(emit, axis); };
+    return (along(gpu::Dimension::z) * size_[1] + along(gpu::Dimension::y)) * size_[0] +
+           along(gpu::Dimension::x);
+  }
+
+  /// Workgroup memory that holds every invocation's value. A barrier must follow its last use.
+  Value publish(Term value, Term id) {
+    Formula &emit = value.formula();
+    Value &slots = slots_[value.type()];
+    if (!slots) {
+      Emitter top(emit.getLoc(), OpBuilder::atBlockBegin(&kernel_.front()));
+      slots =
+          memref::AllocOp::create(top, MemRefType::get({count_}, value.type(), AffineMap(),
+                                                       spaceAttribute(top.getContext(), Space::Workgroup)));
+    }
+    emit.store(value, slots, id);
+    gpu::BarrierOp::create(emit);
+    return slots;
+  }
+
+  func::FuncOp kernel_;
+  Dim3 size_;
+  uint32_t count_;
+  uint32_t subgroup_;
+  DenseMap<Type, Value> slots_;
+};
+
+} // namespace
+
+LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
+  Exchange exchange(kernel, lowering);
+  SmallVector<gpu::AllReduceOp> reductions;
+  SmallVector<Operation *> ops;
+  Operation *lacking = nullptr;
+  kernel.walk([&](Operation *op) {
+    if (auto reduction = dyn_cast<gpu::AllReduceOp>(op))
+      reductions.push_back(reduction);
+    std::optional<Capability> needed = capabilityFor(op);
+    if (needed)
+      ops.push_back(op);
+    if (needed && !lowering.target.has(*needed) && (!lacking || lacking->getNumOperands() == 0))
+      lacking = op;
+  });
+  for (gpu::AllReduceOp reduction : reductions)
+    if (failed(exchange.allReduce(reduction)))
+      return failure();
+
+  if (!lacking) {
+    for (Operation *op : ops) {
+      Formula emit(op);
+      if (op->getNumOperands() != 0)
+        replaceOp(op, valuesOf(lowerNatively(emit, op, lowering.target)));
+    }
+    return success();
+  }
+
+  std::string missing(nameOf(*capabilityFor(lacking)));
+  if (failed(lowering.emulate(
+          lacking->getLoc(), lacking->getName().getStringRef().str(), missing,
+          cat("workgroup memory stands in for subgroups of ", lowering.target.subgroupSize))))
+    return failure();
+  Uniformity uniformity(kernel);
+  for (Operation *op : ops) {
+    if (op->getNumOperands() != 0 && !uniformity.allReach(op))
+      return op->emitOpError() << "cannot be emulated where invocations may have diverged, and the target '"
+                               << lowering.target.name << "' lacks " << missing
+                               << "; move it out of the branch or loop, or choose a target that has it";
+    Formula emit(op);
+    replaceOp(op, valuesOf(exchange.playSubgroup(emit, op)));
+  }
+  return success();
+}
+
+} // namespace texel
