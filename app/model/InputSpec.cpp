@@ -173,9 +173,9 @@ std::string valueToString(const Array &value) {
 Array parameterValue(const Signature &signature, uint32_t argument, const InputSpec &spec, const Feeds &feeds,
                      bool forgiving) {
   const Argument &parameter = signature.arguments[argument];
-  for (const auto &[name, text] : spec.values)
-    if (findArgument(signature, name) == argument)
-      return parseValue(parameter, text);
+  for (const std::string &name : {cat("arg", argument), parameter.name})
+    if (spec.values.contains(name) && findArgument(signature, name) == argument)
+      return parseValue(parameter, spec.values.at(name));
   if (parameter.feed != Feed::None)
     return fedValue(parameter, feeds);
   if (parameter.defaultValue)

@@ -147,10 +147,9 @@ private:
     if (flag == "--mips" && named.kind != ArgumentKind::Image)
       throw Error(named.location,
                   cat("--mips ", name, ": '", named.name, "' is a buffer, which has no levels"));
-    if (slots_[index].*field)
-      throw Error(named.location,
-                  cat(flag, " names '", named.name, "' twice, also as arg", index, "; keep one"));
-    slots_[index].*field = value;
+    // A project stores names, so a position beside one came later, from the command line.
+    if (!(slots_[index].*field) || name != named.name)
+      slots_[index].*field = value;
   }
 
   bool needsInput(uint32_t index) const { return isOnlyRead(argument(index)); }

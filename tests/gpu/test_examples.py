@@ -1,0 +1,105 @@
+"""Every example against numpy, on the device and on the reference."""
+import subprocess
+
+import numpy as np
+import pytest
+
+import example_models as model
+from harness import EXAMPLES, run, shared, texel
+
+STEP = 1 / 255
+NAMES = sorted(path.stem for path in EXAMPLES.glob("*.mlir"))
+
+
+def picture(height=21, width=37):
+    return (np.random.default_rng(7).integers(0, 256, (height, width, 4)) / 255).astype(np.float32)
+
+
+def few_lights():
+    src = np.zeros((21, 37, 4), np.float32)
+    src[[2, 15, 18], [5, 30, 9]] = 1
+    return src
+
+
+def case(name, src=None, steps=1):
+    src = picture() if src is None else src
+    return {"src": src}, [], lambda: getattr(model, name)(src.astype(float)), steps
+
+
+# Inputs, flags, the right picture, and the error allowed in steps of 8 bits. Hardware filters coarsely.
+PICTURES = {
+    **{name: case(name) for name in ["grade", "blur", "sobel", "warp", "dither", "shared_blur", "byte_table",
+                                     "auto_exposure"]},
+    "tone_map": case("tone_map", picture().astype(np.float16)),
+    "color_lookup": case("color_lookup", steps=1.5),
+    "cube_map": case("cube_map", picture(16, 32), 2),
+    "mip_blur": case("mip_blur", picture(32, 64), 4),
+    "bloom": case("bloom", steps=1.5),
+    "jump_flood": case("jump_flood", few_lights()),
+    "shadow": ({"depth": picture()[..., 0]}, [], lambda: model.shadow(picture()[..., 0]), 1),
+    "mandelbrot": ({}, ["--size", "dst=48x32"], lambda: model.mandelbrot(32, 48), 1),
+    "reaction_diffusion": ({}, ["--size", "dst=24x16", "--size", "state=24x16", "--frames", 2],
+                           lambda: model.reaction_diffusion(16, 24, 2), 1),
+}
+
+
+@pytest.fixture(params=["0", "reference"])
+def device(request):
+    return ["--device", request.param]
+
+
+def test_every_example_has_a_test():
+    assert sorted([*PICTURES, "histogram", "life", "convolution"]) == NAMES
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_picture(tmp_path, name, device):
+    inputs, flags, right, steps = PICTURES[name]
+    want = np.clip(right(), 0, 1)
+    assert want[..., :3].std() > 0.05, "a flat picture proves nothing"
+    got = run(tmp_path, f"example:{name}", inputs, *flags, *device)
+    np.testing.assert_allclose(got, want, rtol=0, atol=steps * STEP)
+
+
+def test_histogram(tmp_path, device):
+    got = run(tmp_path, "example:histogram", {"src": picture()}, *device, out="bins")
+    np.testing.assert_array_equal(got, model.histogram(picture()))
+
+
+def test_life(tmp_path, device):
+    got = run(tmp_path, "example:life", {}, "--size", "dst=37x21", "--frames", 5, *device)
+    assert got[..., 0].any()
+    np.testing.assert_array_equal(got[..., 0], model.life(21, 37, 5))
+
+
+def test_convolution(tmp_path, device):
+    got = run(tmp_path, "example:convolution", {"src": picture()}, *device)
+    np.testing.assert_allclose(got, model.convolution(picture()), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["byte_table", "tone_map"])
+def test_narrow_types_are_emulated(tmp_path, name):
+    inputs, _, right, _ = PICTURES[name]
+    got = run(tmp_path, f"example:{name}", inputs, "--target", "vulkan1.0")
+    np.testing.assert_allclose(got, np.clip(right(), 0, 1), rtol=0, atol=STEP)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_glslang_accepts_the_glsl(tmp_path, name):
+    texel("compile", EXAMPLES / f"{name}.mlir", "--emit", "glsl", "-o", f"{tmp_path}/")
+    shaders = sorted(tmp_path.glob("*.comp"))
+    assert shaders
+    for shader in shaders:
+        done = subprocess.run(["glslangValidator", "--target-env", "vulkan1.1", shader, "-o", tmp_path / "out.spv"],
+                              capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+
+
+def test_blur_of_a_photograph(tmp_path):
+    from PIL import Image
+    photo = shared("data/jpeg/Landscape_1.jpg")
+    want = model.blur(np.asarray(Image.open(photo).convert("RGB"), np.float32))
+    for mode in ["fetch", "read"]:
+        texel("run", "example:blur", "--in", f"src={photo}", "--mode", f"src={mode}",
+              "--out", f"dst={tmp_path}/blurred.png")
+        assert abs(np.asarray(Image.open(tmp_path / "blurred.png"))[..., :3] - want).max() <= 1

@@ -1,0 +1,1 @@
+texel_gtest(model_test texel_model)
