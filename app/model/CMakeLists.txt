@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 texel_part(model FOLDERS live tune export
-           PUBLIC texel_core texel_target texel_image texel_gpu Threads::Threads PRIVATE texel_llvm_support
+           PUBLIC texel_core texel_target texel_header texel_image texel_gpu Threads::Threads
+           PRIVATE texel_llvm_support
            PCH <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <set> <span> <variant> <vector>)
 
 # In the gallery's order.

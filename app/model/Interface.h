@@ -1,4 +1,4 @@
-// All that a host needs to run a program, as JSON. docs/command-line.md describes the fields.
+// All that a host needs to run a program, as JSON. docs/integration.md describes the fields.
 #pragma once
 
 #include "app/model/JsonWriter.h"
