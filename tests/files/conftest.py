@@ -13,12 +13,14 @@ class Converter:
         self.folder = folder
         self.messages = ""
 
-    def run(self, source, out, shape="?x?", element="f32", lanes=4, format="rgba32f", kind="plain", mips=False):
+    def run(self, source, out, shape="?x?", element="f32", lanes=4, format="rgba32f", kind="plain",
+            mips=False):
         if isinstance(source, bytes):
             # The name says nothing true about the content.
             (self.folder / "entrée 1.PNG").write_bytes(source)
             source = self.folder / "entrée 1.PNG"
-        command = [os.environ["TEXEL_CONVERT"], source, self.folder / out, shape, element, str(lanes), format, kind]
+        command = [os.environ["TEXEL_CONVERT"], source, self.folder / out, shape, element, str(lanes),
+                   format, kind]
         done = subprocess.run(command + ["mips"] * mips, capture_output=True, text=True, errors="replace",
                               timeout=60)
         self.messages = done.stderr

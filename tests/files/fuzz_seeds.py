@@ -21,7 +21,8 @@ def seeds(root):
         "npy": [ff.npy(pixels[:2].astype(dtype, order), (version, 0))
                 for dtype in ("u1", ">f4", "b1", "<i8") for order in "CF" for version in (1, 2, 3)],
         "ktx2": [ff.ktx2(37, [body, body[:64]], 8, 8, scheme=scheme) for scheme in (0, 2, 3)]
-        + [ff.ktx2(23, [body[:72]], 2, 2, faces=6), ff.ktx2(37, [body], 4, 4, 4), ff.ktx2(37, [body], 8, 0, 0, 8)]
+        + [ff.ktx2(23, [body[:72]], 2, 2, faces=6), ff.ktx2(37, [body], 4, 4, 4)]
+        + [ff.ktx2(37, [body], 8, 0, 0, 8)]
         + [ff.ktx2(number, [body[:64]], 8, 8) for number in (137, 143, 144, 145)],
         "dds": [ff.dds(body, 8, 8, levels=3, dxgi=number) for number in (71, 77, 84, 95, 96, 98)]
         + [ff.dds(body, 4, 4, depth=4, dxgi=87), ff.dds(body, 4, 4, 3, cube=True, code=b"DXT1"),
@@ -29,6 +30,7 @@ def seeds(root):
         "radiance": [ff.radiance(pixels), ff.radiance(pixels, runs=True), ff.radiance(pixels, "+X {} +Y {}")],
         "profiles": [(root / "assets/profiles/builtin.json").read_bytes(), json.dumps(family).encode()],
         "bmp-tga": [ff.pillow(picture.convert(mode), kind, rle=rle)
-                    for mode in ("L", "P", "RGB", "RGBA") for kind, rle in (("BMP", 0), ("TGA", 0), ("TGA", 1))],
+                    for mode in ("L", "P", "RGB", "RGBA")
+                    for kind, rle in (("BMP", 0), ("TGA", 0), ("TGA", 1))],
         "exif": [exif.tobytes()],
     }

@@ -6,7 +6,8 @@ from numpy.testing import assert_array_equal
 import file_formats as ff
 
 BUFFER = {"shape": "?", "lanes": 1, "format": "buffer"}
-ELEMENTS = {"i1": "b1", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f16": "f2", "f32": "f4", "f64": "f8"}
+ELEMENTS = {"i1": "b1", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f16": "f2", "f32": "f4",
+            "f64": "f8"}
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
@@ -50,7 +51,8 @@ def test_shapes(convert):
     assert "its shape is (2, 3), and must be (any, any, 4)" in convert.refusal(flat)
     assert "must be (3, 2)" in convert.refusal(flat, shape="3x2", lanes=1)
     assert "empty" in convert.refusal(ff.npy(np.zeros((0, 3, 4), np.float32)))
-    assert "6 faces" in convert.refusal(ff.npy(np.zeros((5, 2, 2, 4), np.float32)), shape="?x?x?", kind="cube")
+    assert "6 faces" in convert.refusal(ff.npy(np.zeros((5, 2, 2, 4), np.float32)), shape="?x?x?",
+                                        kind="cube")
 
 
 def test_an_image_takes_values_as_a_store_does(convert):

@@ -54,7 +54,8 @@ def test_tga_from_the_right(convert, rng):
 def test_exr_channels(convert, rng):
     a, b, c = rng.normal(size=(3, 4, 5)).astype("<f2")
     one, zero = np.ones_like(a), np.zeros_like(a)
-    for channels, want in [({"R": a, "G": b.astype("<f4"), "B": c}, [a, b, c, one]), ({"Y": a, "A": b}, [a, a, a, b]),
+    for channels, want in [({"R": a, "G": b.astype("<f4"), "B": c}, [a, b, c, one]),
+                           ({"Y": a, "A": b}, [a, a, a, b]),
                            ({"G": a}, [zero, a, zero, one]), ({"Z": a}, [a, a, a, one]),
                            ({"beauty.R": a, "beauty.G": b, "beauty.B": c, "Z": c}, [a, b, c, one])]:
         assert_array_equal(convert.values(ff.exr(channels, origin=(-7, 1000))), np.dstack(want))
@@ -75,7 +76,8 @@ def test_ktx2_levels_and_supercompression(convert, rng, scheme):
     for vk_format, order in (37, [0, 1, 2, 3]), (44, [2, 1, 0, 3]):
         file = ff.ktx2(vk_format, [level.tobytes() for level in levels], 4, 4, 0, 2, 6, scheme)
         saved = convert.save(file, "out.ktx2", shape="?x?x?", kind="cube_array", format="rgba8")
-        assert ff.read_ktx2(saved) == ((37, 1, 4, 4, 0, 2, 6, 3, 0), [v[..., order].tobytes() for v in levels])
+        assert ff.read_ktx2(saved) == ((37, 1, 4, 4, 0, 2, 6, 3, 0),
+                                       [v[..., order].tobytes() for v in levels])
 
 
 def test_volumes(convert, rng):
@@ -86,14 +88,16 @@ def test_volumes(convert, rng):
 
 
 def test_dds_masks(convert):
-    file = ff.dds(struct.pack("<2H", 0xF800, 0x0410), 2, 1, bits=16, masks=(0xF800, 0x7E0, 0x1F, 0), flags=0x40)
+    file = ff.dds(struct.pack("<2H", 0xF800, 0x0410), 2, 1, bits=16, masks=(0xF800, 0x7E0, 0x1F, 0),
+                  flags=0x40)
     assert convert.values(file, **RAW).tolist() == [[[255, 0, 0, 255], [0, 130, 132, 255]]]
     file = ff.dds(b"\x07", 1, 1, bits=8, masks=(255, 0, 0, 0), flags=0x20000)
     assert convert.values(file, **RAW).tolist() == [[[7, 7, 7, 255]]]
 
 
 @pytest.mark.parametrize("options, lanes, steps", [
-    ({"code": b"DXT1"}, 4, 1), ({"code": b"DXT3"}, 4, 1), ({"code": b"DXT5"}, 4, 1), ({"code": b"ATI1"}, 1, 1),
+    ({"code": b"DXT1"}, 4, 1), ({"code": b"DXT3"}, 4, 1), ({"code": b"DXT5"}, 4, 1),
+    ({"code": b"ATI1"}, 1, 1),
     ({"code": b"ATI2"}, 2, 1), ({"dxgi": 98}, 4, 0)])
 def test_random_blocks_decode_as_in_pillow(convert, rng, options, lanes, steps):
     blocks = noise(rng, 8192, 16)
@@ -150,17 +154,20 @@ def test_pictures_fill_buffers_and_strips(convert, rng):
 
 def test_mips_are_boxes(convert, rng):
     values = rng.random((2, 4, 6), np.float32)
-    saved = convert.save(ff.npy(values), "out.ktx2", shape="?x?x?", kind="array", lanes=1, format="r32f", mips=True)
+    saved = convert.save(ff.npy(values), "out.ktx2", shape="?x?x?", kind="array", lanes=1, format="r32f",
+                         mips=True)
     _, half, last = (np.frombuffer(level, "<f4") for level in ff.read_ktx2(saved)[1])
     assert_allclose(half, values.reshape(2, 2, 2, 3, 2).mean((2, 4)).ravel(), rtol=1e-6)
     assert_allclose(last, values.mean((1, 2)), rtol=1e-6)
 
 
-@pytest.mark.parametrize("format, lanes, depth", [("rgba8", 4, 8), ("rgba8", 3, 8), ("r8", 1, 8), ("rgba16", 4, 16),
+@pytest.mark.parametrize("format, lanes, depth", [("rgba8", 4, 8), ("rgba8", 3, 8), ("r8", 1, 8),
+                                                  ("rgba16", 4, 16),
                                                   ("r16", 1, 16)])
 def test_png_keeps_normalised_images_whole(convert, rng, format, lanes, depth):
     values = np.float32(rng.integers(0, 2**depth, (5, 6, lanes)) / (2**depth - 1))
-    got, got_depth = ff.read_png(convert.save(ff.npy(values.squeeze()), "OUT.PNG", format=format, lanes=lanes))
+    got, got_depth = ff.read_png(convert.save(ff.npy(values.squeeze()), "OUT.PNG", format=format,
+                                              lanes=lanes))
     assert (got_depth, convert.messages) == (depth, "")
     assert_allclose(got[..., :lanes], values, atol=1e-7)
 

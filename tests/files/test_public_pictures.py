@@ -38,7 +38,8 @@ def test_jpeg(convert, data):
 
 def test_exr(convert, data):
     for name in "rgb16f", "rgb16f-tiled", "rgb16f-custom-windows":
-        assert convert.values(data / f"exr/{name}.exr").tolist() == [[[6, 7, 8, 1]], [[3, 4, 5, 1]], [[0, 1, 2, 1]]]
+        assert convert.values(data / f"exr/{name}.exr").tolist() == [[[6, 7, 8, 1]], [[3, 4, 5, 1]],
+                                                                     [[0, 1, 2, 1]]]
     for name, order in ("rgba32f", "RGBA"), ("GrayRampsHorizontal", "YYY"):
         path = data / f"exr/{name}.exr"
         channels = ff.read_exr(path.read_bytes())
@@ -58,7 +59,7 @@ def test_ktx2(convert, data):
         _, want = ff.read_ktx2(path.read_bytes())
         _, got = ff.read_ktx2(convert.save(path, "out.ktx2", shape=shape, kind=kind, format="rgba8"))
         assert "tagged sRGB" in convert.messages
-        assert [np.frombuffer(level, np.uint8).reshape(-1, 4)[:, :channels].tobytes() for level in got] == want
+        assert [np.frombuffer(v, np.uint8).reshape(-1, 4)[:, :channels].tobytes() for v in got] == want
     path = data / "ktx2/2d-compressed-bc3.ktx2"
     want = blocks_by_pillow(b"DXT5", ff.read_ktx2(path.read_bytes())[1][0], 8)
     assert_allclose(convert.values(path), want, atol=1.01 / 255)
