@@ -27,7 +27,7 @@ struct InputFile {
   std::string_view slice(uint64_t offset, uint64_t size) const;
   template <class T> T littleEndian(uint64_t offset) const {
     T value{};
-    std::memcpy(&value, slice(offset, sizeof value).data(), sizeof value);
+    slice(offset, sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
     return value;
   }
 
