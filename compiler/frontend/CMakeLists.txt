@@ -1,1 +1,8 @@
 texel_mlir_part(frontend PUBLIC texel_dialect)
+
+# MLIR itself, for programs that link any part that uses it.
+texel_static_mlir(texel_mlir
+  MLIRAsmParser MLIRPass MLIRTransforms MLIRFuncInlinerExtension MLIRGPUDialect MLIRIndexDialect
+  MLIRAffineTransforms MLIRArithTransforms MLIRLinalgTransforms MLIRMathTransforms MLIRMemRefTransforms
+  MLIRSCFTransforms MLIRAffineToStandard MLIRControlFlowToSCF MLIRSCFToControlFlow
+  MLIRSPIRVSerialization MLIRSPIRVTransforms MLIRGPUToSPIRV MLIRMathToSPIRV MLIRIndexToSPIRV MLIRUBToSPIRV)

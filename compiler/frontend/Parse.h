@@ -16,7 +16,7 @@ void registerDialects(DialectRegistry &registry);
 /// The place in the source that a location stands for; inlined code stands where it was written.
 SourceLocation locate(Location location);
 
-/// A context with every dialect loaded, which collects its diagnostics.
+/// A context that knows those dialects, and collects its diagnostics.
 class Workspace {
 public:
   Workspace();
@@ -42,6 +42,8 @@ private:
   MLIRContext context_;
   std::vector<Diagnostic> diagnostics_;
   std::shared_ptr<llvm::SourceMgr> text_;
+  /// Stands for errors that have no place of their own.
+  SourceLocation start_;
   DenseMap<Value, std::string> names_;
 };
 

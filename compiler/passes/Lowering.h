@@ -42,7 +42,7 @@ constexpr llvm::StringLiteral kCoherent = "texel.coherent";
 constexpr llvm::StringLiteral kVolatile = "texel.volatile";
 /// A string: the BindingRole of an appended buffer.
 constexpr llvm::StringLiteral kRole = "texel.role";
-/// An array of FieldSource, argument and index, on an appended memref of rank 0.
+/// An array of FieldSource, argument, index, offset and size, on an appended memref of rank 0.
 constexpr llvm::StringLiteral kField = "texel.field";
 /// A unit attribute on a `memref.store` to a narrow element: no other invocation touches its word.
 constexpr llvm::StringLiteral kOwnsWord = "texel.owns_word";

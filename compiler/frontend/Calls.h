@@ -1,0 +1,29 @@
+// The functions and tables that a function refers to.
+#pragma once
+
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+/// What a `func.call` or a `gpu.launch_func` runs; null for any other operation.
+FunctionOpInterface calleeOf(Operation *op, SymbolTableCollection &symbols);
+
+/// `root`, and each function with a body that it can reach, once.
+SmallVector<FunctionOpInterface> reachableFunctions(FunctionOpInterface root);
+
+/// Whether any operation that `root` can reach passes the test.
+bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> test);
+
+/// How a memref argument is used, through views, control flow and calls.
+struct Access {
+  bool read = false;
+  bool stored = false;
+  bool atomic = false;
+  bool sampled = false;
+  /// Whether the first top-level operation that touches it reads it.
+  bool readFirst = false;
+  bool written() const { return stored || atomic; }
+};
+Access accessOf(Value memref);
+
+} // namespace texel

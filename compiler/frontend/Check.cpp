@@ -1,0 +1,220 @@
+#include "compiler/frontend/Check.h"
+
+#include "compiler/frontend/Budgets.h"
+#include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Entry.h"
+
+#include "llvm/ADT/StringSet.h"
+
+namespace texel {
+namespace {
+
+bool isSupported(Operation *op) {
+  // clang-format off
+  static const llvm::StringSet<> operations = {
+      "func.func", "func.call", "func.return", "ub.poison", "tensor.extract", "tensor.dim",
+      "vector.broadcast", "vector.extract", "vector.insert", "vector.shuffle", "vector.from_elements",
+      "vector.to_elements", "vector.reduction", "vector.fma", "vector.bitcast", "vector.step",
+      "vector.extract_strided_slice", "vector.insert_strided_slice",
+      "memref.load", "memref.store", "memref.dim", "memref.rank", "memref.copy", "memref.atomic_rmw",
+      "memref.generic_atomic_rmw", "memref.atomic_yield", "memref.alloca", "memref.alloca_scope",
+      "memref.alloca_scope.return", "memref.alloc", "memref.dealloc", "memref.get_global", "memref.subview",
+      "memref.cast", "memref.memory_space_cast", "memref.transpose", "memref.collapse_shape",
+      "memref.expand_shape", "memref.assume_alignment",
+      "gpu.func", "gpu.return", "gpu.launch_func", "gpu.global_id", "gpu.thread_id", "gpu.block_id",
+      "gpu.block_dim", "gpu.grid_dim", "gpu.lane_id", "gpu.subgroup_id", "gpu.subgroup_size",
+      "gpu.num_subgroups", "gpu.barrier", "gpu.subgroup_reduce", "gpu.all_reduce", "gpu.yield", "gpu.shuffle",
+      "gpu.subgroup_broadcast", "gpu.printf",
+      "affine.for", "affine.if", "affine.parallel", "affine.yield", "affine.load", "affine.store",
+      "affine.apply", "affine.min", "affine.max", "affine.delinearize_index", "affine.linearize_index",
+      "linalg.yield", "linalg.index"};
+  // clang-format on
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "texel")
+    return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp, ProbeOp>(op);
+  // Structured operations, named or not, have a body.
+  if (dialect == "linalg" && op->getNumRegions() == 1)
+    return true;
+  return llvm::is_contained({"arith", "math", "index", "scf", "cf"}, dialect) ||
+         operations.contains(op->getName().getStringRef());
+}
+
+LogicalResult checkValue(Value value, Location location) {
+  Type type = value.getType();
+  if (isa<BaseMemRefType>(type))
+    return checkMemrefType(location, type);
+  if (isa<TensorType>(type)) {
+    if (!value.getDefiningOp<arith::ConstantOp>())
+      return emitError(location, "a tensor may only be a constant table, read by tensor.extract; use a memref, or "
+                                 "bufferize this IR first (mlir-opt --one-shot-bufferize)");
+    type = getElementTypeOrSelf(type);
+  }
+  if (!elementTypeOf(type))
+    return emitError(location) << "the type " << type << " is not supported; use i1 to i64, index, f16, bf16, f32, "
+                               << "f64, or a vector of 2 to 4 of these";
+  return success();
+}
+
+LogicalResult checkTable(Operation *op, Attribute contents) {
+  auto table = dyn_cast_if_present<DenseElementsAttr>(contents);
+  if (!table)
+    return op->emitError("a table needs its contents written as dense<[...]>");
+  if (table.getNumElements() > kMaxTableElements)
+    return op->emitError() << "this table has more than " << kMaxTableElements << " elements; pass it as a buffer";
+  return success();
+}
+
+/// What a function comes to once its helpers are inlined.
+struct Cost {
+  uint64_t operations = 0;
+  uint64_t allocaBytes = 0;
+};
+
+class Checker {
+public:
+  FailureOr<Cost> check(FunctionOpInterface function, bool host) {
+    if (auto known = costs_.find({function, host}); known != costs_.end())
+      return known->second;
+    callers_.push_back(function);
+    Cost cost;
+    bool wholeImage = host && isHostFunction(function);
+    WalkResult result = function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      bool onHost = host && !(wholeImage && insideWholeImageLoop(op));
+      return failed(checkOperation(op)) || failed(checkMemory(op, onHost, cost)) || failed(checkCall(op, onHost, cost))
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
+    });
+    callers_.pop_back();
+    if (result.wasInterrupted())
+      return failure();
+    return costs_[{function, host}] = cost;
+  }
+
+private:
+  static bool insideWholeImageLoop(Operation *op) {
+    for (op = op->getParentOp(); op && !isa<FunctionOpInterface>(op); op = op->getParentOp())
+      if (isWholeImageLoop(op) && op->getName().getStringRef() != "affine.for")
+        return true;
+    return false;
+  }
+
+  static LogicalResult checkOperation(Operation *op) {
+    if (!isSupported(op))
+      return op->emitError() << "'" << op->getName() << "' is not supported in a kernel; docs/language.md lists the "
+                             << "operations that are";
+    for (Value result : op->getResults())
+      if (failed(checkValue(result, op->getLoc())))
+        return failure();
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (BlockArgument argument : block.getArguments())
+          if (failed(checkValue(argument, locateArgument(argument, op))))
+            return failure();
+    if (auto constant = dyn_cast<arith::ConstantOp>(op); constant && isa<ShapedType>(constant.getType()))
+      return checkTable(op, constant.getValue());
+    return success();
+  }
+
+  static Location locateArgument(BlockArgument argument, Operation *owner) {
+    return isa<UnknownLoc>(argument.getLoc()) ? owner->getLoc() : argument.getLoc();
+  }
+
+  LogicalResult checkMemory(Operation *op, bool host, Cost &cost) {
+    if (auto table = dyn_cast<memref::GetGlobalOp>(op)) {
+      auto global = symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
+      if (!global.getConstant() || isImage(global.getType()))
+        return op->emitError("a global must be a 'constant' table; pass other memory as an argument");
+      if (accessOf(table).written())
+        return op->emitError("this constant table is written; copy it to a memref.alloca first");
+      return checkTable(op, global.getInitialValueAttr());
+    }
+    if (host || !isa<memref::AllocaOp, memref::AllocOp>(op))
+      return success();
+    auto type = cast<MemRefType>(op->getResult(0).getType());
+    Space space = spaceOf(type);
+    if (isa<memref::AllocOp>(op) && space != Space::Workgroup)
+      return op->emitError("a kernel can memref.alloc only in #gpu.address_space<workgroup>; use memref.alloca for "
+                           "an invocation's own memory, or allocate in a texel.pipeline");
+    if (!llvm::is_contained({Space::Default, Space::Function, Space::Private, Space::Workgroup}, space))
+      return op->emitError("memref.alloca needs Function or Private storage; leave the memory space out");
+    if (!type.hasStaticShape())
+      return op->emitError("a GPU cannot allocate a size known only at run time; give this a static shape, as large "
+                           "as it can get");
+    if (space == Space::Workgroup)
+      return success();
+    int64_t elements = elementCount(Shape(type.getShape().begin(), type.getShape().end()));
+    cost.allocaBytes += std::min<uint64_t>(elements, kMaxAllocaBytes + 1) * elementTypeOf(type.getElementType())->bytes();
+    return success();
+  }
+
+  LogicalResult checkCall(Operation *op, bool host, Cost &cost) {
+    ++cost.operations;
+    if (isa<gpu::LaunchFuncOp>(op) && !host)
+      return op->emitError("a kernel cannot launch another; mark this function 'attributes {texel.pipeline}'");
+    if (isa<func::CallOp, gpu::LaunchFuncOp>(op)) {
+      FunctionOpInterface callee = calleeOf(op, symbols_);
+      if (!callee || callee.isExternal())
+        return op->emitError("this calls a function with no body; define it in this file");
+      if (llvm::is_contained(callers_, callee))
+        return op->emitError() << "this call to '" << callee.getName()
+                               << "' is recursive, and a GPU has no stack; write it as a loop";
+      if (callers_.size() >= kMaxNesting)
+        return op->emitError() << "calls are nested more than " << kMaxNesting << " deep; flatten them";
+      bool launches = host && isKernelFunction(callee);
+      FailureOr<Cost> called = check(callee, host && !launches);
+      if (failed(called))
+        return failure();
+      cost.operations += launches ? 0 : called->operations;
+      cost.allocaBytes += launches ? 0 : called->allocaBytes;
+    }
+    if (cost.operations > kMaxInlinedOperations)
+      return op->emitError() << "with its helpers inlined this has more than " << kMaxInlinedOperations
+                             << " operations; use loops in place of repeated calls";
+    if (cost.allocaBytes > kMaxAllocaBytes)
+      return op->emitError() << "memref.alloca takes more than " << (kMaxAllocaBytes >> 10U)
+                             << " KiB for each invocation; use a buffer";
+    return success();
+  }
+
+  SymbolTableCollection symbols_;
+  SmallVector<FunctionOpInterface> callers_;
+  DenseMap<std::pair<Operation *, int>, Cost> costs_;
+};
+
+bool isWorkgroupMemory(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && spaceOf(memref) == Space::Workgroup;
+}
+
+} // namespace
+
+LogicalResult checkMemrefType(Location location, Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref)
+    return emitError(location, "a memref needs a rank; write one '?x' for each dimension");
+  if (!elementTypeOf(memref.getElementType()))
+    return emitError(location) << "the element type " << memref.getElementType() << " is not supported; use i1 to "
+                               << "i64, index, f16, bf16, f32, f64, or a vector of 2 to 4 of these";
+  if (spaceOf(memref) == Space::Unknown)
+    return emitError(location) << "the memory space " << memref.getMemorySpace()
+                               << " has no meaning in a compute kernel; use #texel.image for an image, or none for a buffer";
+  Shape known = {1};
+  llvm::copy_if(memref.getShape(), std::back_inserter(known), [](int64_t size) { return size > 0; });
+  if (elementCount(known) > INT32_MAX)
+    return emitError(location, "this memref has more elements than a 32-bit index can count; make it smaller");
+  return success();
+}
+
+LogicalResult checkFunction(FunctionOpInterface root) { return Checker().check(root, isHostFunction(root)); }
+
+bool observesWorkgroup(FunctionOpInterface kernel) {
+  if (llvm::any_of(kernel.getFunctionBody().getArgumentTypes(), isWorkgroupMemory))
+    return true;
+  return reachesOperation(kernel, [](Operation *op) {
+    if (isa_and_present<gpu::GPUDialect>(op->getDialect()))
+      return !isa<gpu::GlobalIdOp, gpu::PrintfOp, gpu::ReturnOp>(op);
+    return llvm::any_of(op->getResultTypes(), isWorkgroupMemory);
+  });
+}
+
+} // namespace texel

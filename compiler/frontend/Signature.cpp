@@ -1,0 +1,165 @@
+// What a kernel or a pipeline takes.
+#include "compiler/frontend/Attributes.h"
+#include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Check.h"
+#include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Parse.h"
+
+namespace texel {
+namespace {
+
+LogicalResult checkImageShape(Location location, const Argument &image) {
+  size_t rank = image.shape.size();
+  size_t least = image.imageKind == ImageKind::Plain ? 1 : image.imageKind == ImageKind::Array ? 2 : 3;
+  if (rank < least || rank > 3)
+    return emitError(location) << "an image of kind " << nameOf(image.imageKind) << " needs rank "
+                               << (least == 3 ? "3" : cat(least, " to 3")) << ", not " << rank
+                               << "; leave the memory space out to make a buffer";
+  if (llvm::is_contained(image.shape, 0))
+    return emitError(location, "an image cannot be empty; give each dimension a size of at least 1, or '?'");
+  if (image.imageKind != ImageKind::Cube && image.imageKind != ImageKind::CubeArray)
+    return success();
+  int64_t faces = image.shape[0];
+  if (faces != kDynamic && (image.imageKind == ImageKind::Cube ? faces != 6 : faces % 6 != 0))
+    return emitError(location, "a cube has 6 faces in its first dimension, and a cube array a multiple of 6");
+  if (image.shape[1] != image.shape[2] && image.shape[1] != kDynamic && image.shape[2] != kDynamic)
+    return emitError(location, "a cube's faces are square; give both dimensions one size");
+  return success();
+}
+
+FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned position,
+                                     const std::map<std::string, Format> &formats) {
+  BlockArgument value = function.getArgument(position);
+  auto typed = function.getArgAttrOfType<StringAttr>(position, "texel.name");
+  std::string name = typed ? typed.str() : cat("arg", position);
+  Argument argument;
+  if (auto type = dyn_cast<MemRefType>(value.getType())) {
+    std::optional<Format> format;
+    for (const auto &[key, chosen] : formats)
+      if (namesArgument(key, function.getName(), name, position))
+        format = chosen;
+    FailureOr<Argument> described = describeMemref(value.getLoc(), type, format);
+    if (failed(described))
+      return failure();
+    argument = *described;
+    Access access = accessOf(value);
+    argument.read = isHostFunction(function) ? access.readFirst : access.read;
+    argument.written = access.written();
+    argument.sampled = access.sampled;
+    if (argument.written && argument.kind == ArgumentKind::Image && infoOf(argument.format).compressed)
+      return emitError(value.getLoc()) << "'" << name << "' is written, but " << nameOf(argument.format)
+                                       << " is compressed; give it an uncompressed format";
+    if (argument.written && (spaceOf(type) == Space::Uniform || spaceOf(type) == Space::PushConstant))
+      return emitError(value.getLoc()) << "'" << name << "' is written, but its memory space is read-only; leave the space out";
+  } else {
+    argument.location = locate(value.getLoc());
+    argument.element = *elementTypeOf(value.getType());
+    argument.read = !value.use_empty();
+  }
+  argument.name = name;
+  return argument;
+}
+
+GridRule defaultGrid(FunctionOpInterface kernel, const Signature &signature) {
+  for (auto [position, argument] : llvm::enumerate(signature.arguments))
+    if (argument.written) {
+      bool usable = argument.shape.size() <= 3 && accessOf(kernel.getArgument(position)).stored;
+      return usable ? GridRule{position, {}} : GridRule{};
+    }
+  return {};
+}
+
+/// It depends on the source alone, so that no flag can change it.
+Dim3 defaultWorkgroup(FunctionOpInterface kernel, const Signature &signature) {
+  const GridRule &grid = signature.grid;
+  bool flat = grid.argument ? signature.arguments[*grid.argument].shape.size() <= 1
+                            : !grid.size || ((*grid.size)[1] == 1 && (*grid.size)[2] == 1);
+  bool usesRows = reachesOperation(kernel, [](Operation *op) {
+    auto axis = op->getAttrOfType<gpu::DimensionAttr>("dimension");
+    return axis && axis.getValue() != gpu::Dimension::x;
+  });
+  return flat && !usesRows ? Dim3{64, 1, 1} : Dim3{16, 8, 1};
+}
+
+} // namespace
+
+FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format) {
+  if (failed(checkMemrefType(location, type)))
+    return failure();
+  Argument argument;
+  argument.location = locate(location);
+  argument.kind = isImage(type) ? ArgumentKind::Image : ArgumentKind::Buffer;
+  argument.element = *elementTypeOf(type.getElementType());
+  for (int64_t size : type.getShape())
+    argument.shape.push_back(ShapedType::isDynamic(size) ? kDynamic : size);
+  if (llvm::is_contained({Space::Workgroup, Space::Private, Space::Function}, spaceOf(type)))
+    return emitError(location, "the host cannot pass workgroup or private memory; allocate it inside the kernel");
+  if (!isa<StridedLayoutAttr>(type.getLayout()) && !type.getLayout().isIdentity())
+    return emitError(location, "an argument is row-major; leave its layout out, and take a view inside the kernel");
+  if (auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout())) {
+    // Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
+    int64_t stride = 1;
+    bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
+    for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
+      fits &= ShapedType::isDynamic(given) || given == stride;
+      stride = ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
+    }
+    if (!fits)
+      return emitError(location, "an argument is row-major; leave its layout out, and take a view inside the kernel");
+  }
+  if (argument.kind == ArgumentKind::Buffer) {
+    if (format)
+      return emitError(location, "--format names this buffer, but only images have formats");
+    return argument;
+  }
+
+  argument.imageKind = viewOf(type).getKind();
+  if (!losslessFormat(argument.element))
+    return emitError(location) << "no image format holds " << type.getElementType() << "; use a buffer, or lanes of at most 32 bits";
+  argument.format = format.value_or(viewOf(type).getFormat().value_or(*losslessFormat(argument.element)));
+  if (infoOf(argument.format).isInteger() == argument.element.isFloat())
+    return emitError(location) << "the format " << nameOf(argument.format) << " holds "
+                               << (argument.element.isFloat() ? "integers" : "floats") << ", but the element is "
+                               << type.getElementType() << "; use a format such as " << nameOf(*losslessFormat(argument.element));
+  if (failed(checkImageShape(location, argument)))
+    return failure();
+  return argument;
+}
+
+FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<std::string, Format> &formats) {
+  if (failed(checkFunction(function)))
+    return failure();
+  Signature signature;
+  signature.name = function.getName();
+  signature.location = locate(function.getLoc());
+  signature.isPipeline = isHostFunction(function);
+  if (function.getNumResults() != 0)
+    return function.emitError("a kernel returns nothing; store its results to a memref argument, or mark a helper 'private'");
+  for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i) {
+    FailureOr<Argument> argument = describeArgument(function, i, formats);
+    if (failed(argument))
+      return failure();
+    signature.arguments.push_back(*argument);
+  }
+  // A previous frame has the format that --format gives its source.
+  for (unsigned i = 0; i < signature.arguments.size(); ++i)
+    if (auto name = function.getArgAttrOfType<StringAttr>(i, "texel.previous"))
+      if (auto source = findArgument(signature, name.getValue()); source && !formats.empty())
+        signature.arguments[i].format = signature.arguments[*source].format;
+  for (unsigned i = 0; i < signature.arguments.size(); ++i)
+    if (failed(readArgumentAttributes(function, i, signature)))
+      return failure();
+  if (signature.isPipeline)
+    return signature;
+
+  if (failed(readLaunchAttributes(function, signature)))
+    return failure();
+  if (signature.grid == GridRule{})
+    signature.grid = defaultGrid(function, signature);
+  signature.observesWorkgroup = observesWorkgroup(function);
+  if (signature.observesWorkgroup && !signature.workgroup)
+    signature.workgroup = defaultWorkgroup(function, signature);
+  return signature;
+}
+
+} // namespace texel

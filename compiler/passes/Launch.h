@@ -1,0 +1,53 @@
+// How a kernel is launched, kept on the function so that each pass can also run alone.
+#pragma once
+
+#include "compiler/passes/Emitter.h"
+#include "compiler/passes/Lowering.h"
+
+namespace texel {
+
+struct Launch {
+  GridRule grid;
+  bool observesWorkgroup = false;
+  /// Before texel-choose-schedule: the source's, if it has one.
+  std::optional<Dim3> workgroup;
+  Dim3 block = {1, 1, 1};
+
+  static Launch of(func::FuncOp kernel);
+  void attachTo(func::FuncOp kernel) const;
+
+  Dim3 size() const { return workgroup.value_or(Dim3{1, 1, 1}); }
+  uint32_t points() const { return block[0] * block[1]; }
+};
+
+namespace attr {
+/// On the `scf.if` that holds all that an invocation inside the grid does.
+constexpr llvm::StringLiteral kInGrid = "texel.in_grid";
+/// On a `texel.load` whose indices may be out of range, where the hardware gives zero.
+constexpr llvm::StringLiteral kLeftToHardware = "texel.left_to_hardware";
+} // namespace attr
+
+/// The grid's size along an axis, as an i32.
+Value gridExtent(Emitter &emit, func::FuncOp kernel, unsigned axis);
+/// The same, where the compiler knows it.
+std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis);
+
+/// A gpu id operation's value along an axis, as an i32.
+template <class IdOp> Value idAlong(Emitter &emit, unsigned axis) {
+  return emit.cast(IdOp::create(emit, static_cast<gpu::Dimension>(axis)), emit.getI32Type());
+}
+
+/// The first grid point of this invocation's block, from the hardware's ids.
+Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis);
+
+/// Adds an argument to a kernel.
+BlockArgument appendArgument(func::FuncOp kernel, Type type, ArrayRef<NamedAttribute> attributes);
+
+/// The kernel's argument that a memref is, or null.
+inline BlockArgument asArgument(Value memref) { return dyn_cast<BlockArgument>(memref); }
+bool hasAttribute(BlockArgument argument, StringRef name);
+
+/// Whether nothing writes this whole memref, so that loads from it depend on their indices alone.
+bool isConstantMemory(Value memref);
+
+} // namespace texel

@@ -1,0 +1,97 @@
+// texel-lower-fields: parameters and what else the host passes become memrefs of rank 0 in the push
+// constants, and past the target's limit in a uniform buffer. Narrow ones are then legalised like any
+// other narrow memory.
+//
+//   @k(%gain: f32)   =>   @k(%unused: i32, %gain: memref<f32, PushConstant> {texel.field = [...]})
+#include "compiler/passes/Launch.h"
+#include "compiler/passes/Passes.h"
+
+namespace texel {
+namespace {
+
+class FieldLayout {
+public:
+  FieldLayout(func::FuncOp kernel, uint32_t limit) : kernel_(kernel), emit_(&kernel.front().front()), limit_(limit) {}
+
+  Emitter &emitter() { return emit_; }
+
+  Value load(FieldSource source, uint32_t argument, uint32_t index, Type type, const std::string &name) {
+    uint32_t size = elementTypeOf(type)->bytes();
+    uint64_t alignment = std::max<uint64_t>(llvm::PowerOf2Ceil(size), 4);
+    bool spills = llvm::alignTo(pushed_, alignment) + size > limit_;
+    uint32_t &end = spills ? spilled_ : pushed_;
+    auto offset = static_cast<uint32_t>(llvm::alignTo(end, alignment));
+    end = offset + llvm::alignTo(size, 4);
+    auto memref = MemRefType::get({}, type, MemRefLayoutAttrInterface(),
+                                  spaceAttribute(kernel_.getContext(), spills ? Space::Uniform : Space::PushConstant));
+    const uint32_t field[] = {static_cast<uint32_t>(source), argument, index, offset, size};
+    BlockArgument memory = appendArgument(kernel_, memref,
+                                          {{attr::kField, emit_.getDenseI32ArrayAttr(SmallVector<int32_t>(field, field + 5))},
+                                           {attr::kName, emit_.getStringAttr(name)}});
+    memory.setLoc(emit_.getLoc());
+    return memref::LoadOp::create(emit_, memory, ValueRange());
+  }
+
+private:
+  func::FuncOp kernel_;
+  Emitter emit_;
+  uint32_t limit_;
+  uint32_t pushed_ = 0;
+  uint32_t spilled_ = 0;
+};
+
+std::string nameOfField(func::FuncOp kernel, FieldOp field) {
+  FieldSource source = field.getSource();
+  if (source == FieldSource::Base || source == FieldSource::Grid)
+    return cat(source, "_", "xyz"[field.getIndex()]);
+  if (source != FieldSource::Extent && source != FieldSource::Levels)
+    return cat(source);
+  return cat(argumentName(kernel.getArgument(field.getArgument())), "_", source == FieldSource::Levels ? "levels" : cat("dim", field.getIndex()));
+}
+
+void lowerParameter(FieldLayout &layout, BlockArgument parameter) {
+  Emitter &emit = layout.emitter();
+  emit.setLoc(parameter.getLoc());
+  Type type = parameter.getType();
+  ElementType element = *elementTypeOf(type);
+  std::string name = argumentName(parameter);
+  if (element.lanes == 1 || element.laneBytes() < 8)
+    return parameter.replaceAllUsesWith(layout.load(FieldSource::Parameter, parameter.getArgNumber(), 0, type, name));
+  // As words, such a vector would have more than four lanes.
+  SmallVector<Value> lanes;
+  for (uint32_t lane = 0; lane < element.lanes; ++lane)
+    lanes.push_back(layout.load(FieldSource::Parameter, parameter.getArgNumber(), lane * 8, getElementTypeOrSelf(type), cat(name, "_", lane)));
+  parameter.replaceAllUsesWith(emit.pack(lanes));
+}
+
+} // namespace
+
+LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
+  SmallVector<BlockArgument> parameters(kernel.getArguments());
+  llvm::erase_if(parameters, [](BlockArgument argument) { return isa<MemRefType>(argument.getType()); });
+  // A fixed order keeps the layout from following the code; Base comes first, as it must not spill.
+  std::map<std::tuple<bool, FieldSource, uint32_t, uint32_t>, SmallVector<FieldOp>> fields;
+  for (FieldOp field : collect<FieldOp>(kernel))
+    fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}].push_back(field);
+
+  FieldLayout layout(kernel, lowering.target.limits.pushConstantBytes);
+  Emitter &emit = layout.emitter();
+  emit.setLoc(kernel.getLoc());
+  for (auto &[key, uses] : fields) {
+    FieldOp model = uses[0];
+    Value value = layout.load(model.getSource(), model.getArgument(), model.getIndex(), emit.getI32Type(), nameOfField(kernel, model));
+    for (FieldOp use : uses)
+      use.replaceAllUsesWith(value);
+  }
+  for (BlockArgument parameter : parameters) {
+    if (!parameter.use_empty())
+      lowerParameter(layout, parameter);
+    // It stays only to keep the positions of the others.
+    setArgumentType(parameter, emit.getI32Type());
+  }
+  for (FieldOp field : collect<FieldOp>(kernel))
+    field.erase();
+  return success();
+}
+
+} // namespace texel

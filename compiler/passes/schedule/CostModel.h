@@ -1,0 +1,29 @@
+// What Texel picks when the user does not. docs/performance.md gives the measurements behind it.
+#pragma once
+
+#include "compiler/passes/Lowering.h"
+
+namespace texel {
+
+/// The mode that `auto` takes if the target has it natively.
+ImageMode preferredMode(BlockArgument image, const Lowering &lowering);
+
+/// The block that one invocation computes, for a kernel that may be coarsened.
+Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering);
+
+/// The workgroup of a kernel that does not observe it, within the target's limits.
+Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering);
+
+/// Whether to unroll constant loops. Drivers do it too, so it pays only where it lets points share loads.
+bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering);
+
+bool wantsHoisting(func::FuncOp kernel, const Lowering &lowering);
+bool wantsStaging(func::FuncOp kernel, const Lowering &lowering);
+bool wantsGathers(func::FuncOp kernel, const Lowering &lowering);
+
+/// The most operations that unrolling may make of one point, and coarsening of one block.
+constexpr uint64_t kUnrollBudget = 6000;
+constexpr uint64_t kMaxUnrolledTrips = 64;
+constexpr uint64_t kBlockBudget = 400'000;
+
+} // namespace texel

@@ -1,0 +1,148 @@
+// texel-map-grid: turns the source's ids into the hardware's, keeps invocations outside the grid from
+// changing anything, and coarsens.
+//
+// A kernel that observes its workgroup runs whole, with its writes to arguments guarded. Any other runs
+// under one guard, once for each point of its block. A point past the grid's edge then skips just its
+// effects where the rest is harmless, so that all the block's loads lie in one scope and can merge.
+//
+//   body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 < grid }
+#include "compiler/passes/Launch.h"
+#include "compiler/passes/Passes.h"
+
+namespace texel {
+namespace {
+
+using Point = std::array<Value, 3>;
+
+class GridMapper {
+public:
+  GridMapper(func::FuncOp kernel, const Lowering &lowering)
+      : kernel_(kernel), launch_(Launch::of(kernel)), unchecked_(lowering.choices.unchecked) {}
+
+  void run() {
+    // Allocations are shared by the points, and belong at the top in SPIR-V.
+    Operation *top = &kernel_.front().front();
+    SmallVector<Operation *> allocations = llvm::filter_to_vector(collect<Operation *>(kernel_), llvm::IsaPred<memref::AllocaOp, memref::AllocOp>);
+    while (llvm::is_contained(allocations, top))
+      top = top->getNextNode();
+    for (Operation *allocation : allocations)
+      allocation->moveBefore(top);
+    for (Operation *op = top; op != kernel_.front().getTerminator(); op = op->getNextNode())
+      body_.push_back(op);
+
+    Emitter emit(top);
+    emit.setLoc(kernel_.getLoc());
+    Value inGrid;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      grid_[axis] = gridExtent(emit, kernel_, axis);
+      std::optional<int64_t> size = constantGridExtent(kernel_, axis);
+      bool single = size == 1 && launch_.size()[axis] == 1;
+      origin_[axis] = single ? emit.i32(0) : blockOrigin(emit, launch_, axis);
+      inGrid = emit.both(inGrid, emit.inRange(origin_[axis], grid_[axis]));
+    }
+    if (launch_.observesWorkgroup)
+      runWholeWorkgroups(inGrid);
+    else
+      runBlock(emit, inGrid);
+  }
+
+private:
+  void replaceIds(Operation *root, const Point &point) {
+    for (arith::IndexCastOp cast : collect<arith::IndexCastOp>(root))
+      if (Value value = sourceId(cast, point))
+        cast.replaceAllUsesWith(value);
+  }
+
+  /// What an id means in the source; null where the hardware's means the same.
+  Value sourceId(arith::IndexCastOp cast, const Point &point) {
+    Operation *id = cast.getIn().getDefiningOp();
+    if (!isa_and_present<gpu::GlobalIdOp, gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp>(id))
+      return {};
+    auto axis = static_cast<unsigned>(id->getAttrOfType<gpu::DimensionAttr>("dimension").getValue());
+    if (isa<gpu::GlobalIdOp>(id))
+      return point[axis];
+    Emitter emit(cast);
+    Value size = emit.i32(launch_.size()[axis]);
+    if (isa<gpu::BlockDimOp>(id))
+      return size;
+    if (isa<gpu::GridDimOp>(id))
+      return emit.divU(emit.add(grid_[axis], emit.sub(size, emit.i32(1))), size);
+    return emit.add(idAlong<gpu::BlockIdOp>(emit, axis), FieldOp::create(emit, FieldSource::Base, 0, axis));
+  }
+
+  static bool writesArgument(Operation *op) {
+    if (!isa<StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+      return false;
+    BlockArgument memref = asArgument(op->getOperand(isa<memref::GenericAtomicRMWOp>(op) ? 0 : 1));
+    return memref && !hasAttribute(memref, attr::kRole);
+  }
+
+  void runWholeWorkgroups(Value inGrid) {
+    for (Operation *op : body_) {
+      replaceIds(op, origin_);
+      for (Operation *inner : llvm::filter_to_vector(collect<Operation *>(op), writesArgument))
+        Emitter(inner).guard(inner, inGrid);
+    }
+  }
+
+  /// Whether a point outside the grid can run all but its effects: it must end, and read nothing unguarded.
+  bool isHarmless() const {
+    return !unchecked_ && llvm::all_of(body_, [](Operation *op) {
+      return !op->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
+    });
+  }
+
+  void runBlock(Emitter &emit, Value inGrid) {
+    auto guard = scf::IfOp::create(emit, inGrid, false);
+    guard->setAttr(attr::kInGrid, emit.getUnitAttr());
+    bool harmless = isHarmless();
+    for (uint32_t y = 0; y < launch_.block[1]; ++y)
+      for (uint32_t x = 0; x < launch_.block[0]; ++x) {
+        emit.setInsertionPoint(guard.thenYield());
+        Point point = {emit.add(origin_[0], emit.i32(x)), emit.add(origin_[1], emit.i32(y)), origin_[2]};
+        Value inside = x == 0 ? nullptr : emit.inRange(point[0], grid_[0]);
+        inside = emit.both(inside, y == 0 ? nullptr : emit.inRange(point[1], grid_[1]));
+        if (inside && !harmless)
+          emit.setInsertionPoint(scf::IfOp::create(emit, std::exchange(inside, nullptr), false).thenYield());
+        emitPoint(emit, point, inside);
+      }
+    for (Operation *op : llvm::reverse(body_))
+      op->erase();
+  }
+
+  void emitPoint(Emitter &emit, const Point &point, Value inside) {
+    IRMapping values;
+    for (Operation *op : body_) {
+      Operation *copy = emit.clone(*op, values);
+      replaceIds(copy, point);
+      if (auto cast = dyn_cast<arith::IndexCastOp>(copy))
+        if (Value id = sourceId(cast, point))
+          values.map(op->getResult(0), id);
+      if (!inside || !hasEffectsBeyondReading(copy))
+        continue;
+      Emitter(copy).guard(copy, inside);
+      values.map(op->getResults(), copy->getParentOp()->getResults());
+    }
+  }
+
+  static bool hasEffectsBeyondReading(Operation *op) {
+    auto effects = getEffectsRecursively(op);
+    return !effects || llvm::any_of(*effects, [](const auto &effect) { return !isa<MemoryEffects::Read>(effect.getEffect()); });
+  }
+
+  func::FuncOp kernel_;
+  Launch launch_;
+  bool unchecked_;
+  SmallVector<Operation *> body_;
+  Point origin_;
+  Point grid_;
+};
+
+} // namespace
+
+LogicalResult mapGrid(func::FuncOp kernel, Lowering &lowering) {
+  GridMapper(kernel, lowering).run();
+  return success();
+}
+
+} // namespace texel

@@ -1,0 +1,193 @@
+// texel-simplify: one walk that folds, merges equal values and drops dead ones, in linear time.
+//
+// Sums of i32 are kept as `value + constant`, so that the same texel has the same indices however they
+// were reached; that is what lets the points of a block share their loads. Loads from memory that
+// nothing writes merge like any pure operation.
+//
+//   (%y + 1) + 2  =>  %y + 3           %row + (%x + 1)  =>  (%row + %x) + 1
+#include "compiler/passes/Launch.h"
+#include "compiler/passes/Loops.h"
+#include "compiler/passes/Passes.h"
+
+namespace texel {
+namespace {
+
+struct SameOperation : DenseMapInfo<Operation *> {
+  static unsigned getHashValue(const Operation *op) {
+    return OperationEquivalence::computeHash(const_cast<Operation *>(op), OperationEquivalence::directHashValue,
+                                             OperationEquivalence::ignoreHashValue, OperationEquivalence::IgnoreLocations);
+  }
+  static bool isEqual(const Operation *a, const Operation *b) {
+    if (a == b || a == getEmptyKey() || a == getTombstoneKey() || b == getEmptyKey() || b == getTombstoneKey())
+      return a == b;
+    return OperationEquivalence::isEquivalentTo(const_cast<Operation *>(a), const_cast<Operation *>(b), OperationEquivalence::IgnoreLocations);
+  }
+};
+
+/// `value` as base + constant.
+std::pair<Value, int64_t> splitConstant(Value value) {
+  if (auto sum = value.getDefiningOp<arith::AddIOp>())
+    if (std::optional<int64_t> constant = getConstantIntValue(sum.getRhs()))
+      return {sum.getLhs(), *constant};
+  return {value, 0};
+}
+
+Value normalizeSum(Operation *op) {
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) || !op->getResult(0).getType().isInteger(32))
+    return {};
+  Emitter emit(op);
+  auto [left, a] = splitConstant(op->getOperand(0));
+  auto [right, b] = splitConstant(op->getOperand(1));
+  std::optional<int64_t> constant = getConstantIntValue(op->getOperand(1));
+  if (isa<arith::MulIOp>(op))
+    return constant && a != 0 ? emit.add(emit.mul(left, right), emit.i32(a * *constant)) : Value();
+  int64_t sign = isa<arith::AddIOp>(op) ? 1 : -1;
+  if (constant)
+    return a != 0 || sign < 0 ? emit.add(left, emit.i32(a + (sign * *constant))) : Value();
+  if (a == 0 && b == 0)
+    return {};
+  Value base = sign > 0 ? emit.add(left, right) : emit.sub(left, right);
+  return emit.add(base, emit.i32(a + (sign * b)));
+}
+
+Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
+  auto table = load.getMemref().getDefiningOp<memref::GetGlobalOp>();
+  std::optional<SmallVector<int64_t>> indices = table ? getConstantIntValues(getAsOpFoldResult(load.getIndices())) : std::nullopt;
+  if (!indices)
+    return {};
+  Emitter emit(load);
+  int64_t position = 0;
+  for (auto [index, size] : llvm::zip(*indices, table.getType().getShape())) {
+    if (index < 0 || index >= size)
+      return emit.zero(load.getType());
+    position = (position * size) + index;
+  }
+  auto global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(table, table.getNameAttr());
+  auto contents = cast<DenseElementsAttr>(global.getInitialValueAttr());
+  return arith::ConstantOp::create(emit, cast<TypedAttr>(contents.getValues<Attribute>()[position]));
+}
+
+bool mayFold(Operation *op) {
+  // Later passes expect an index as a cast; and a narrow constant needs a capability that a narrow store does not.
+  if (isa<arith::IndexCastOp>(op))
+    return false;
+  if (isa<arith::TruncIOp, arith::TruncFOp>(op) && llvm::any_of(op->getUsers(), llvm::IsaPred<memref::StoreOp>))
+    return false;
+  return isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect>(op->getDialect()) && !isa<arith::ConstantOp>(op);
+}
+
+class Simplifier {
+public:
+  explicit Simplifier(func::FuncOp kernel) : entry_(kernel.front()) {}
+
+  void simplifyBlock(Block &block) {
+    size_t outerCount = scoped_.size();
+    for (Operation *op = &block.front(); op;) {
+      Operation *before = op->getPrevNode();
+      if (rewrite(op)) {
+        op = before ? before->getNextNode() : &block.front();
+        continue;
+      }
+      Operation *next = op->getNextNode();
+      for (Region &region : op->getRegions())
+        for (Block &inner : region)
+          simplifyBlock(inner);
+      merge(op);
+      op = next;
+    }
+    for (Operation *op : llvm::drop_begin(scoped_, outerCount))
+      known_.erase(op);
+    scoped_.truncate(outerCount);
+  }
+
+private:
+  /// Whether it replaced the operation, by others that are yet to be simplified.
+  bool rewrite(Operation *op) {
+    SmallVector<Value> values;
+    Emitter emit(op);
+    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      std::optional<int64_t> condition = getConstantIntValue(branch.getCondition());
+      if (!condition)
+        return false;
+      if (Region &taken = *condition != 0 ? branch.getThenRegion() : branch.getElseRegion(); !taken.empty())
+        values = spliceBefore(op, taken.front());
+    } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      if (tripCount(loop) != 0)
+        return false;
+      values = loop.getInitArgs();
+    } else if (isa<ub::PoisonOp>(op)) {
+      values = {emit.zero(op->getResult(0).getType())};
+    } else if (!mayFold(op) || failed(emit.tryFold(op, values)) || values.empty()) {
+      auto load = dyn_cast<LoadOp>(op);
+      values = {load ? foldTableLoad(load, symbols_) : normalizeSum(op)};
+      if (!values[0])
+        return false;
+    }
+    replaceOp(op, values);
+    return true;
+  }
+
+  bool dependsOnOperandsAlone(Operation *op) {
+    if (op->getNumRegions() != 0 || op->getNumResults() == 0 || isa<gpu::SubgroupBroadcastOp>(op))
+      return false;
+    if (!isa<LoadOp, memref::LoadOp, ImageInstructionOp>(op))
+      return isMemoryEffectFree(op);
+    auto [constant, isNew] = constantMemory_.try_emplace(op->getOperand(0));
+    if (isNew)
+      constant->second = isConstantMemory(op->getOperand(0));
+    return constant->second;
+  }
+
+  void merge(Operation *op) {
+    if (!dependsOnOperandsAlone(op))
+      return;
+    auto [twin, isNew] = known_.insert(op);
+    if (!isNew) {
+      if (*twin != op)
+        replaceOp(op, (*twin)->getResults());
+      return;
+    }
+    // Constants, fields and ids go to the top, where all can share them.
+    Operation *source = isa<arith::IndexCastOp>(op) ? op->getOperand(0).getDefiningOp() : nullptr;
+    if (op->getNumOperands() != 0 && !(source && source->getNumOperands() == 0 && isa<gpu::GPUDialect>(source->getDialect()))) {
+      scoped_.push_back(op);
+      return;
+    }
+    if (Operation *place = lastAtTop_ ? lastAtTop_->getNextNode() : &entry_.front(); place != op)
+      op->moveBefore(place);
+    lastAtTop_ = op;
+  }
+
+  Block &entry_;
+  Operation *lastAtTop_ = nullptr;
+  DenseSet<Operation *, SameOperation> known_;
+  SmallVector<Operation *> scoped_;
+  DenseMap<Value, bool> constantMemory_;
+  SymbolTableCollection symbols_;
+};
+
+/// Returns whether the block must stay whatever uses it: it has a volatile access, or may never end.
+bool dropDeadCode(Block &block) {
+  bool pinned = false;
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    bool stays = isa<scf::WhileOp>(op) || (isa<LoadOp, memref::LoadOp, ImageInstructionOp>(op) &&
+                                           hasAttribute(asArgument(op.getOperand(0)), attr::kVolatile));
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        stays |= dropDeadCode(inner);
+    pinned |= stays;
+    if (!stays && isOpTriviallyDead(&op))
+      op.erase();
+  }
+  return pinned;
+}
+
+} // namespace
+
+LogicalResult simplify(func::FuncOp kernel, Lowering &) {
+  Simplifier(kernel).simplifyBlock(kernel.front());
+  dropDeadCode(kernel.front());
+  return success();
+}
+
+} // namespace texel

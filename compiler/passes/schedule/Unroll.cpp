@@ -1,0 +1,61 @@
+// texel-unroll: writes out loops with constant bounds, inner ones first, within a budget.
+#include "compiler/passes/Launch.h"
+#include "compiler/passes/Loops.h"
+#include "compiler/passes/Passes.h"
+#include "compiler/passes/schedule/CostModel.h"
+
+namespace texel {
+namespace {
+
+/// A loop's bounds may become constant only once the loop around it is unrolled.
+constexpr int kRounds = 3;
+
+void unroll(scf::ForOp loop, uint64_t trips) {
+  Emitter emit(loop);
+  int64_t low = *getConstantIntValue(loop.getLowerBound());
+  int64_t step = *getConstantIntValue(loop.getStep());
+  SmallVector<Value> carried = loop.getInitArgs();
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    IRMapping values;
+    values.map(loop.getInductionVar(), emit.like(loop.getStep(), low + (static_cast<int64_t>(trip) * step)));
+    values.map(loop.getRegionIterArgs(), carried);
+    for (Operation &op : loop.getBody()->without_terminator())
+      emit.clone(op, values);
+    carried = llvm::map_to_vector(loop.getYieldedValues(), [&](Value value) { return values.lookupOrDefault(value); });
+  }
+  replaceOp(loop, carried);
+}
+
+/// Copies of an allocation would each take memory of their own.
+bool allocates(scf::ForOp loop) {
+  return loop.walk([](Operation *op) { return isa<memref::AllocaOp, memref::AllocOp>(op) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted();
+}
+
+} // namespace
+
+LogicalResult unrollLoops(func::FuncOp kernel, Lowering &lowering) {
+  if (!wantsUnrolling(kernel, lowering))
+    return success();
+  uint64_t budget = std::min(kUnrollBudget, kBlockBudget / 4 / Launch::of(kernel).points());
+  for (int round = 0; round < kRounds; ++round) {
+    uint64_t size = sizeOf(kernel);
+    bool changed = false;
+    for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
+      std::optional<uint64_t> trips = tripCount(loop);
+      if (!trips || *trips == 0 || *trips > kMaxUnrolledTrips || allocates(loop))
+        continue;
+      uint64_t growth = (*trips - 1) * sizeOf(loop);
+      if (size + growth > budget)
+        continue;
+      size += growth;
+      changed = true;
+      lowering.note(NoteTopic::Schedule, loop.getLoc(), "this loop is unrolled");
+      unroll(loop, *trips);
+    }
+    if (!changed || failed(simplify(kernel, lowering)))
+      break;
+  }
+  return success();
+}
+
+} // namespace texel

@@ -1,0 +1,42 @@
+// texel-lower-tables: a constant tensor becomes a constant global, so that one path serves both.
+//
+//   %t = arith.constant dense<[1, 2]> : tensor<2xi8>         %t = memref.get_global @table
+//   %v = tensor.extract %t[%i]                         =>    %v = memref.load %t[%i]
+#include "compiler/passes/Emitter.h"
+#include "compiler/passes/Passes.h"
+
+namespace texel {
+
+LogicalResult lowerTables(func::FuncOp kernel, Lowering &) {
+  SymbolTable symbols(kernel->getParentOp());
+  DenseMap<Attribute, memref::GlobalOp> globals;
+  for (arith::ConstantOp constant : collect<arith::ConstantOp>(kernel)) {
+    auto tensor = dyn_cast<RankedTensorType>(constant.getType());
+    if (!tensor)
+      continue;
+    auto type = MemRefType::get(tensor.getShape(), tensor.getElementType());
+    Emitter emit(constant);
+    memref::GlobalOp &global = globals[constant.getValue()];
+    if (!global) {
+      OpBuilder detached(kernel.getContext());
+      global = memref::GlobalOp::create(detached, constant.getLoc(), "table", emit.getStringAttr("private"), type,
+                                        constant.getValue(), true, nullptr);
+      symbols.insert(global, kernel->getIterator());
+    }
+    Value table = memref::GetGlobalOp::create(emit, type, global.getName());
+    for (Operation *user : llvm::make_early_inc_range(constant->getUsers())) {
+      Emitter before(user);
+      StringRef name = user->getName().getStringRef();
+      if (name == "tensor.extract")
+        replaceOp(user, memref::LoadOp::create(before, table, user->getOperands().drop_front()).getResult());
+      else if (name == "tensor.dim")
+        replaceOp(user, memref::DimOp::create(before, table, user->getOperand(1)).getResult());
+      else
+        return user->emitError("a tensor may only be read by tensor.extract; use a constant memref.global here");
+    }
+    constant.erase();
+  }
+  return success();
+}
+
+} // namespace texel
