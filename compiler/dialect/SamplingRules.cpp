@@ -1,4 +1,5 @@
-// The rules of SPIR-V and Vulkan for image instructions that hold on every target, checked at the user's line.
+// The rules of SPIR-V and Vulkan for image instructions that hold on every target, checked at the user's
+// line.
 #include "compiler/dialect/Texel.h"
 
 namespace texel {
@@ -19,7 +20,8 @@ LogicalResult verifyType(Operation *op, StringRef what, Value value, Type expect
 }
 
 LogicalResult verifyOffset(Operation *op, MemRefType image, Value offset) {
-  return verifyType(op, "an offset", offset, withLanes(IntegerType::get(op->getContext(), 32), spatialRank(image)));
+  return verifyType(op, "an offset", offset,
+                    withLanes(IntegerType::get(op->getContext(), 32), spatialRank(image)));
 }
 
 template <class Op> LogicalResult verifyLookup(Op op) {
@@ -34,7 +36,8 @@ template <class Op> LogicalResult verifyLookup(Op op) {
                             << "; cast this view to a plain image first";
   bool layered = kind == ImageKind::Array || kind == ImageKind::CubeArray;
   if (layered != static_cast<bool>(op.getLayer()))
-    return op.emitOpError(layered ? "needs a 'layer' for an array image" : "takes a 'layer' only for an array image");
+    return op.emitOpError(layered ? "needs a 'layer' for an array image"
+                                  : "takes a 'layer' only for an array image");
   if (op.getOffset() && isCube(image))
     return op.emitOpError("takes no offset on a cube: its faces share no texel grid");
   if (op.getCompare().has_value() != static_cast<bool>(op.getReference()))

@@ -24,8 +24,9 @@ ParseResult parseCompare(OpAsmParser &parser, OperationState &state, Clauses &cl
 ParseResult parseOffsets(OpAsmParser &parser, OperationState &state) {
   SmallVector<int32_t> numbers;
   auto parsePair = [&] {
-    return failure(parser.parseLSquare() || parser.parseInteger(numbers.emplace_back()) || parser.parseComma() ||
-                   parser.parseInteger(numbers.emplace_back()) || parser.parseRSquare());
+    return failure(parser.parseLSquare() || parser.parseInteger(numbers.emplace_back()) ||
+                   parser.parseComma() || parser.parseInteger(numbers.emplace_back()) ||
+                   parser.parseRSquare());
   };
   if (parser.parseCommaSeparatedList(OpAsmParser::Delimiter::Square, parsePair))
     return failure();
@@ -49,7 +50,8 @@ ParseResult parseClause(OpAsmParser &parser, OperationState &state, StringRef wo
     return success();
   }
   if (word == "sign_extend" || word == "zero_extend") {
-    state.addAttribute(word == "sign_extend" ? "signExtend" : "zeroExtend", parser.getBuilder().getUnitAttr());
+    state.addAttribute(word == "sign_extend" ? "signExtend" : "zeroExtend",
+                       parser.getBuilder().getUnitAttr());
     return success();
   }
   auto *operand = llvm::StringSwitch<std::optional<Operand> *>(word)
@@ -96,14 +98,16 @@ ParseResult resolveOptional(OpAsmParser &parser, OperationState &state, SmallVec
 }
 
 ParseResult parseLookup(OpAsmParser &parser, OperationState &state, bool gathers) {
-  static constexpr StringRef sampleClauses[] = {"layer", "compare", "offset", "lod", "grad", "bias", "min_lod"};
+  static constexpr StringRef sampleClauses[] = {"layer", "compare", "offset", "lod",
+                                                "grad",  "bias",    "min_lod"};
   static constexpr StringRef gatherClauses[] = {"layer", "compare", "offset", "offsets", "component"};
   Operand image;
   Operand coordinate;
   Clauses clauses;
   MemRefType type;
   if (parser.parseOperand(image) || parser.parseComma() || parser.parseOperand(coordinate) ||
-      parseTail(parser, state, image, gathers ? ArrayRef(gatherClauses) : ArrayRef(sampleClauses), clauses, type))
+      parseTail(parser, state, image, gathers ? ArrayRef(gatherClauses) : ArrayRef(sampleClauses), clauses,
+                type))
     return failure();
 
   Builder &builder = parser.getBuilder();
@@ -115,7 +119,10 @@ ParseResult parseLookup(OpAsmParser &parser, OperationState &state, bool gathers
       {clauses.reference, f32},
       {clauses.offset, withLanes(builder.getI32Type(), spatialRank(type))}};
   if (!gathers)
-    operands.append({{clauses.lod, f32}, {clauses.gradX, point}, {clauses.gradY, point}, {clauses.bias, f32},
+    operands.append({{clauses.lod, f32},
+                     {clauses.gradX, point},
+                     {clauses.gradY, point},
+                     {clauses.bias, f32},
                      {clauses.minLod, f32}});
   Type value = clauses.reference ? f32 : type.getElementType();
   state.addTypes(gathers ? withLanes(getElementTypeOrSelf(value), 4) : value);

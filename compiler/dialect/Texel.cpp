@@ -79,8 +79,8 @@ Attribute ImageAttr::parse(AsmParser &parser, Type) {
   };
   if (parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalLessGreater, parseOne))
     return {};
-  return get(parser.getContext(), mode.value_or(ImageMode::Auto), format, edge, kind.value_or(ImageKind::Plain),
-             filter);
+  return get(parser.getContext(), mode.value_or(ImageMode::Auto), format, edge,
+             kind.value_or(ImageKind::Plain), filter);
 }
 
 void ImageAttr::print(AsmPrinter &printer) const {

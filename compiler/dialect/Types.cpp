@@ -37,7 +37,8 @@ Space spaceOf(MemRefType type) {
   auto named = dyn_cast<spirv::StorageClassAttr>(space);
   auto numbered = dyn_cast<IntegerAttr>(space);
   for (const SpaceSpelling &known : kSpaces)
-    if ((named && named.getValue() == known.storageClass) || (numbered && numbered.getValue() == known.number))
+    if ((named && named.getValue() == known.storageClass) ||
+        (numbered && numbered.getValue() == known.number))
       return known.space;
   return Space::Unknown;
 }
@@ -98,7 +99,9 @@ Type typeOf(MLIRContext *context, ElementType element) {
   else if (element.kind == ScalarKind::BFloat)
     scalar = builder.getBF16Type();
   else if (element.kind == ScalarKind::Float)
-    scalar = element.bits == 16 ? builder.getF16Type() : element.bits == 32 ? builder.getF32Type() : builder.getF64Type();
+    scalar = element.bits == 16   ? builder.getF16Type()
+             : element.bits == 32 ? builder.getF32Type()
+                                  : builder.getF64Type();
   return withLanes(scalar, element.lanes);
 }
 

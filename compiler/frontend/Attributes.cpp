@@ -47,7 +47,8 @@ std::optional<uint32_t> memrefNamed(const Signature &signature, Attribute attrib
 }
 
 /// Applies one attribute; returns what it should have been, if it is wrong.
-std::optional<std::string> apply(StringRef key, Attribute value, Argument &argument, const Signature &signature) {
+std::optional<std::string> apply(StringRef key, Attribute value, Argument &argument,
+                                 const Signature &signature) {
   bool parameter = argument.kind == ArgumentKind::Parameter;
   auto require = [](bool met, const std::string &need) { return met ? std::nullopt : std::optional(need); };
   if (key == "default") {
@@ -58,23 +59,27 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     SmallVector<Attribute> ends = itemsOf(value);
     if (ends.size() == 2 && numberOf(ends[0]) && numberOf(ends[1]))
       argument.range = {*numberOf(ends[0]), *numberOf(ends[1])};
-    return require(parameter && argument.range && (*argument.range)[0] <= (*argument.range)[1], "a parameter, and [low, high]");
+    return require(parameter && argument.range && (*argument.range)[0] <= (*argument.range)[1],
+                   "a parameter, and [low, high]");
   }
   if (key == "color") {
     argument.color = true;
-    return require(parameter && argument.element.isFloat() && argument.element.lanes >= 3, "a parameter of 3 or 4 floats");
+    return require(parameter && argument.element.isFloat() && argument.element.lanes >= 3,
+                   "a parameter of 3 or 4 floats");
   }
   if (key == "feed") {
     if (isSpelling<Feed>(value))
       argument.feed = *fromName<Feed>(cast<StringAttr>(value).getValue());
-    return require(parameter && isSpelling<Feed>(value) && (argument.feed == Feed::Mouse) == (argument.element.lanes > 1),
+    return require(parameter && isSpelling<Feed>(value) &&
+                       (argument.feed == Feed::Mouse) == (argument.element.lanes > 1),
                    R"(a scalar parameter and "time" or "frame", or a vector and "mouse")");
   }
   if (key == "previous") {
     argument.previousOf = memrefNamed(signature, value);
     const Argument *other = argument.previousOf ? &signature.arguments[*argument.previousOf] : nullptr;
-    return require(other && other != &argument && other->kind == argument.kind && other->element == argument.element &&
-                       other->shape == argument.shape && other->format == argument.format && other->imageKind == argument.imageKind,
+    return require(other && other != &argument && other->kind == argument.kind &&
+                       other->element == argument.element && other->shape == argument.shape &&
+                       other->format == argument.format && other->imageKind == argument.imageKind,
                    "the name of another memref argument of the same shape, element and format");
   }
   if (key == "mips") {
@@ -112,7 +117,8 @@ gpu::LaunchFuncOp firstLaunchOf(FunctionOpInterface kernel) {
 
 /// A launch gives the workgroup, the grid, and defaults for the parameters that it passes constants.
 void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
-  if (auto abi = kernel->getAttrOfType<spirv::EntryPointABIAttr>("spirv.entry_point_abi"); abi && abi.getWorkgroupSize())
+  if (auto abi = kernel->getAttrOfType<spirv::EntryPointABIAttr>("spirv.entry_point_abi");
+      abi && abi.getWorkgroupSize())
     signature.workgroup = sizeOf(abi.getWorkgroupSize());
   else if (Attribute known = kernel->getAttr("known_block_size"))
     signature.workgroup = sizeOf(known);
@@ -122,7 +128,8 @@ void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
   std::optional<Dim3> threads = constantSize(launch.getBlockSizeOperandValues());
   if (!signature.workgroup)
     signature.workgroup = threads;
-  if (std::optional<Dim3> grid = constantSize(launch.getGridSizeOperandValues()); grid && signature.workgroup) {
+  if (std::optional<Dim3> grid = constantSize(launch.getGridSizeOperandValues());
+      grid && signature.workgroup) {
     // As in upstream's Vulkan runner, the ABI's workgroup size wins over the launch's.
     for (auto [extent, size] : llvm::zip(*grid, *signature.workgroup))
       extent = std::min<uint64_t>(uint64_t{extent} * size, INT32_MAX);
@@ -160,7 +167,8 @@ LogicalResult readArgumentAttributes(FunctionOpInterface function, unsigned posi
       continue;
     Argument &argument = signature.arguments[position];
     if (std::optional<std::string> need = apply(key, attribute.getValue(), argument, signature))
-      return emitError(function.getArgument(position).getLoc()) << "texel." << key << " on '" << argument.name << "' needs " << *need;
+      return emitError(function.getArgument(position).getLoc())
+             << "texel." << key << " on '" << argument.name << "' needs " << *need;
   }
   return success();
 }
@@ -175,11 +183,14 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
         return kernel.emitError("texel.workgroup needs 1 to 3 positive sizes, as in [16, 8]");
     } else if (key == "texel.grid") {
       signature.grid = {memrefNamed(signature, attribute.getValue()), sizeOf(attribute.getValue())};
-      if (!signature.grid.size && (!signature.grid.argument || signature.arguments[*signature.grid.argument].shape.size() > 3))
-        return kernel.emitError(R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
-                                "or 1 to 3 positive sizes, as in [512, 512]");
+      if (!signature.grid.size &&
+          (!signature.grid.argument || signature.arguments[*signature.grid.argument].shape.size() > 3))
+        return kernel.emitError(
+            R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
+            "or 1 to 3 positive sizes, as in [512, 512]");
     } else if (key.starts_with("texel.")) {
-      return kernel.emitError() << "unknown attribute '" << key << "'; a function takes texel.grid, texel.workgroup and texel.pipeline";
+      return kernel.emitError() << "unknown attribute '" << key
+                                << "'; a function takes texel.grid, texel.workgroup and texel.pipeline";
     }
   }
   return success();

@@ -8,7 +8,8 @@ namespace texel {
 /// A number, a list of numbers or a dense constant as a value of `element`; a scalar fills every lane.
 std::optional<Array> valueOf(Attribute attribute, ElementType element);
 
-/// Fills in what the attributes of argument `position` say. The signature's arguments have their names and types.
+/// Fills in what the attributes of argument `position` say. The signature's arguments have their names and
+/// types.
 LogicalResult readArgumentAttributes(FunctionOpInterface function, unsigned position, Signature &signature);
 
 /// Fills in a kernel's grid and workgroup, from Texel's attributes or upstream's.

@@ -5,4 +5,4 @@ texel_static_mlir(texel_mlir
   MLIRAsmParser MLIRPass MLIRTransforms MLIRFuncInlinerExtension MLIRGPUDialect MLIRIndexDialect
   MLIRAffineTransforms MLIRArithTransforms MLIRLinalgTransforms MLIRMathTransforms MLIRMemRefTransforms
   MLIRSCFTransforms MLIRAffineToStandard MLIRControlFlowToSCF MLIRSCFToControlFlow
-  MLIRSPIRVSerialization MLIRSPIRVTransforms MLIRGPUToSPIRV MLIRMathToSPIRV MLIRIndexToSPIRV MLIRUBToSPIRV)
+  MLIRSPIRVSerialization MLIRSPIRVTransforms MLIRGPUToSPIRV MLIRMathToSPIRV MLIRIndexToSPIRV MLIRReconcileUnrealizedCasts)

@@ -29,7 +29,8 @@ private:
     Operation *op = use.getOwner();
     if (FunctionOpInterface callee = calleeOf(op, symbols_)) {
       auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
-      unsigned position = use.getOperandNumber() - (launch ? launch.getKernelOperands().getBeginOperandIndex() : 0);
+      unsigned position =
+          use.getOperandNumber() - (launch ? launch.getKernelOperands().getBeginOperandIndex() : 0);
       if (!callee.isExternal())
         follow(callee.getArgument(position), top);
       // A helper may hand back what it was given.
@@ -112,7 +113,9 @@ SmallVector<FunctionOpInterface> reachableFunctions(FunctionOpInterface root) {
 
 bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> test) {
   return llvm::any_of(reachableFunctions(root), [&](FunctionOpInterface function) {
-    auto visit = [&](Operation *op) { return op != function && test(op) ? WalkResult::interrupt() : WalkResult::advance(); };
+    auto visit = [&](Operation *op) {
+      return op != function && test(op) ? WalkResult::interrupt() : WalkResult::advance();
+    };
     return function->walk(visit).wasInterrupted();
   });
 }

@@ -31,7 +31,7 @@ bool isSupported(Operation *op) {
   // clang-format on
   StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "texel")
-    return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp, ProbeOp>(op);
+    return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp>(op);
   // Structured operations, named or not, have a body.
   if (dialect == "linalg" && op->getNumRegions() == 1)
     return true;
@@ -45,12 +45,14 @@ LogicalResult checkValue(Value value, Location location) {
     return checkMemrefType(location, type);
   if (isa<TensorType>(type)) {
     if (!value.getDefiningOp<arith::ConstantOp>())
-      return emitError(location, "a tensor may only be a constant table, read by tensor.extract; use a memref, or "
-                                 "bufferize this IR first (mlir-opt --one-shot-bufferize)");
+      return emitError(location,
+                       "a tensor may only be a constant table, read by tensor.extract; use a memref, or "
+                       "bufferize this IR first (mlir-opt --one-shot-bufferize)");
     type = getElementTypeOrSelf(type);
   }
   if (!elementTypeOf(type))
-    return emitError(location) << "the type " << type << " is not supported; use i1 to i64, index, f16, bf16, f32, "
+    return emitError(location) << "the type " << type
+                               << " is not supported; use i1 to i64, index, f16, bf16, f32, "
                                << "f64, or a vector of 2 to 4 of these";
   return success();
 }
@@ -60,8 +62,16 @@ LogicalResult checkTable(Operation *op, Attribute contents) {
   if (!table)
     return op->emitError("a table needs its contents written as dense<[...]>");
   if (table.getNumElements() > kMaxTableElements)
-    return op->emitError() << "this table has more than " << kMaxTableElements << " elements; pass it as a buffer";
+    return op->emitError() << "this table has more than " << kMaxTableElements
+                           << " elements; pass it as a buffer";
   return success();
+}
+
+bool sameMemory(Type from, Type to) {
+  Space source = spaceOf(cast<MemRefType>(from));
+  Space target = spaceOf(cast<MemRefType>(to));
+  return (source == Space::Image) == (target == Space::Image) &&
+         (source == target || source == Space::Default || target == Space::Default);
 }
 
 /// What a function comes to once its helpers are inlined.
@@ -80,7 +90,8 @@ public:
     bool wholeImage = host && isHostFunction(function);
     WalkResult result = function->walk<WalkOrder::PreOrder>([&](Operation *op) {
       bool onHost = host && !(wholeImage && insideWholeImageLoop(op));
-      return failed(checkOperation(op)) || failed(checkMemory(op, onHost, cost)) || failed(checkCall(op, onHost, cost))
+      return failed(checkOperation(op)) || failed(checkMemory(op, onHost, cost)) ||
+                     failed(checkCall(op, onHost, cost))
                  ? WalkResult::interrupt()
                  : WalkResult::advance();
     });
@@ -100,7 +111,8 @@ private:
 
   static LogicalResult checkOperation(Operation *op) {
     if (!isSupported(op))
-      return op->emitError() << "'" << op->getName() << "' is not supported in a kernel; docs/language.md lists the "
+      return op->emitError() << "'" << op->getName()
+                             << "' is not supported in a kernel; docs/language.md lists the "
                              << "operations that are";
     for (Value result : op->getResults())
       if (failed(checkValue(result, op->getLoc())))
@@ -110,6 +122,10 @@ private:
         for (BlockArgument argument : block.getArguments())
           if (failed(checkValue(argument, locateArgument(argument, op))))
             return failure();
+    if (isa<memref::MemorySpaceCastOp>(op) &&
+        !sameMemory(op->getOperand(0).getType(), op->getResult(0).getType()))
+      return op->emitError(
+          "a cast cannot change where memory lives; it may give an image another edge or filter");
     if (auto constant = dyn_cast<arith::ConstantOp>(op); constant && isa<ShapedType>(constant.getType()))
       return checkTable(op, constant.getValue());
     return success();
@@ -133,24 +149,28 @@ private:
     auto type = cast<MemRefType>(op->getResult(0).getType());
     Space space = spaceOf(type);
     if (isa<memref::AllocOp>(op) && space != Space::Workgroup)
-      return op->emitError("a kernel can memref.alloc only in #gpu.address_space<workgroup>; use memref.alloca for "
-                           "an invocation's own memory, or allocate in a texel.pipeline");
+      return op->emitError(
+          "a kernel can memref.alloc only in #gpu.address_space<workgroup>; use memref.alloca for "
+          "an invocation's own memory, or allocate in a texel.pipeline");
     if (!llvm::is_contained({Space::Default, Space::Function, Space::Private, Space::Workgroup}, space))
       return op->emitError("memref.alloca needs Function or Private storage; leave the memory space out");
     if (!type.hasStaticShape())
-      return op->emitError("a GPU cannot allocate a size known only at run time; give this a static shape, as large "
-                           "as it can get");
+      return op->emitError(
+          "a GPU cannot allocate a size known only at run time; give this a static shape, as large "
+          "as it can get");
     if (space == Space::Workgroup)
       return success();
     int64_t elements = elementCount(Shape(type.getShape().begin(), type.getShape().end()));
-    cost.allocaBytes += std::min<uint64_t>(elements, kMaxAllocaBytes + 1) * elementTypeOf(type.getElementType())->bytes();
+    cost.allocaBytes +=
+        std::min<uint64_t>(elements, kMaxAllocaBytes + 1) * elementTypeOf(type.getElementType())->bytes();
     return success();
   }
 
   LogicalResult checkCall(Operation *op, bool host, Cost &cost) {
     ++cost.operations;
     if (isa<gpu::LaunchFuncOp>(op) && !host)
-      return op->emitError("a kernel cannot launch another; mark this function 'attributes {texel.pipeline}'");
+      return op->emitError(
+          "a kernel cannot launch another; mark this function 'attributes {texel.pipeline}'");
     if (isa<func::CallOp, gpu::LaunchFuncOp>(op)) {
       FunctionOpInterface callee = calleeOf(op, symbols_);
       if (!callee || callee.isExternal())
@@ -193,15 +213,18 @@ LogicalResult checkMemrefType(Location location, Type type) {
   if (!memref)
     return emitError(location, "a memref needs a rank; write one '?x' for each dimension");
   if (!elementTypeOf(memref.getElementType()))
-    return emitError(location) << "the element type " << memref.getElementType() << " is not supported; use i1 to "
+    return emitError(location) << "the element type " << memref.getElementType()
+                               << " is not supported; use i1 to "
                                << "i64, index, f16, bf16, f32, f64, or a vector of 2 to 4 of these";
   if (spaceOf(memref) == Space::Unknown)
-    return emitError(location) << "the memory space " << memref.getMemorySpace()
-                               << " has no meaning in a compute kernel; use #texel.image for an image, or none for a buffer";
+    return emitError(location)
+           << "the memory space " << memref.getMemorySpace()
+           << " has no meaning in a compute kernel; use #texel.image for an image, or none for a buffer";
   Shape known = {1};
   llvm::copy_if(memref.getShape(), std::back_inserter(known), [](int64_t size) { return size > 0; });
   if (elementCount(known) > INT32_MAX)
-    return emitError(location, "this memref has more elements than a 32-bit index can count; make it smaller");
+    return emitError(location,
+                     "this memref has more elements than a 32-bit index can count; make it smaller");
   return success();
 }
 

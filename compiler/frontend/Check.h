@@ -4,7 +4,8 @@
 
 namespace texel {
 
-/// Refuses, at its line, whatever in a function or its callees lies outside the kernel language or its budgets.
+/// Refuses, at its line, whatever in a function or its callees lies outside the kernel language or its
+/// budgets.
 LogicalResult checkFunction(FunctionOpInterface root);
 
 /// Refuses a memref type that no kernel can hold.

@@ -15,12 +15,14 @@ bool isDeviceOperation(Operation *op) {
 /// Whole-image loops at the top level, or under host loops and branches.
 bool hasWholeImageLoop(Region &region) {
   return llvm::any_of(region.getOps(), [](Operation &op) {
-    return isWholeImageLoop(&op) || (isa<scf::ForOp, scf::IfOp>(op) && llvm::any_of(op.getRegions(), hasWholeImageLoop));
+    return isWholeImageLoop(&op) ||
+           (isa<scf::ForOp, scf::IfOp>(op) && llvm::any_of(op.getRegions(), hasWholeImageLoop));
   });
 }
 
 std::string namesOf(ArrayRef<FunctionOpInterface> functions) {
-  return join(llvm::map_range(functions, [](FunctionOpInterface function) { return function.getName(); }), ", ");
+  return join(llvm::map_range(functions, [](FunctionOpInterface function) { return function.getName(); }),
+              ", ");
 }
 
 } // namespace
@@ -42,8 +44,8 @@ bool isKernelFunction(FunctionOpInterface function) {
   if (isHostFunction(function))
     return false;
   auto touchesDevice = [](Operation *op) {
-    bool accesses = isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp, SampleOp,
-                        GatherOp, FetchOp>(op);
+    bool accesses = isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+                        SampleOp, GatherOp, FetchOp>(op);
     return accesses || isDeviceOperation(op) ? WalkResult::interrupt() : WalkResult::advance();
   };
   return function->walk(touchesDevice).wasInterrupted();
@@ -55,26 +57,30 @@ SmallVector<FunctionOpInterface> entriesOf(ModuleOp module) {
   module.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     auto device = dyn_cast<gpu::GPUFuncOp>(*function);
     bool isKernel = device && device.isKernel();
-    bool isPublic = isa<func::FuncOp>(function) && function.isPublic() && !isa<gpu::GPUModuleOp>(function->getParentOp());
+    bool isPublic =
+        isa<func::FuncOp>(function) && function.isPublic() && !isa<gpu::GPUModuleOp>(function->getParentOp());
     upstreamForm |= isKernel;
     if (!function.isExternal() && (isKernel || isPublic || isPipeline(function)))
       entries.push_back(function);
     return WalkResult::skip();
   });
   if (upstreamForm)
-    llvm::erase_if(entries, [](FunctionOpInterface entry) { return isa<func::FuncOp>(entry) && !isPipeline(entry); });
+    llvm::erase_if(entries,
+                   [](FunctionOpInterface entry) { return isa<func::FuncOp>(entry) && !isPipeline(entry); });
   return entries;
 }
 
 FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name) {
   SmallVector<FunctionOpInterface> entries = entriesOf(module);
   if (entries.empty())
-    return emitError(module.getLoc(), "this file has no kernel; write a public func.func, or a gpu.func marked 'kernel'");
+    return emitError(module.getLoc(),
+                     "this file has no kernel; write a public func.func, or a gpu.func marked 'kernel'");
   if (!name.empty()) {
     for (FunctionOpInterface entry : entries)
       if (entry.getName() == name || entry.getName() == name.drop_front(name.starts_with("@") ? 1 : 0))
         return entry;
-    return emitError(entries[0].getLoc()) << "--kernel: there is no kernel '" << name << "'; this file has " << namesOf(entries);
+    return emitError(entries[0].getLoc())
+           << "--kernel: there is no kernel '" << name << "'; this file has " << namesOf(entries);
   }
   SmallVector<FunctionOpInterface> pipelines = llvm::filter_to_vector(entries, isPipeline);
   if (pipelines.size() == 1)

@@ -25,7 +25,8 @@ bool isWholeImageLoop(Operation *op);
 /// Checks the function and all that it calls (operations, types, recursion, budgets), and describes it.
 /// `formats` is `--format`. The images of a kernel that a pipeline calls take their real formats from
 /// the memrefs passed, not from here.
-FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<std::string, Format> &formats = {});
+FailureOr<Signature> signatureOf(FunctionOpInterface function,
+                                 const std::map<std::string, Format> &formats = {});
 
 /// Describes a memref as an argument or a host allocation: kind, element, shape and format.
 FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format = {});

@@ -79,7 +79,8 @@ OwningOpRef<ModuleOp> moduleOf(Block &parsed, Location location) {
 
 SourceLocation locate(Location location) {
   auto place = location->findInstanceOf<FileLineColLoc>();
-  return place ? SourceLocation{place.getFilename().str(), place.getLine(), place.getColumn()} : SourceLocation{};
+  return place ? SourceLocation{place.getFilename().str(), place.getLine(), place.getColumn()}
+               : SourceLocation{};
 }
 
 Workspace::Workspace() : context_(MLIRContext::Threading::DISABLED) {
@@ -87,8 +88,9 @@ Workspace::Workspace() : context_(MLIRContext::Threading::DISABLED) {
   registerDialects(registry);
   context_.appendDialectRegistry(registry);
   // The parser loads the others, which are slow to load, where a source names them.
-  context_.loadDialect<TexelDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect, math::MathDialect,
-                       memref::MemRefDialect, scf::SCFDialect, ub::UBDialect, vector::VectorDialect>();
+  context_.loadDialect<TexelDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
+                       math::MathDialect, memref::MemRefDialect, scf::SCFDialect, ub::UBDialect,
+                       vector::VectorDialect>();
   context_.getOrLoadDialect("spirv");
   context_.printOpOnDiagnostic(false);
   context_.getDiagEngine().registerHandler([this](mlir::Diagnostic &diagnostic) {
@@ -121,7 +123,8 @@ OwningOpRef<ModuleOp> Workspace::parse(const Source &source, AsmParserState *sta
   module->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     if (!function.isExternal() && isa<func::FuncOp, gpu::GPUFuncOp>(function))
       for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i)
-        if (auto name = names_.find(function.getArgument(i)); name != names_.end() && !function.getArgAttr(i, "texel.name"))
+        if (auto name = names_.find(function.getArgument(i));
+            name != names_.end() && !function.getArgAttr(i, "texel.name"))
           function.setArgAttr(i, "texel.name", StringAttr::get(&context_, name->second));
     return WalkResult::skip();
   });

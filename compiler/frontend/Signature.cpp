@@ -50,7 +50,8 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
       return emitError(value.getLoc()) << "'" << name << "' is written, but " << nameOf(argument.format)
                                        << " is compressed; give it an uncompressed format";
     if (argument.written && (spaceOf(type) == Space::Uniform || spaceOf(type) == Space::PushConstant))
-      return emitError(value.getLoc()) << "'" << name << "' is written, but its memory space is read-only; leave the space out";
+      return emitError(value.getLoc())
+             << "'" << name << "' is written, but its memory space is read-only; leave the space out";
   } else {
     argument.location = locate(value.getLoc());
     argument.element = *elementTypeOf(value.getType());
@@ -93,19 +94,23 @@ FailureOr<Argument> describeMemref(Location location, MemRefType type, std::opti
   for (int64_t size : type.getShape())
     argument.shape.push_back(ShapedType::isDynamic(size) ? kDynamic : size);
   if (llvm::is_contained({Space::Workgroup, Space::Private, Space::Function}, spaceOf(type)))
-    return emitError(location, "the host cannot pass workgroup or private memory; allocate it inside the kernel");
+    return emitError(location,
+                     "the host cannot pass workgroup or private memory; allocate it inside the kernel");
   if (!isa<StridedLayoutAttr>(type.getLayout()) && !type.getLayout().isIdentity())
-    return emitError(location, "an argument is row-major; leave its layout out, and take a view inside the kernel");
+    return emitError(location,
+                     "an argument is row-major; leave its layout out, and take a view inside the kernel");
   if (auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout())) {
     // Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
     int64_t stride = 1;
     bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
     for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
       fits &= ShapedType::isDynamic(given) || given == stride;
-      stride = ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
+      stride =
+          ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
     }
     if (!fits)
-      return emitError(location, "an argument is row-major; leave its layout out, and take a view inside the kernel");
+      return emitError(location,
+                       "an argument is row-major; leave its layout out, and take a view inside the kernel");
   }
   if (argument.kind == ArgumentKind::Buffer) {
     if (format)
@@ -115,12 +120,14 @@ FailureOr<Argument> describeMemref(Location location, MemRefType type, std::opti
 
   argument.imageKind = viewOf(type).getKind();
   if (!losslessFormat(argument.element))
-    return emitError(location) << "no image format holds " << type.getElementType() << "; use a buffer, or lanes of at most 32 bits";
+    return emitError(location) << "no image format holds " << type.getElementType()
+                               << "; use a buffer, or lanes of at most 32 bits";
   argument.format = format.value_or(viewOf(type).getFormat().value_or(*losslessFormat(argument.element)));
   if (infoOf(argument.format).isInteger() == argument.element.isFloat())
     return emitError(location) << "the format " << nameOf(argument.format) << " holds "
-                               << (argument.element.isFloat() ? "integers" : "floats") << ", but the element is "
-                               << type.getElementType() << "; use a format such as " << nameOf(*losslessFormat(argument.element));
+                               << (argument.element.isFloat() ? "integers" : "floats")
+                               << ", but the element is " << type.getElementType()
+                               << "; use a format such as " << nameOf(*losslessFormat(argument.element));
   if (failed(checkImageShape(location, argument)))
     return failure();
   return argument;
@@ -134,7 +141,8 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   signature.location = locate(function.getLoc());
   signature.isPipeline = isHostFunction(function);
   if (function.getNumResults() != 0)
-    return function.emitError("a kernel returns nothing; store its results to a memref argument, or mark a helper 'private'");
+    return function.emitError(
+        "a kernel returns nothing; store its results to a memref argument, or mark a helper 'private'");
   for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i) {
     FailureOr<Argument> argument = describeArgument(function, i, formats);
     if (failed(argument))

@@ -52,8 +52,9 @@ void runUpstreamPasses(Workspace &workspace, ModuleOp module, const std::string 
     StringRef reason = StringRef(complaint).split('\n').first;
     if (reason.contains("error: "))
       reason = reason.split("error: ").second;
-    throw Error(cat("--passes '", pipeline, "': ", reason.empty() ? "a pass was given a bad option" : reason,
-                    "; Texel has MLIR's general passes and those of affine, arith, linalg, math, memref and scf"));
+    throw Error(
+        cat("--passes '", pipeline, "': ", reason.empty() ? "a pass was given a bad option" : reason,
+            "; Texel has MLIR's general passes and those of affine, arith, linalg, math, memref and scf"));
   }
   workspace.check(manager.run(module));
 }

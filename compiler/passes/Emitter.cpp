@@ -1,14 +1,24 @@
 #include "compiler/passes/Emitter.h"
 
+#include "mlir/Dialect/Index/IR/IndexAttrs.h"
+
 namespace texel {
 namespace {
 
 Value constant(Emitter &emit, Type type, TypedAttr scalar) {
   auto vector = dyn_cast<VectorType>(type);
-  return arith::ConstantOp::create(emit, vector ? TypedAttr(DenseElementsAttr::get(vector, Attribute(scalar))) : scalar);
+  return arith::ConstantOp::create(emit, vector ? TypedAttr(DenseElementsAttr::get(vector, Attribute(scalar)))
+                                                : scalar);
 }
 
 } // namespace
+
+std::optional<arith::CmpIPredicate> integerPredicateOf(Operation *op) {
+  if (auto test = dyn_cast<arith::CmpIOp>(op))
+    return test.getPredicate();
+  auto predicate = op->getAttrOfType<index::IndexCmpPredicateAttr>("pred");
+  return predicate ? arith::symbolizeCmpIPredicate(stringifyEnum(predicate.getValue())) : std::nullopt;
+}
 
 Value Emitter::integer(Type type, int64_t value) {
   Type scalar = getElementTypeOrSelf(type);
@@ -43,7 +53,9 @@ Value Emitter::compare(arith::CmpIPredicate predicate, Value a, Value b) {
   return arith::CmpIOp::create(*this, predicate, a, b);
 }
 
-Value Emitter::select(Value condition, Value a, Value b) { return arith::SelectOp::create(*this, condition, a, b); }
+Value Emitter::select(Value condition, Value a, Value b) {
+  return arith::SelectOp::create(*this, condition, a, b);
+}
 
 Value Emitter::cast(Value value, Type type) {
   return value.getType() == type ? value : arith::IndexCastOp::create(*this, type, value).getResult();
@@ -54,7 +66,8 @@ Value Emitter::splat(Value scalar, Type type) {
 }
 
 Value Emitter::lane(Value value, int64_t index) {
-  return isa<VectorType>(value.getType()) ? vector::ExtractOp::create(*this, value, index).getResult() : value;
+  return isa<VectorType>(value.getType()) ? vector::ExtractOp::create(*this, value, index).getResult()
+                                          : value;
 }
 
 Value Emitter::pack(ValueRange lanes) {
@@ -93,7 +106,8 @@ void Emitter::guard(Operation *op, Value condition) {
   setInsertionPointAfter(op);
   scf::YieldOp::create(*this, op->getResults());
   setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(*this, llvm::map_to_vector(op->getResultTypes(), [&](Type type) { return zero(type); }));
+  scf::YieldOp::create(*this,
+                       llvm::map_to_vector(op->getResultTypes(), [&](Type type) { return zero(type); }));
 }
 
 } // namespace texel

@@ -52,12 +52,16 @@ public:
   /// A vector, or the only value.
   Value pack(ValueRange lanes);
 
-  /// Where `index` lands in [0, extent) by an edge rule; `zero` just keeps it in range. The extent is at least 1.
+  /// Where `index` lands in [0, extent) by an edge rule; `zero` just keeps it in range. The extent is at
+  /// least 1.
   Value applyEdge(Edge edge, Value index, Value extent);
 
   /// Moves `op` into an `scf.if`; where that is false its results are zero. A null condition does nothing.
   void guard(Operation *op, Value condition);
 };
+
+/// The predicate of an `arith.cmpi` or an `index.cmp`.
+std::optional<arith::CmpIPredicate> integerPredicateOf(Operation *op);
 
 /// Replaces all of an operation's results, and erases it.
 inline void replaceOp(Operation *op, ValueRange values) {

@@ -73,12 +73,14 @@ Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis) {
 BlockArgument appendArgument(func::FuncOp kernel, Type type, ArrayRef<NamedAttribute> attributes) {
   unsigned position = kernel.getNumArguments();
   // A func.func takes any type, so this cannot fail.
-  (void)kernel.insertArgument(position, type, DictionaryAttr::get(kernel.getContext(), attributes), kernel.getLoc());
+  (void)kernel.insertArgument(position, type, DictionaryAttr::get(kernel.getContext(), attributes),
+                              kernel.getLoc());
   return kernel.getArgument(position);
 }
 
 bool hasAttribute(BlockArgument argument, StringRef name) {
-  return argument && cast<func::FuncOp>(argument.getOwner()->getParentOp()).getArgAttr(argument.getArgNumber(), name);
+  return argument &&
+         cast<func::FuncOp>(argument.getOwner()->getParentOp()).getArgAttr(argument.getArgNumber(), name);
 }
 
 bool isConstantMemory(Value memref) {
@@ -86,7 +88,8 @@ bool isConstantMemory(Value memref) {
   if (!argument)
     return memref.getDefiningOp<memref::GetGlobalOp>() != nullptr;
   return !hasAttribute(argument, attr::kVolatile) && llvm::none_of(memref.getUsers(), [&](Operation *user) {
-    return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) || hasEffect<MemoryEffects::Write>(user, memref);
+    return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) ||
+           hasEffect<MemoryEffects::Write>(user, memref);
   });
 }
 

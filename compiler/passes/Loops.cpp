@@ -27,7 +27,8 @@ std::optional<uint64_t> tripCount(scf::ForOp loop) {
   APInt low;
   APInt high;
   APInt step;
-  if (!matchPattern(loop.getLowerBound(), m_ConstantInt(&low)) || !matchPattern(loop.getUpperBound(), m_ConstantInt(&high)) ||
+  if (!matchPattern(loop.getLowerBound(), m_ConstantInt(&low)) ||
+      !matchPattern(loop.getUpperBound(), m_ConstantInt(&high)) ||
       !matchPattern(loop.getStep(), m_ConstantInt(&step)))
     return std::nullopt;
   if (loop.getUnsignedCmp() ? low.uge(high) : low.sge(high))
@@ -48,7 +49,8 @@ scf::WhileOp toWhile(scf::ForOp loop) {
   };
   auto body = [&](OpBuilder &builder, Location location, ValueRange values) {
     Emitter inner(location, builder);
-    Value more = inner.compare(arith::CmpIPredicate::ugt, inner.sub(loop.getUpperBound(), values[0]), loop.getStep());
+    Value more =
+        inner.compare(arith::CmpIPredicate::ugt, inner.sub(loop.getUpperBound(), values[0]), loop.getStep());
     Value next = inner.select(more, inner.add(values[0], loop.getStep()), loop.getUpperBound());
     auto yield = scf::YieldOp::create(inner, next);
     yield->insertOperands(1, spliceBefore(yield, *loop.getBody(), values));
@@ -63,7 +65,8 @@ SmallVector<Value> spliceBefore(Operation *place, Block &block, ValueRange argum
     argument.replaceAllUsesWith(value);
   Operation *terminator = &block.back();
   SmallVector<Value> yielded = terminator->getOperands();
-  place->getBlock()->getOperations().splice(place->getIterator(), block.getOperations(), block.begin(), terminator->getIterator());
+  place->getBlock()->getOperations().splice(place->getIterator(), block.getOperations(), block.begin(),
+                                            terminator->getIterator());
   return yielded;
 }
 

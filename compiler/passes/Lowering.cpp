@@ -6,14 +6,18 @@
 namespace texel {
 namespace {
 
-func::FuncOp kernelOf(BlockArgument argument) { return cast<func::FuncOp>(argument.getOwner()->getParentOp()); }
+func::FuncOp kernelOf(BlockArgument argument) {
+  return cast<func::FuncOp>(argument.getOwner()->getParentOp());
+}
 
 } // namespace
 
 void Lowering::note(NoteTopic topic, Location location, const std::string &message) {
   Note note{topic, locate(location), message};
   // Passes go through the source in order, so a repeat is most likely among the last.
-  auto repeats = [&](const Note &other) { return other.location.line == note.location.line && other.message == message; };
+  auto repeats = [&](const Note &other) {
+    return other.location.line == note.location.line && other.message == message;
+  };
   if (llvm::none_of(llvm::reverse(kernel.notes), repeats))
     kernel.notes.push_back(std::move(note));
 }
@@ -45,14 +49,16 @@ ImageAttr imageOf(BlockArgument argument) {
 
 void setArgumentType(BlockArgument argument, Type type) {
   argument.setType(type);
-  kernelOf(argument).setFunctionType(FunctionType::get(type.getContext(), argument.getOwner()->getArgumentTypes(), {}));
+  kernelOf(argument).setFunctionType(
+      FunctionType::get(type.getContext(), argument.getOwner()->getArgumentTypes(), {}));
 }
 
 Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension) {
   auto type = cast<MemRefType>(memref.getType());
   if (!type.isDynamicDim(dimension))
     return Emitter(location, builder).i32(type.getDimSize(dimension));
-  return FieldOp::create(builder, location, FieldSource::Extent, cast<BlockArgument>(memref).getArgNumber(), dimension);
+  return FieldOp::create(builder, location, FieldSource::Extent, cast<BlockArgument>(memref).getArgNumber(),
+                         dimension);
 }
 
 Value extentOf(OpBuilder &builder, Location location, Value memref, unsigned dimension, Value level) {

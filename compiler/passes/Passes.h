@@ -1,4 +1,4 @@
-// The passes of source/, schedule/ and memory/. Each file opens with what its pass does.
+// The passes of source/, schedule/, memory/ and spirv/. Each file opens with what its pass does.
 #pragma once
 
 #include "compiler/passes/Lowering.h"
@@ -8,20 +8,20 @@ namespace texel {
 using PassFunction = LogicalResult(func::FuncOp, Lowering &);
 
 // source/: from all that the language allows to a small core.
-PassFunction describeKernel, inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex, specialize;
+PassFunction describeKernel, inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex,
+    specialize;
 // schedule/: who computes what, and in which order.
-PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows, shareLoads,
-    hoistGuards, gatherFetches;
+PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
+    shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, claimWords, lowerFields;
+// spirv/: replaces the kernel by a `spirv.module`.
+PassFunction convertToSpirv;
 
 /// Rewrites the whole-image loops under `root` (linalg, affine, scf.forall) as `scf.parallel` and `scf.for`.
 LogicalResult lowerToParallelLoops(Operation *root);
 
 /// Inlines the calls in `function` that pass the test, after giving every body structured control flow.
 LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)> test);
-
-/// Whether the requested loop guards would change this kernel.
-bool needsLoopGuards(func::FuncOp kernel, const Lowering &lowering);
 
 } // namespace texel

@@ -22,7 +22,8 @@ Linear linearize(Value value, unsigned depth) {
   if (isa_and_present<arith::AddIOp, arith::SubIOp>(op)) {
     form = linearize(op->getOperand(0), depth + 1);
     form.add(linearize(op->getOperand(1), depth + 1), isa<arith::AddIOp>(op) ? 1 : -1);
-  } else if (auto factor = isa_and_present<arith::MulIOp>(op) ? getConstantIntValue(op->getOperand(1)) : std::nullopt) {
+  } else if (auto factor =
+                 isa_and_present<arith::MulIOp>(op) ? getConstantIntValue(op->getOperand(1)) : std::nullopt) {
     form.add(linearize(op->getOperand(0), depth + 1), wrap(*factor));
   } else {
     form.terms.push_back({value, 1});
@@ -67,7 +68,8 @@ Linear extreme(const Linear &form, bool greatest, const Launch &launch, unsigned
     } else if (std::optional<int64_t> maximum = smallMaximum(value, launch)) {
       end = constantForm(high ? *maximum : 0);
     }
-    exact &= std::abs(int64_t{end.constant} * factor) < kMaxConstant && std::abs(int64_t{result.constant}) < kMaxConstant;
+    exact &= std::abs(int64_t{end.constant} * factor) < kMaxConstant &&
+             std::abs(int64_t{result.constant}) < kMaxConstant;
     result.add(end, factor);
   }
   return result;
@@ -90,7 +92,8 @@ const void *identityOf(Value value) {
   Operation *op = idOf(value) ? idOf(value) : value.getDefiningOp();
   if (!isa_and_present<arith::ConstantOp, FieldOp, gpu::GlobalIdOp, gpu::ThreadIdOp, gpu::BlockIdOp>(op))
     return value.getAsOpaquePointer();
-  return ArrayAttr::get(op->getContext(), {op->getName().getIdentifier(), op->getPropertiesAsAttribute()}).getAsOpaquePointer();
+  return ArrayAttr::get(op->getContext(), {op->getName().getIdentifier(), op->getPropertiesAsAttribute()})
+      .getAsOpaquePointer();
 }
 
 Linear Linear::of(Value value) { return linearize(value, 0); }
@@ -111,7 +114,8 @@ void Linear::add(const Linear &other, int32_t factor) {
 bool Linear::hasTermsOf(const Linear &other) const {
   return terms.size() == other.terms.size() && llvm::all_of(terms, [&](const Term &term) {
            return llvm::any_of(other.terms, [&](const Term &match) {
-             return match.factor == term.factor && (match.value == term.value || identityOf(match.value) == identityOf(term.value));
+             return match.factor == term.factor &&
+                    (match.value == term.value || identityOf(match.value) == identityOf(term.value));
            });
          });
 }
@@ -147,7 +151,8 @@ bool include(SmallVectorImpl<Span> &spans, Value extent, const Linear &form) {
 
 std::optional<std::pair<Value, Value>> asRangeTest(Value condition) {
   auto test = condition.getDefiningOp<arith::CmpIOp>();
-  if (!test || test.getPredicate() != arith::CmpIPredicate::ult || !test.getLhs().getType().isInteger(32) || !isSize(test.getRhs()))
+  if (!test || test.getPredicate() != arith::CmpIPredicate::ult || !test.getLhs().getType().isInteger(32) ||
+      !isSize(test.getRhs()))
     return std::nullopt;
   return std::pair<Value, Value>(test.getLhs(), test.getRhs());
 }
@@ -214,7 +219,8 @@ bool needsNoGuard(Operation *access, const Lowering &lowering) {
   if (!lowering.target.robustImages || !isHardwareImage(memref))
     return false;
   // Out of range, a format with no alpha still gives an alpha of one.
-  return !load || (!load.getLevel() && (lanesOf(load.getType()) < 4 || infoOf(*imageOf(asArgument(memref)).getFormat()).channels == 4));
+  return !load || (!load.getLevel() && (lanesOf(load.getType()) < 4 ||
+                                        infoOf(*imageOf(asArgument(memref)).getFormat()).channels == 4));
 }
 
 } // namespace texel

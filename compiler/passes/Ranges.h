@@ -1,4 +1,5 @@
-// Indices as linear forms, and proofs that they lie in range. All arithmetic is modulo 2^32, as the kernel's is.
+// Indices as linear forms, and proofs that they lie in range. All arithmetic is modulo 2^32, as the kernel's
+// is.
 #pragma once
 
 #include "compiler/passes/Launch.h"

@@ -23,15 +23,21 @@ LogicalResult claimWords(func::FuncOp kernel, Lowering &) {
     std::vector<Row> rows;
     for (memref::StoreOp store : block->getOps<memref::StoreOp>()) {
       std::optional<ElementType> element = elementTypeOf(store.getValue().getType());
-      auto index = store.getIndices().size() == 1 ? store.getIndices()[0].getDefiningOp<arith::IndexCastOp>() : nullptr;
+      auto index = store.getIndices().size() == 1 ? store.getIndices()[0].getDefiningOp<arith::IndexCastOp>()
+                                                  : nullptr;
       if (!index || !element || element->bytes() > 2 || !asArgument(store.getMemref()))
         continue;
       auto perWord = static_cast<int32_t>(4 / element->bytes());
       Linear form = Linear::of(index.getIn());
-      if (form.constant < 0 || llvm::any_of(form.terms, [&](const Linear::Term &term) { return term.factor % perWord != 0; }))
+      if (form.constant < 0 ||
+          llvm::any_of(form.terms, [&](const Linear::Term &term) { return term.factor % perWord != 0; }))
         continue;
-      auto known = llvm::find_if(rows, [&](const Row &row) { return row.memref == store.getMemref() && row.start.hasTermsOf(form); });
-      Row &row = known != rows.end() ? *known : rows.emplace_back(Row{store.getMemref(), form, {}, static_cast<size_t>(perWord)});
+      auto known = llvm::find_if(rows, [&](const Row &row) {
+        return row.memref == store.getMemref() && row.start.hasTermsOf(form);
+      });
+      Row &row = known != rows.end()
+                     ? *known
+                     : rows.emplace_back(Row{store.getMemref(), form, {}, static_cast<size_t>(perWord)});
       row.words[form.constant / perWord][form.constant % perWord].push_back(store);
     }
     for (const Row &row : rows)

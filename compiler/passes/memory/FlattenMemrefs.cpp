@@ -23,35 +23,47 @@ MemRefType flatten(Value memref, Space space) {
   for (Operation *user : llvm::to_vector(memref.getUsers())) {
     Emitter emit(user);
     TypeSwitch<Operation *>(user)
-        .Case([&](LoadOp load) { replaceOp(load, memref::LoadOp::create(emit, memref, flatIndex(emit, memref, load.getIndices())).getResult()); })
+        .Case([&](LoadOp load) {
+          replaceOp(
+              load,
+              memref::LoadOp::create(emit, memref, flatIndex(emit, memref, load.getIndices())).getResult());
+        })
         .Case([&](StoreOp store) {
-          memref::StoreOp::create(emit, store.getValue(), memref, flatIndex(emit, memref, store.getIndices()));
+          memref::StoreOp::create(emit, store.getValue(), memref,
+                                  flatIndex(emit, memref, store.getIndices()));
           store.erase();
         })
-        .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
-            [&](auto atomic) { atomic.getIndicesMutable().assign(flatIndex(emit, memref, atomic.getIndices())); });
+        .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto atomic) {
+          atomic.getIndicesMutable().assign(flatIndex(emit, memref, atomic.getIndices()));
+        });
   }
   auto type = cast<MemRefType>(memref.getType());
   // SPIR-V has no empty arrays, and a guarded load reads element 0.
   int64_t size = type.hasStaticShape() ? std::max<int64_t>(type.getNumElements(), 1) : ShapedType::kDynamic;
-  return MemRefType::get({size}, type.getElementType(), MemRefLayoutAttrInterface(), spaceAttribute(type.getContext(), space));
+  return MemRefType::get({size}, type.getElementType(), MemRefLayoutAttrInterface(),
+                         spaceAttribute(type.getContext(), space));
 }
 
 FailureOr<Space> chooseBufferSpace(func::FuncOp kernel, BlockArgument buffer, Lowering &lowering) {
   auto type = cast<MemRefType>(buffer.getType());
   std::string name = argumentName(buffer);
-  bool asked = llvm::any_of(lowering.choices.uniform, [&](StringRef key) { return namesArgument(key, kernel.getName(), name, buffer.getArgNumber()); });
+  bool asked = llvm::any_of(lowering.choices.uniform, [&](StringRef key) {
+    return namesArgument(key, kernel.getName(), name, buffer.getArgNumber());
+  });
   if (asked && imageOf(buffer))
-    return emitError(buffer.getLoc()) << "--uniform names the image '" << name << "', but only a buffer can be uniform";
+    return emitError(buffer.getLoc())
+           << "--uniform names the image '" << name << "', but only a buffer can be uniform";
   if (!asked && spaceOf(type) != Space::Uniform && spaceOf(type) != Space::PushConstant)
     return Space::StorageBuffer;
   if (!isConstantMemory(buffer))
-    return emitError(buffer.getLoc()) << "--uniform names '" << name << "', but the kernel writes it, and a uniform buffer is read-only";
+    return emitError(buffer.getLoc())
+           << "--uniform names '" << name << "', but the kernel writes it, and a uniform buffer is read-only";
   std::optional<Shape> shape = lowering.knownShape(buffer);
   uint32_t limit = lowering.target.limits.uniformBufferBytes;
   if (shape && elementCount(*shape) * elementTypeOf(type.getElementType())->bytes() > limit)
-    return emitError(buffer.getLoc()) << "'" << name << "' is larger than the " << limit << " bytes of a uniform buffer on the target '"
-                                      << lowering.target.name << "'; make it a storage buffer";
+    return emitError(buffer.getLoc())
+           << "'" << name << "' is larger than the " << limit << " bytes of a uniform buffer on the target '"
+           << lowering.target.name << "'; make it a storage buffer";
   lowering.note(NoteTopic::Mode, buffer.getLoc(), cat("'", name, "' is bound as a uniform buffer"));
   return Space::Uniform;
 }
@@ -62,13 +74,15 @@ void lowerPrivateAtomics(Value memref) {
     Emitter emit(user);
     if (auto atomic = dyn_cast<memref::AtomicRMWOp>(user)) {
       Value old = memref::LoadOp::create(emit, memref, atomic.getIndices());
-      Value next = atomic.getKind() == arith::AtomicRMWKind::assign ? atomic.getValue()
-                                                                     : arith::getReductionOp(atomic.getKind(), emit, emit.getLoc(), old, atomic.getValue());
+      Value next = atomic.getKind() == arith::AtomicRMWKind::assign
+                       ? atomic.getValue()
+                       : arith::getReductionOp(atomic.getKind(), emit, emit.getLoc(), old, atomic.getValue());
       memref::StoreOp::create(emit, next, memref, atomic.getIndices());
       replaceOp(atomic, old);
     } else if (auto generic = dyn_cast<memref::GenericAtomicRMWOp>(user)) {
       Value old = memref::LoadOp::create(emit, memref, generic.getIndices());
-      memref::StoreOp::create(emit, spliceBefore(generic, generic.getAtomicBody().front(), old)[0], memref, generic.getIndices());
+      memref::StoreOp::create(emit, spliceBefore(generic, generic.getAtomicBody().front(), old)[0], memref,
+                              generic.getIndices());
       replaceOp(generic, old);
     }
   }
@@ -78,7 +92,8 @@ void flattenTable(memref::GlobalOp global, MemRefType type) {
   auto contents = cast<DenseElementsAttr>(global.getInitialValueAttr());
   auto flat = RankedTensorType::get(type.getShape(), type.getElementType());
   global.setType(type);
-  global.setInitialValueAttr(contents.empty() ? Builder(type.getContext()).getZeroAttr(flat) : contents.reshape(flat));
+  global.setInitialValueAttr(contents.empty() ? Builder(type.getContext()).getZeroAttr(flat)
+                                              : contents.reshape(flat));
 }
 
 } // namespace
@@ -93,7 +108,9 @@ LogicalResult flattenMemrefs(func::FuncOp kernel, Lowering &lowering) {
     setArgumentType(argument, flatten(argument, *space));
   }
   SymbolTable symbols(kernel->getParentOp());
-  for (Operation *op : llvm::filter_to_vector(collect<Operation *>(kernel), llvm::IsaPred<memref::AllocaOp, memref::AllocOp, memref::GetGlobalOp>)) {
+  for (Operation *op :
+       llvm::filter_to_vector(collect<Operation *>(kernel),
+                              llvm::IsaPred<memref::AllocaOp, memref::AllocOp, memref::GetGlobalOp>)) {
     Value memref = op->getResult(0);
     auto table = dyn_cast<memref::GetGlobalOp>(op);
     Space space = table ? Space::Private : spaceOf(cast<MemRefType>(memref.getType()));

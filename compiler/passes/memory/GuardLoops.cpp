@@ -22,10 +22,12 @@ uint64_t iterationsIn(Region &region) {
       inner += iterationsIn(nested);
     if (isa<LoopLikeOpInterface>(op)) {
       auto loop = dyn_cast<scf::ForOp>(op);
-      inner = (inner + 1) * (std::min(loop ? tripCount(loop).value_or(UINT32_MAX) : UINT32_MAX, kHarmlessIterations) + 1);
+      inner = (inner + 1) *
+              (std::min(loop ? tripCount(loop).value_or(UINT32_MAX) : UINT32_MAX, kHarmlessIterations) + 1);
     }
     // An emulated division of wide integers is a loop over their bits.
-    bool divides = isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
+    bool divides = isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
+                       arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
     if (divides && getElementTypeOrSelf(op.getResult(0)).getIntOrFloatBitWidth() > 32)
       inner = 65 * lanesOf(op.getResult(0).getType());
     total = std::min(total + inner, kHarmlessIterations + 1);
@@ -36,7 +38,8 @@ uint64_t iterationsIn(Region &region) {
 /// An i32 that belongs to the invocation.
 class Variable {
 public:
-  Variable(Emitter &emit, Value first) : memory_(memref::AllocaOp::create(emit, MemRefType::get({}, emit.getI32Type()))) {
+  Variable(Emitter &emit, Value first)
+      : memory_(memref::AllocaOp::create(emit, MemRefType::get({}, emit.getI32Type()))) {
     set(emit, first);
   }
   Value get(Emitter &emit) const { return LoadOp::create(emit, memory_, ValueRange()); }
@@ -57,10 +60,11 @@ Value canaryIsCut(Emitter &emit) {
   Value opaque = FieldOp::create(emit, FieldSource::LoopBudget, 0, 0);
   Value trips = emit.add(emit.bitAnd(opaque, emit.i32(1)), emit.i32(2));
   Value zero = emit.i32(0);
-  auto canary = scf::ForOp::create(emit, zero, trips, emit.i32(1), zero, [](OpBuilder &builder, Location location, Value, ValueRange count) {
-    Emitter inner(location, builder);
-    scf::YieldOp::create(inner, inner.add(count[0], inner.i32(1)));
-  });
+  auto canary = scf::ForOp::create(emit, zero, trips, emit.i32(1), zero,
+                                   [](OpBuilder &builder, Location location, Value, ValueRange count) {
+                                     Emitter inner(location, builder);
+                                     scf::YieldOp::create(inner, inner.add(count[0], inner.i32(1)));
+                                   });
   return emit.compare(arith::CmpIPredicate::ne, canary.getResult(0), trips);
 }
 
@@ -78,12 +82,12 @@ Operation *suspectIn(Operation *nest) {
   return suspect;
 }
 
-} // namespace
-
 bool needsLoopGuards(func::FuncOp kernel, const Lowering &lowering) {
   return (lowering.instruments.loopBudget || lowering.instruments.cutLoops) &&
          iterationsIn(kernel.getBody()) * Launch::of(kernel).points() > kHarmlessIterations;
 }
+
+} // namespace
 
 LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
   if (!needsLoopGuards(kernel, lowering))
@@ -94,7 +98,8 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
   Variable blamed(emit, emit.i32(0));
   Value budget = FieldOp::create(emit, FieldSource::LoopBudget, 0, 0);
   Variable left(emit, budget);
-  Value cost = arith::ExtUIOp::create(emit, emit.getI32Type(), emit.compare(arith::CmpIPredicate::ne, budget, emit.i32(-1)));
+  Value cost = arith::ExtUIOp::create(emit, emit.getI32Type(),
+                                      emit.compare(arith::CmpIPredicate::ne, budget, emit.i32(-1)));
 
   SmallVector<std::pair<Operation *, Location>> suspects;
   for (Operation *loop : loops)
@@ -117,7 +122,8 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
     if (!lowering.instruments.loopBudget)
       continue;
     uint32_t site = addSite(lowering, ReportKind::LoopBudget, fixedInside.lookup_or(loop, loop->getLoc()));
-    scf::ConditionOp test = (isa<scf::ForOp>(loop) ? toWhile(cast<scf::ForOp>(loop)) : cast<scf::WhileOp>(loop)).getConditionOp();
+    scf::ConditionOp test =
+        (isa<scf::ForOp>(loop) ? toWhile(cast<scf::ForOp>(loop)) : cast<scf::WhileOp>(loop)).getConditionOp();
     inner.setInsertionPoint(test);
     Value remaining = left.get(inner);
     Value spent = inner.compare(arith::CmpIPredicate::eq, remaining, inner.i32(0));
@@ -128,7 +134,8 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
 
   emit.setInsertionPoint(kernel.front().getTerminator());
   Value site = blamed.get(emit);
-  emit.setInsertionPoint(scf::IfOp::create(emit, emit.compare(arith::CmpIPredicate::ne, site, emit.i32(0)), false).thenYield());
+  emit.setInsertionPoint(
+      scf::IfOp::create(emit, emit.compare(arith::CmpIPredicate::ne, site, emit.i32(0)), false).thenYield());
   emitRecord(emit, kernel, emit.sub(site, emit.i32(1)), {}, true);
   return success();
 }

@@ -11,7 +11,8 @@ namespace texel {
 namespace {
 
 /// Brings the indices in range by `edge`; returns whether they were, for `zero`.
-Value confine(Emitter &emit, Value memref, MutableOperandRange indices, Value level, std::optional<Edge> edge, const RangeFacts &facts) {
+Value confine(Emitter &emit, Value memref, MutableOperandRange indices, Value level, std::optional<Edge> edge,
+              const RangeFacts &facts) {
   Value inRange;
   for (auto [dimension, operand] : llvm::enumerate(indices)) {
     Value index = operand.get();
@@ -50,7 +51,8 @@ void guardLoad(LoadOp load, const RangeFacts &facts) {
 }
 
 /// Notes an access whose guard the hardware provides, unless it needs none anyway.
-void leaveToHardware(Operation *access, Value memref, ValueRange indices, const RangeFacts &facts, Lowering &lowering) {
+void leaveToHardware(Operation *access, Value memref, ValueRange indices, const RangeFacts &facts,
+                     Lowering &lowering) {
   Emitter emit(access);
   if (lowering.choices.unchecked || llvm::all_of(llvm::enumerate(indices), [&](auto index) {
         return facts.proves(index.value(), extentOf(emit, emit.getLoc(), memref, index.index()));
@@ -58,7 +60,8 @@ void leaveToHardware(Operation *access, Value memref, ValueRange indices, const 
     return;
   access->setAttr(attr::kLeftToHardware, emit.getUnitAttr());
   lowering.kernel.shader.requirements.robustImages = true;
-  lowering.note(NoteTopic::Schedule, access->getLoc(), "the range guard is left to the hardware (robustImageAccess2)");
+  lowering.note(NoteTopic::Schedule, access->getLoc(),
+                "the range guard is left to the hardware (robustImageAccess2)");
 }
 
 } // namespace
@@ -77,7 +80,8 @@ LogicalResult guardRanges(func::FuncOp kernel, Lowering &lowering) {
       if (needsNoGuard(store, lowering))
         leaveToHardware(store, store.getMemref(), store.getIndices(), facts, lowering);
       else
-        emit.guard(store, confine(emit, store.getMemref(), store.getIndicesMutable(), nullptr, std::nullopt, facts));
+        emit.guard(store,
+                   confine(emit, store.getMemref(), store.getIndicesMutable(), nullptr, std::nullopt, facts));
       store.setGuarded(false);
     } else if (auto test = isa<arith::CmpIOp>(op) ? asRangeTest(op->getResult(0)) : std::nullopt) {
       if (facts.proves(test->first, test->second))

@@ -11,7 +11,8 @@ namespace {
 
 class FieldLayout {
 public:
-  FieldLayout(func::FuncOp kernel, uint32_t limit) : kernel_(kernel), emit_(&kernel.front().front()), limit_(limit) {}
+  FieldLayout(func::FuncOp kernel, uint32_t limit)
+      : kernel_(kernel), emit_(&kernel.front().front()), limit_(limit) {}
 
   Emitter &emitter() { return emit_; }
 
@@ -22,12 +23,14 @@ public:
     uint32_t &end = spills ? spilled_ : pushed_;
     auto offset = static_cast<uint32_t>(llvm::alignTo(end, alignment));
     end = offset + llvm::alignTo(size, 4);
-    auto memref = MemRefType::get({}, type, MemRefLayoutAttrInterface(),
-                                  spaceAttribute(kernel_.getContext(), spills ? Space::Uniform : Space::PushConstant));
+    auto memref =
+        MemRefType::get({}, type, MemRefLayoutAttrInterface(),
+                        spaceAttribute(kernel_.getContext(), spills ? Space::Uniform : Space::PushConstant));
     const uint32_t field[] = {static_cast<uint32_t>(source), argument, index, offset, size};
-    BlockArgument memory = appendArgument(kernel_, memref,
-                                          {{attr::kField, emit_.getDenseI32ArrayAttr(SmallVector<int32_t>(field, field + 5))},
-                                           {attr::kName, emit_.getStringAttr(name)}});
+    BlockArgument memory =
+        appendArgument(kernel_, memref,
+                       {{attr::kField, emit_.getDenseI32ArrayAttr(SmallVector<int32_t>(field, field + 5))},
+                        {attr::kName, emit_.getStringAttr(name)}});
     memory.setLoc(emit_.getLoc());
     return memref::LoadOp::create(emit_, memory, ValueRange());
   }
@@ -46,7 +49,8 @@ std::string nameOfField(func::FuncOp kernel, FieldOp field) {
     return cat(source, "_", "xyz"[field.getIndex()]);
   if (source != FieldSource::Extent && source != FieldSource::Levels)
     return cat(source);
-  return cat(argumentName(kernel.getArgument(field.getArgument())), "_", source == FieldSource::Levels ? "levels" : cat("dim", field.getIndex()));
+  return cat(argumentName(kernel.getArgument(field.getArgument())), "_",
+             source == FieldSource::Levels ? "levels" : cat("dim", field.getIndex()));
 }
 
 void lowerParameter(FieldLayout &layout, BlockArgument parameter) {
@@ -56,11 +60,13 @@ void lowerParameter(FieldLayout &layout, BlockArgument parameter) {
   ElementType element = *elementTypeOf(type);
   std::string name = argumentName(parameter);
   if (element.lanes == 1 || element.laneBytes() < 8)
-    return parameter.replaceAllUsesWith(layout.load(FieldSource::Parameter, parameter.getArgNumber(), 0, type, name));
+    return parameter.replaceAllUsesWith(
+        layout.load(FieldSource::Parameter, parameter.getArgNumber(), 0, type, name));
   // As words, such a vector would have more than four lanes.
   SmallVector<Value> lanes;
   for (uint32_t lane = 0; lane < element.lanes; ++lane)
-    lanes.push_back(layout.load(FieldSource::Parameter, parameter.getArgNumber(), lane * 8, getElementTypeOrSelf(type), cat(name, "_", lane)));
+    lanes.push_back(layout.load(FieldSource::Parameter, parameter.getArgNumber(), lane * 8,
+                                getElementTypeOrSelf(type), cat(name, "_", lane)));
   parameter.replaceAllUsesWith(emit.pack(lanes));
 }
 
@@ -72,14 +78,16 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
   // A fixed order keeps the layout from following the code; Base comes first, as it must not spill.
   std::map<std::tuple<bool, FieldSource, uint32_t, uint32_t>, SmallVector<FieldOp>> fields;
   for (FieldOp field : collect<FieldOp>(kernel))
-    fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}].push_back(field);
+    fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}]
+        .push_back(field);
 
   FieldLayout layout(kernel, lowering.target.limits.pushConstantBytes);
   Emitter &emit = layout.emitter();
   emit.setLoc(kernel.getLoc());
   for (auto &[key, uses] : fields) {
     FieldOp model = uses[0];
-    Value value = layout.load(model.getSource(), model.getArgument(), model.getIndex(), emit.getI32Type(), nameOfField(kernel, model));
+    Value value = layout.load(model.getSource(), model.getArgument(), model.getIndex(), emit.getI32Type(),
+                              nameOfField(kernel, model));
     for (FieldOp use : uses)
       use.replaceAllUsesWith(value);
   }

@@ -28,7 +28,8 @@ void appendWords(Emitter &emit, Value scalar, SmallVectorImpl<Value> &words) {
     return;
   }
   if (width < 32)
-    scalar = isSigned ? Value(arith::ExtSIOp::create(emit, i32, scalar)) : arith::ExtUIOp::create(emit, i32, scalar);
+    scalar = isSigned ? Value(arith::ExtSIOp::create(emit, i32, scalar))
+                      : arith::ExtUIOp::create(emit, i32, scalar);
   words.append({scalar, isSigned ? emit.shrS(scalar, emit.i32(31)) : emit.i32(0)});
 }
 
@@ -44,7 +45,9 @@ LogicalResult lowerPrint(func::FuncOp kernel, gpu::PrintfOp print, Lowering &low
     }
   if (types.size() > report::kMaxValues)
     return print.emitError() << "gpu.printf takes at most " << report::kMaxValues << " values; print twice";
-  emitRecord(emit, kernel, emit.i32(addSite(lowering, ReportKind::Print, print.getLoc(), print.getFormat().str(), types)), words, false);
+  emitRecord(emit, kernel,
+             emit.i32(addSite(lowering, ReportKind::Print, print.getLoc(), print.getFormat().str(), types)),
+             words, false);
   print.erase();
   return success();
 }
@@ -52,7 +55,8 @@ LogicalResult lowerPrint(func::FuncOp kernel, gpu::PrintfOp print, Lowering &low
 void lowerAssert(func::FuncOp kernel, cf::AssertOp check, Lowering &lowering) {
   Emitter emit(check);
   enter(emit, kernel, emit.bitNot(check.getArg()));
-  emitRecord(emit, kernel, emit.i32(addSite(lowering, ReportKind::Assert, check.getLoc(), check.getMsg().str())), {}, true);
+  emitRecord(emit, kernel,
+             emit.i32(addSite(lowering, ReportKind::Assert, check.getLoc(), check.getMsg().str())), {}, true);
   check.erase();
 }
 
@@ -60,8 +64,11 @@ Value toFloat(Emitter &emit, Value scalar) {
   Type f32 = emit.getF32Type();
   unsigned width = scalar.getType().getIntOrFloatBitWidth();
   if (scalar.getType().isInteger())
-    return width == 1 ? Value(arith::UIToFPOp::create(emit, f32, scalar)) : arith::SIToFPOp::create(emit, f32, scalar);
-  return width == 32 ? scalar : width < 32 ? Value(arith::ExtFOp::create(emit, f32, scalar)) : arith::TruncFOp::create(emit, f32, scalar);
+    return width == 1 ? Value(arith::UIToFPOp::create(emit, f32, scalar))
+                      : arith::SIToFPOp::create(emit, f32, scalar);
+  return width == 32  ? scalar
+         : width < 32 ? Value(arith::ExtFOp::create(emit, f32, scalar))
+                      : arith::TruncFOp::create(emit, f32, scalar);
 }
 
 /// A scalar shows as grey, and a vector as a texel does.
@@ -86,7 +93,10 @@ void lowerProbe(func::FuncOp kernel, ProbeOp probe, Value executions) {
     point = emit.add(row, idAlong<gpu::GlobalIdOp>(emit, axis));
   }
   Value color = toColor(emit, probe.getValue());
-  StoreOp::create(emit, color, bufferOf(kernel, BindingRole::Probe, MemRefType::get({ShapedType::kDynamic}, color.getType())), point, false);
+  StoreOp::create(
+      emit, color,
+      bufferOf(kernel, BindingRole::Probe, MemRefType::get({ShapedType::kDynamic}, color.getType())), point,
+      false);
   probe.erase();
 }
 

@@ -4,7 +4,8 @@
 
 namespace texel {
 
-uint32_t addSite(Lowering &lowering, ReportKind kind, Location location, std::string text, std::vector<ElementType> values) {
+uint32_t addSite(Lowering &lowering, ReportKind kind, Location location, std::string text,
+                 std::vector<ElementType> values) {
   std::vector<ReportSite> &sites = lowering.kernel.shader.sites;
   ReportSite site{kind, locate(location), std::move(text), std::move(values)};
   // Unrolling and inlining repeat a line.
@@ -21,20 +22,23 @@ Value bufferOf(func::FuncOp kernel, BindingRole role, Type type) {
   for (BlockArgument argument : kernel.getArguments())
     if (kernel.getArgAttr(argument.getArgNumber(), attr::kRole) == name)
       return argument;
-  return appendArgument(kernel, type, {{attr::kRole, name}, {attr::kName, builder.getStringAttr(cat("texel_", role))}});
+  return appendArgument(kernel, type,
+                        {{attr::kRole, name}, {attr::kName, builder.getStringAttr(cat("texel_", role))}});
 }
 
 void emitRecord(Emitter &emit, func::FuncOp kernel, Value site, ValueRange words, bool failure) {
   Value buffer = bufferOf(kernel, BindingRole::Report, MemRefType::get({report::kWords}, emit.getI32Type()));
   auto update = [&](arith::AtomicRMWKind kind, uint32_t word, Value value) -> Value {
-    return memref::AtomicRMWOp::create(emit, kind, value, buffer, emit.cast(emit.i32(word), emit.getIndexType()));
+    return memref::AtomicRMWOp::create(emit, kind, value, buffer,
+                                       emit.cast(emit.i32(word), emit.getIndexType()));
   };
   if (failure)
     update(arith::AtomicRMWKind::maxu, report::kFailedSite, emit.add(site, emit.i32(1)));
   Value slot = update(arith::AtomicRMWKind::addi, report::kCount, emit.i32(1));
 
   OpBuilder::InsertionGuard restore(emit);
-  emit.setInsertionPoint(scf::IfOp::create(emit, emit.inRange(slot, emit.i32(report::kMaxRecords)), false).thenYield());
+  emit.setInsertionPoint(
+      scf::IfOp::create(emit, emit.inRange(slot, emit.i32(report::kMaxRecords)), false).thenYield());
   SmallVector<Value> record = {site};
   for (unsigned axis = 0; axis < 3; ++axis)
     record.push_back(idAlong<gpu::GlobalIdOp>(emit, axis));

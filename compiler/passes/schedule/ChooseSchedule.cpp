@@ -18,7 +18,8 @@ struct Obstacle {
 Operation *firstWorkgroupUse(func::FuncOp kernel) {
   Operation *first = kernel;
   kernel.walk([&](Operation *op) {
-    if (!isa<memref::AllocOp>(op) && (!isa<gpu::GPUDialect>(op->getDialect()) || isa<gpu::GlobalIdOp, gpu::PrintfOp>(op)))
+    if (!isa<memref::AllocOp>(op) &&
+        (!isa<gpu::GPUDialect>(op->getDialect()) || isa<gpu::GlobalIdOp, gpu::PrintfOp>(op)))
       return WalkResult::advance();
     first = op;
     return WalkResult::interrupt();
@@ -34,26 +35,33 @@ std::optional<Obstacle> readOfNeighbour(BlockArgument memref) {
       stored.push_back(store.getIndices());
   for (Operation *user : memref.getUsers()) {
     auto load = dyn_cast<LoadOp>(user);
-    if (load && llvm::any_of(stored, [&](ValueRange indices) { return !llvm::equal(indices, load.getIndices()); }))
-      return Obstacle{load.getLoc(), cat("this reads '", argumentName(memref), "' where a neighbouring invocation may write it")};
+    if (load &&
+        llvm::any_of(stored, [&](ValueRange indices) { return !llvm::equal(indices, load.getIndices()); }))
+      return Obstacle{load.getLoc(), cat("this reads '", argumentName(memref),
+                                         "' where a neighbouring invocation may write it")};
   }
   return std::nullopt;
 }
 
 std::optional<Obstacle> obstacleToCoarsening(func::FuncOp kernel, const Launch &launch) {
   if (launch.observesWorkgroup)
-    return Obstacle{firstWorkgroupUse(kernel)->getLoc(), "the kernel observes its workgroup (by ids, shared memory, barriers or subgroups)"};
+    return Obstacle{firstWorkgroupUse(kernel)->getLoc(),
+                    "the kernel observes its workgroup (by ids, shared memory, barriers or subgroups)"};
   for (BlockArgument argument : kernel.getArguments()) {
     if (hasAttribute(argument, attr::kVolatile))
-      return Obstacle{argument.getLoc(), cat("'", argumentName(argument), "' is volatile, so invocations may wait for each other")};
-    if (std::optional<Obstacle> obstacle = isa<MemRefType>(argument.getType()) ? readOfNeighbour(argument) : std::nullopt)
+      return Obstacle{argument.getLoc(), cat("'", argumentName(argument),
+                                             "' is volatile, so invocations may wait for each other")};
+    if (std::optional<Obstacle> obstacle =
+            isa<MemRefType>(argument.getType()) ? readOfNeighbour(argument) : std::nullopt)
       return obstacle;
   }
   return std::nullopt;
 }
 
 bool fits(Dim3 size, const Limits &limits) {
-  return llvm::all_of(llvm::seq(3), [&](int axis) { return size[axis] >= 1 && size[axis] <= limits.workgroupSize[axis]; }) &&
+  return llvm::all_of(
+             llvm::seq(3),
+             [&](int axis) { return size[axis] >= 1 && size[axis] <= limits.workgroupSize[axis]; }) &&
          uint64_t{size[0]} * size[1] * size[2] <= limits.workgroupInvocations;
 }
 
@@ -62,11 +70,13 @@ LogicalResult chooseWorkgroup(func::FuncOp kernel, Launch &launch, Lowering &low
   const Limits &limits = lowering.target.limits;
   std::string why = asked ? "as asked" : "from the source";
   if (launch.observesWorkgroup) {
-    lowering.kernel.workgroupFixed = cat("the kernel observes its workgroup, which is ", toString(launch.size()));
+    lowering.kernel.workgroupFixed =
+        cat("the kernel observes its workgroup, which is ", toString(launch.size()));
     why = "fixed, since the kernel observes it";
     if (asked && asked != launch.workgroup)
       return emitError(firstWorkgroupUse(kernel)->getLoc())
-             << "--workgroup " << toString(*asked) << " would change the result: " << lowering.kernel.workgroupFixed
+             << "--workgroup " << toString(*asked)
+             << " would change the result: " << lowering.kernel.workgroupFixed
              << "; drop the flag, or change texel.workgroup in the source";
   } else if (asked) {
     launch.workgroup = asked;
@@ -75,9 +85,10 @@ LogicalResult chooseWorkgroup(func::FuncOp kernel, Launch &launch, Lowering &low
     why = "by the cost model";
   }
   if (!fits(launch.size(), limits))
-    return kernel.emitError() << "a workgroup of " << toString(launch.size()) << " is too large for the target '"
-                              << lowering.target.name << "', which allows " << limits.workgroupInvocations
-                              << " invocations within " << toString(limits.workgroupSize) << "; make it smaller";
+    return kernel.emitError() << "a workgroup of " << toString(launch.size())
+                              << " is too large for the target '" << lowering.target.name
+                              << "', which allows " << limits.workgroupInvocations << " invocations within "
+                              << toString(limits.workgroupSize) << "; make it smaller";
   lowering.note(NoteTopic::Schedule, kernel.getLoc(), cat("workgroup ", toString(launch.size()), ": ", why));
   return success();
 }
@@ -89,15 +100,18 @@ LogicalResult chooseBlock(func::FuncOp kernel, Launch &launch, Lowering &lowerin
     lowering.kernel.coarsenIllegal = obstacle->reason;
     if (points == 1)
       return success();
-    return emitError(obstacle->location) << "--coarsen " << toString(*asked) << " is refused: " << obstacle->reason << "; drop the flag";
+    return emitError(obstacle->location)
+           << "--coarsen " << toString(*asked) << " is refused: " << obstacle->reason << "; drop the flag";
   }
   if (points > kMaxBlockPoints || points * sizeOf(kernel) > kBlockBudget)
-    return kernel.emitError() << "--coarsen " << toString(*asked) << " is refused: a block may have " << kMaxBlockPoints
-                              << " points and " << kBlockBudget << " operations; ask for a smaller one";
+    return kernel.emitError() << "--coarsen " << toString(*asked) << " is refused: a block may have "
+                              << kMaxBlockPoints << " points and " << kBlockBudget
+                              << " operations; ask for a smaller one";
   launch.block = asked ? *asked : preferredBlock(kernel, lowering);
   if (launch.points() > 1)
     lowering.note(NoteTopic::Schedule, kernel.getLoc(),
-                  cat("each invocation computes a block of ", toString(launch.block), ": ", asked ? "as asked" : "by the cost model"));
+                  cat("each invocation computes a block of ", toString(launch.block), ": ",
+                      asked ? "as asked" : "by the cost model"));
   return success();
 }
 

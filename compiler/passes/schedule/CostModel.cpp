@@ -18,7 +18,9 @@ void count(Region &region, uint64_t times, Work &work) {
     uint64_t trips = 1;
     if (auto loop = dyn_cast<scf::ForOp>(op))
       trips = tripCount(loop).value_or(kMaxUnrolledTrips + 1);
-    work.irregular |= trips > kMaxUnrolledTrips || isa<scf::WhileOp, memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+    work.irregular |=
+        trips > kMaxUnrolledTrips ||
+        isa<scf::WhileOp, memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
     work.operations += times;
     if (isa<LoadOp, ImageInstructionOp>(op) && asArgument(op.getOperand(0)))
       work.loads += times;
@@ -37,12 +39,15 @@ bool tunesForGpu(const Lowering &lowering) {
   return lowering.target.processor == Processor::Gpu && lowering.choices.opt == OptLevel::Speed;
 }
 
-bool decide(Switch choice, bool byDefault) { return choice == Switch::Auto ? byDefault : choice == Switch::On; }
+bool decide(Switch choice, bool byDefault) {
+  return choice == Switch::Auto ? byDefault : choice == Switch::On;
+}
 
 bool hasRows(func::FuncOp kernel) {
   if (std::optional<int64_t> rows = constantGridExtent(kernel, 1))
     return *rows > 1;
-  return llvm::any_of(collect<gpu::GlobalIdOp>(kernel), [](gpu::GlobalIdOp id) { return id.getDimension() == gpu::Dimension::y; });
+  return llvm::any_of(collect<gpu::GlobalIdOp>(kernel),
+                      [](gpu::GlobalIdOp id) { return id.getDimension() == gpu::Dimension::y; });
 }
 
 } // namespace

@@ -24,8 +24,9 @@ struct Neighbourhood {
 bool canGather(LoadOp load) {
   BlockArgument argument = asArgument(load.getMemref());
   ImageAttr image = argument ? imageOf(argument) : ImageAttr();
-  return image && image.getMode() == ImageMode::Fetch && image.getKind() == ImageKind::Plain && load.getIndices().size() == 2 &&
-         load.getType().isF32() && !load.getLevel() && !load->hasAttr(attr::kLeftToHardware);
+  return image && image.getMode() == ImageMode::Fetch && image.getKind() == ImageKind::Plain &&
+         load.getIndices().size() == 2 && load.getType().isF32() && !load.getLevel() &&
+         !load->hasAttr(attr::kLeftToHardware);
 }
 
 void gatherQuad(Neighbourhood &group, Step corner) {
@@ -38,19 +39,23 @@ void gatherQuad(Neighbourhood &group, Step corner) {
       members.emplace_back(lane, found->second);
   if (members.size() < 2)
     return;
-  auto [firstLane, first] = *llvm::min_element(members, [](auto a, auto b) { return a.second->isBeforeInBlock(b.second); });
+  auto [firstLane, first] =
+      *llvm::min_element(members, [](auto a, auto b) { return a.second->isBeforeInBlock(b.second); });
   Emitter emit(first);
   // The point where the four texels meet is half a texel from any that would pick others.
   auto coordinate = [&](unsigned dimension, int32_t step) -> Value {
-    Value place = arith::SIToFPOp::create(emit, emit.getF32Type(), emit.add(first.getIndices()[dimension], emit.i32(step)));
-    Value size = arith::SIToFPOp::create(emit, emit.getF32Type(), extentOf(emit, emit.getLoc(), group.image, dimension));
+    Value place = arith::SIToFPOp::create(emit, emit.getF32Type(),
+                                          emit.add(first.getIndices()[dimension], emit.i32(step)));
+    Value size = arith::SIToFPOp::create(emit, emit.getF32Type(),
+                                         extentOf(emit, emit.getLoc(), group.image, dimension));
     return arith::MulFOp::create(emit, place, arith::DivFOp::create(emit, emit.f32(1), size));
   };
   Value u = coordinate(1, x + 1 - steps[firstLane].second);
   Value point = emit.pack({u, coordinate(0, y + 1 - steps[firstLane].first)});
-  auto gather = ImageInstructionOp::create(emit, withLanes(emit.getF32Type(), 4), static_cast<uint32_t>(spv::Op::OpImageGather),
-                                           group.image, ViewType::D2, ValueRange{point, emit.i32(0)}, 0, ValueRange(), nullptr,
-                                           emit.getStringAttr(nameOf(Filter::Nearest)), emit.getStringAttr(nameOf(Edge::Clamp)), nullptr);
+  auto gather = ImageInstructionOp::create(
+      emit, withLanes(emit.getF32Type(), 4), static_cast<uint32_t>(spv::Op::OpImageGather), group.image,
+      ViewType::D2, ValueRange{point, emit.i32(0)}, 0, ValueRange(), nullptr,
+      emit.getStringAttr(nameOf(Filter::Nearest)), emit.getStringAttr(nameOf(Edge::Clamp)), nullptr);
   for (auto [lane, load] : members) {
     load.replaceAllUsesWith(emit.lane(gather.getResult(), lane));
     group.loads.erase(steps[lane]);
@@ -67,11 +72,13 @@ LogicalResult gatherFetches(func::FuncOp kernel, Lowering &lowering) {
     for (LoadOp load : block->getOps<LoadOp>()) {
       if (!canGather(load))
         continue;
-      Neighbourhood own{load.getMemref(), Linear::of(load.getIndices()[0]), Linear::of(load.getIndices()[1]), {}};
+      Neighbourhood own{
+          load.getMemref(), Linear::of(load.getIndices()[0]), Linear::of(load.getIndices()[1]), {}};
       auto group = llvm::find_if(groups, [&](const Neighbourhood &other) {
         return other.image == own.image && other.y.hasTermsOf(own.y) && other.x.hasTermsOf(own.x);
       });
-      (group == groups.end() ? groups.emplace_back(own) : *group).loads[{own.y.constant, own.x.constant}] = load;
+      (group == groups.end() ? groups.emplace_back(own) : *group).loads[{own.y.constant, own.x.constant}] =
+          load;
     }
     for (Neighbourhood &group : groups)
       while (!group.loads.empty()) {
@@ -79,7 +86,8 @@ LogicalResult gatherFetches(func::FuncOp kernel, Lowering &lowering) {
         size_t before = group.loads.size();
         gatherQuad(group, corner);
         if (group.loads.size() != before)
-          lowering.note(NoteTopic::Schedule, load.getLoc(), "neighbouring fetches are gathered, four texels at once");
+          lowering.note(NoteTopic::Schedule, load.getLoc(),
+                        "neighbouring fetches are gathered, four texels at once");
         group.loads.erase(corner);
       }
   }

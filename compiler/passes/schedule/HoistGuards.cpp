@@ -20,7 +20,8 @@ public:
   void visit(Operation *op, const RangeFacts &facts, const Lowering &lowering) {
     if (!guard_->isProperAncestor(op))
       return;
-    if (auto test = op->getNumResults() == 1 ? asRangeTest(op->getResult(0)) : std::nullopt; test && testsGrid(op))
+    if (auto test = op->getNumResults() == 1 ? asRangeTest(op->getResult(0)) : std::nullopt;
+        test && testsGrid(op))
       demand(test->first, test->second, facts);
     if (!isa<LoadOp, StoreOp>(op) || needsNoGuard(op, lowering))
       return;
@@ -42,7 +43,8 @@ public:
       return false;
     for (const Bounds &bounds : ordered_) {
       Value low = bounds.low.emit(emit_);
-      interior_ = emit_.both(interior_, emit_.compare(arith::CmpIPredicate::sle, low, bounds.high.emit(emit_)));
+      interior_ =
+          emit_.both(interior_, emit_.compare(arith::CmpIPredicate::sle, low, bounds.high.emit(emit_)));
     }
     for (Span &span : spans_)
       for (int32_t end : {span.low, span.high}) {
@@ -53,18 +55,21 @@ public:
     emit_.createBlock(&guard_.getThenRegion());
     auto versions = scf::IfOp::create(emit_, TypeRange(), interior_, false, false);
     scf::YieldOp::create(emit_);
-    versions.getThenRegion().getBlocks().splice(versions.getThenRegion().end(), guard_.getThenRegion().getBlocks(), body);
+    versions.getThenRegion().getBlocks().splice(versions.getThenRegion().end(),
+                                                guard_.getThenRegion().getBlocks(), body);
     IRMapping values;
     versions.getThenRegion().cloneInto(&versions.getElseRegion(), values);
     return true;
   }
 
 private:
-  /// The tests that texel-map-grid made for a block's points; the user's own may well be false in the interior.
+  /// The tests that texel-map-grid made for a block's points; the user's own may well be false in the
+  /// interior.
   bool testsGrid(Operation *test) { return test->getLoc() == guard_.getLoc(); }
 
   bool isInvariant(const Linear &form) {
-    return llvm::all_of(form.terms, [&](const Linear::Term &term) { return hoistBefore(guard_, term.value); });
+    return llvm::all_of(form.terms,
+                        [&](const Linear::Term &term) { return hoistBefore(guard_, term.value); });
   }
 
   void demand(Value index, Value extent, const RangeFacts &facts) {
@@ -97,9 +102,11 @@ LogicalResult hoistGuards(func::FuncOp kernel, Lowering &lowering) {
     if (!guard->hasAttr(attr::kInGrid))
       continue;
     Hoister hoister(kernel, guard);
-    RangeFacts::walk(kernel, [&](Operation *op, const RangeFacts &facts) { hoister.visit(op, facts, lowering); });
+    RangeFacts::walk(kernel,
+                     [&](Operation *op, const RangeFacts &facts) { hoister.visit(op, facts, lowering); });
     if (hoister.finish())
-      lowering.note(NoteTopic::Schedule, kernel.getLoc(), "blocks in the interior run a copy of the kernel with no range guards");
+      lowering.note(NoteTopic::Schedule, kernel.getLoc(),
+                    "blocks in the interior run a copy of the kernel with no range guards");
   }
   return success();
 }

@@ -5,7 +5,8 @@
 // under one guard, once for each point of its block. A point past the grid's edge then skips just its
 // effects where the rest is harmless, so that all the block's loads lie in one scope and can merge.
 //
-//   body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 < grid }
+//   body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 <
+//   grid }
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
 
@@ -22,7 +23,8 @@ public:
   void run() {
     // Allocations are shared by the points, and belong at the top in SPIR-V.
     Operation *top = &kernel_.front().front();
-    SmallVector<Operation *> allocations = llvm::filter_to_vector(collect<Operation *>(kernel_), llvm::IsaPred<memref::AllocaOp, memref::AllocOp>);
+    SmallVector<Operation *> allocations = llvm::filter_to_vector(
+        collect<Operation *>(kernel_), llvm::IsaPred<memref::AllocaOp, memref::AllocOp>);
     while (llvm::is_contained(allocations, top))
       top = top->getNextNode();
     for (Operation *allocation : allocations)
@@ -127,7 +129,9 @@ private:
 
   static bool hasEffectsBeyondReading(Operation *op) {
     auto effects = getEffectsRecursively(op);
-    return !effects || llvm::any_of(*effects, [](const auto &effect) { return !isa<MemoryEffects::Read>(effect.getEffect()); });
+    return !effects || llvm::any_of(*effects, [](const auto &effect) {
+      return !isa<MemoryEffects::Read>(effect.getEffect());
+    });
   }
 
   func::FuncOp kernel_;

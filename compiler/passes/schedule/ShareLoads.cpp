@@ -23,7 +23,8 @@ DenseMap<Operation *, int64_t> rankLoads(Block &block) {
     auto [known, isNew] = movable.try_emplace(memref);
     // Workgroup memory here is a staged tile, which is filled before this block.
     if (isNew)
-      known->second = (asArgument(memref) && isConstantMemory(memref)) || spaceOf(cast<MemRefType>(memref.getType())) == Space::Workgroup;
+      known->second = (asArgument(memref) && isConstantMemory(memref)) ||
+                      spaceOf(cast<MemRefType>(memref.getType())) == Space::Workgroup;
     if (!known->second)
       continue;
     auto load = dyn_cast<LoadOp>(op);
@@ -31,7 +32,9 @@ DenseMap<Operation *, int64_t> rankLoads(Block &block) {
     for (Value index : load ? ValueRange(load.getIndices()) : ValueRange())
       loads.back().first.push_back(Linear::of(index).constant);
   }
-  llvm::stable_sort(loads, llvm::less_first());
+  llvm::sort(loads, [](const auto &a, const auto &b) {
+    return a.first != b.first ? a.first < b.first : a.second->isBeforeInBlock(b.second);
+  });
   DenseMap<Operation *, int64_t> ranks;
   for (auto [position, load] : llvm::enumerate(loads))
     ranks[load.second] = static_cast<int64_t>(position) + 1;
@@ -66,7 +69,9 @@ void reorder(Block &block) {
       first = std::min(first, ranks[op]);
     });
   }
-  llvm::stable_sort(ops, [&](Operation *a, Operation *b) { return ranks[a] < ranks[b]; });
+  llvm::sort(ops, [&](Operation *a, Operation *b) {
+    return ranks[a] != ranks[b] ? ranks[a] < ranks[b] : a->isBeforeInBlock(b);
+  });
   for (Operation *op : ops)
     op->moveBefore(block.getTerminator());
 }

@@ -14,13 +14,16 @@ namespace {
 
 struct SameOperation : DenseMapInfo<Operation *> {
   static unsigned getHashValue(const Operation *op) {
-    return OperationEquivalence::computeHash(const_cast<Operation *>(op), OperationEquivalence::directHashValue,
-                                             OperationEquivalence::ignoreHashValue, OperationEquivalence::IgnoreLocations);
+    return OperationEquivalence::computeHash(
+        const_cast<Operation *>(op), OperationEquivalence::directHashValue,
+        OperationEquivalence::ignoreHashValue, OperationEquivalence::IgnoreLocations);
   }
   static bool isEqual(const Operation *a, const Operation *b) {
-    if (a == b || a == getEmptyKey() || a == getTombstoneKey() || b == getEmptyKey() || b == getTombstoneKey())
+    if (a == b || a == getEmptyKey() || a == getTombstoneKey() || b == getEmptyKey() ||
+        b == getTombstoneKey())
       return a == b;
-    return OperationEquivalence::isEquivalentTo(const_cast<Operation *>(a), const_cast<Operation *>(b), OperationEquivalence::IgnoreLocations);
+    return OperationEquivalence::isEquivalentTo(const_cast<Operation *>(a), const_cast<Operation *>(b),
+                                                OperationEquivalence::IgnoreLocations);
   }
 };
 
@@ -52,7 +55,8 @@ Value normalizeSum(Operation *op) {
 
 Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
   auto table = load.getMemref().getDefiningOp<memref::GetGlobalOp>();
-  std::optional<SmallVector<int64_t>> indices = table ? getConstantIntValues(getAsOpFoldResult(load.getIndices())) : std::nullopt;
+  std::optional<SmallVector<int64_t>> indices =
+      table ? getConstantIntValues(getAsOpFoldResult(load.getIndices())) : std::nullopt;
   if (!indices)
     return {};
   Emitter emit(load);
@@ -68,12 +72,15 @@ Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
 }
 
 bool mayFold(Operation *op) {
-  // Later passes expect an index as a cast; and a narrow constant needs a capability that a narrow store does not.
+  // Later passes expect an index as a cast; and a narrow constant needs a capability that a narrow store does
+  // not.
   if (isa<arith::IndexCastOp>(op))
     return false;
-  if (isa<arith::TruncIOp, arith::TruncFOp>(op) && llvm::any_of(op->getUsers(), llvm::IsaPred<memref::StoreOp>))
+  if (isa<arith::TruncIOp, arith::TruncFOp>(op) &&
+      llvm::any_of(op->getUsers(), llvm::IsaPred<memref::StoreOp>))
     return false;
-  return isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect>(op->getDialect()) && !isa<arith::ConstantOp>(op);
+  return isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect>(op->getDialect()) &&
+         !isa<arith::ConstantOp>(op);
 }
 
 class Simplifier {
@@ -149,7 +156,8 @@ private:
     }
     // Constants, fields and ids go to the top, where all can share them.
     Operation *source = isa<arith::IndexCastOp>(op) ? op->getOperand(0).getDefiningOp() : nullptr;
-    if (op->getNumOperands() != 0 && !(source && source->getNumOperands() == 0 && isa<gpu::GPUDialect>(source->getDialect()))) {
+    if (op->getNumOperands() != 0 &&
+        !(source && source->getNumOperands() == 0 && isa<gpu::GPUDialect>(source->getDialect()))) {
       scoped_.push_back(op);
       return;
     }

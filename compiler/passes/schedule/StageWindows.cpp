@@ -23,7 +23,8 @@ struct Window {
 
 Value indexAlong(LoadOp load, unsigned axis) { return load.getIndices()[1 - axis]; }
 
-std::optional<Window> windowOf(BlockArgument input, const Launch &launch, const std::array<Linear, 2> &origin) {
+std::optional<Window> windowOf(BlockArgument input, const Launch &launch,
+                               const std::array<Linear, 2> &origin) {
   auto type = dyn_cast<MemRefType>(input.getType());
   if (!type || type.getRank() != 2 || input.use_empty() || !isConstantMemory(input))
     return std::nullopt;
@@ -38,7 +39,8 @@ std::optional<Window> windowOf(BlockArgument input, const Launch &launch, const 
       if (!bounds.low.hasTermsOf(origin[axis]) || !bounds.high.hasTermsOf(origin[axis]))
         return std::nullopt;
       Reach &reach = window.reach[axis];
-      reach = {std::min<int64_t>(reach.low, bounds.low.constant), std::max<int64_t>(reach.high, bounds.high.constant)};
+      reach = {std::min<int64_t>(reach.low, bounds.low.constant),
+               std::max<int64_t>(reach.high, bounds.high.constant)};
     }
   }
   bool overlaps = false;
@@ -47,14 +49,16 @@ std::optional<Window> windowOf(BlockArgument input, const Launch &launch, const 
     overlaps |= span > launch.block[axis];
     window.size[axis] = (int64_t{launch.size()[axis] - 1} * launch.block[axis]) + span;
   }
-  return overlaps && window.size[0] <= UINT16_MAX && window.size[1] <= UINT16_MAX ? std::optional(window) : std::nullopt;
+  return overlaps && window.size[0] <= UINT16_MAX && window.size[1] <= UINT16_MAX ? std::optional(window)
+                                                                                  : std::nullopt;
 }
 
 void stage(Emitter &emit, const Window &window, const Launch &launch, const std::array<Linear, 2> &origin) {
   LoadOp model = window.loads[0];
   auto [width, height] = window.size;
-  Value tile = memref::AllocOp::create(emit, MemRefType::get({height, width}, model.getType(), MemRefLayoutAttrInterface(),
-                                                             spaceAttribute(emit.getContext(), Space::Workgroup)));
+  Value tile = memref::AllocOp::create(
+      emit, MemRefType::get({height, width}, model.getType(), MemRefLayoutAttrInterface(),
+                            spaceAttribute(emit.getContext(), Space::Workgroup)));
   // The image's indices of the tile's first element.
   std::array<Linear, 2> corner = origin;
   std::array<Value, 2> thread;
@@ -74,7 +78,9 @@ void stage(Emitter &emit, const Window &window, const Launch &launch, const std:
     Value row = emit.divU(slot, emit.i32(width));
     Value column = emit.sub(slot, emit.mul(row, emit.i32(width)));
     Value y = emit.add(top, emit.minU(row, emit.i32(height - 1)));
-    parts.push_back({LoadOp::create(emit, model.getMemref(), ValueRange{y, emit.add(left, column)}, model.getEdge()), row, column});
+    parts.push_back(
+        {LoadOp::create(emit, model.getMemref(), ValueRange{y, emit.add(left, column)}, model.getEdge()), row,
+         column});
   }
   for (auto [i, part] : llvm::enumerate(parts)) {
     Operation *store = StoreOp::create(emit, part[0], tile, ValueRange{part[1], part[2]}, false);
@@ -105,7 +111,8 @@ LogicalResult stageWindows(func::FuncOp kernel, Lowering &lowering) {
   // With --unchecked a tile, which hangs over the image's edge, would read out of range.
   if (guard != guards.end() && launch.size()[2] == 1 && !lowering.choices.unchecked) {
     Emitter emit(*guard);
-    std::array<Linear, 2> origin = {Linear::of(blockOrigin(emit, launch, 0)), Linear::of(blockOrigin(emit, launch, 1))};
+    std::array<Linear, 2> origin = {Linear::of(blockOrigin(emit, launch, 0)),
+                                    Linear::of(blockOrigin(emit, launch, 1))};
     int64_t freeBytes = lowering.target.limits.sharedBytes;
     for (BlockArgument input : kernel.getArguments()) {
       std::optional<Window> window = windowOf(input, launch, origin);
@@ -113,21 +120,24 @@ LogicalResult stageWindows(func::FuncOp kernel, Lowering &lowering) {
         continue;
       // Narrow lanes may widen to a word, and three take the room of four.
       ElementType element = *elementTypeOf(window->loads[0].getType());
-      int64_t bytes = window->size[0] * window->size[1] * std::max(element.laneBytes(), 4U) * llvm::PowerOf2Ceil(element.lanes);
+      int64_t bytes = window->size[0] * window->size[1] * std::max(element.laneBytes(), 4U) *
+                      llvm::PowerOf2Ceil(element.lanes);
       if (bytes > freeBytes)
         continue;
       freeBytes -= bytes;
       staged = true;
       emit.setLoc(window->loads[0].getLoc());
       lowering.note(NoteTopic::Schedule, emit.getLoc(),
-                    cat("'", argumentName(input), "' is staged in a ", window->size[0], "x", window->size[1], " tile of workgroup memory"));
+                    cat("'", argumentName(input), "' is staged in a ", window->size[0], "x", window->size[1],
+                        " tile of workgroup memory"));
       stage(emit, *window, launch, origin);
     }
     if (staged)
       gpu::BarrierOp::create(emit);
   }
   if (!staged && lowering.choices.stage == Switch::On)
-    lowering.note(NoteTopic::Schedule, kernel.getLoc(), "nothing is staged: no input is read as a bounded window that fits workgroup memory");
+    lowering.note(NoteTopic::Schedule, kernel.getLoc(),
+                  "nothing is staged: no input is read as a bounded window that fits workgroup memory");
   return simplify(kernel, lowering);
 }
 

@@ -21,14 +21,19 @@ void unroll(scf::ForOp loop, uint64_t trips) {
     values.map(loop.getRegionIterArgs(), carried);
     for (Operation &op : loop.getBody()->without_terminator())
       emit.clone(op, values);
-    carried = llvm::map_to_vector(loop.getYieldedValues(), [&](Value value) { return values.lookupOrDefault(value); });
+    carried = llvm::map_to_vector(loop.getYieldedValues(),
+                                  [&](Value value) { return values.lookupOrDefault(value); });
   }
   replaceOp(loop, carried);
 }
 
 /// Copies of an allocation would each take memory of their own.
 bool allocates(scf::ForOp loop) {
-  return loop.walk([](Operation *op) { return isa<memref::AllocaOp, memref::AllocOp>(op) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted();
+  return loop
+      .walk([](Operation *op) {
+        return isa<memref::AllocaOp, memref::AllocOp>(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
 }
 
 } // namespace

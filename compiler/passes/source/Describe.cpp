@@ -2,7 +2,8 @@
 //
 //   @k(%dst: memref<?x?xf32, 12>)
 // becomes
-//   @k(%dst: memref<?x?xf32, 12> {texel.image = #texel.image<format = r32f>}) attributes {texel.launch = {grid = 0}}
+//   @k(%dst: memref<?x?xf32, 12> {texel.image = #texel.image<format = r32f>}) attributes {texel.launch =
+//   {grid = 0}}
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/passes/Launch.h"
@@ -15,14 +16,17 @@ LogicalResult describeKernel(func::FuncOp kernel, Lowering &lowering) {
   if (failed(signature))
     return failure();
   if (signature->isPipeline)
-    return kernel.emitError("this is host code, which `texel` runs but a pass cannot lower; name one of its kernels");
+    return kernel.emitError(
+        "this is host code, which `texel` runs but a pass cannot lower; name one of its kernels");
 
-  bool hasBarrier = reachesOperation(kernel, [](Operation *op) { return isa<gpu::BarrierOp, gpu::AllReduceOp>(op); });
+  bool hasBarrier =
+      reachesOperation(kernel, [](Operation *op) { return isa<gpu::BarrierOp, gpu::AllReduceOp>(op); });
   for (auto [value, argument] : llvm::zip(kernel.getArguments(), signature->arguments)) {
     if (argument.kind == ArgumentKind::Image) {
       ImageMode mode = viewOf(cast<MemRefType>(value.getType())).getMode();
       kernel.setArgAttr(value.getArgNumber(), attr::kImage,
-                        ImageAttr::get(kernel.getContext(), mode, argument.format, std::nullopt, argument.imageKind, std::nullopt));
+                        ImageAttr::get(kernel.getContext(), mode, argument.format, std::nullopt,
+                                       argument.imageKind, std::nullopt));
     }
     // A barrier orders accesses to arguments too, which in Vulkan takes coherent memory.
     if (hasBarrier && argument.read && argument.written)
@@ -31,7 +35,9 @@ LogicalResult describeKernel(func::FuncOp kernel, Lowering &lowering) {
 
   kernel->removeAttr("texel.grid");
   kernel->removeAttr("texel.workgroup");
-  Launch{lowering.gridGiven ? GridRule{} : signature->grid, signature->observesWorkgroup, signature->workgroup}.attachTo(kernel);
+  Launch{lowering.gridGiven ? GridRule{} : signature->grid, signature->observesWorkgroup,
+         signature->workgroup}
+      .attachTo(kernel);
   lowering.kernel.signature = std::move(*signature);
   for (const std::string &change : resultChanges(lowering.choices))
     lowering.note(NoteTopic::Result, kernel.getLoc(), change);

@@ -18,8 +18,8 @@ bool keepsIndices(Operation *op) {
 }
 
 bool isView(Operation *op) {
-  return keepsIndices(op) ||
-         isa_and_present<memref::SubViewOp, memref::TransposeOp, memref::CollapseShapeOp, memref::ExpandShapeOp>(op);
+  return keepsIndices(op) || isa_and_present<memref::SubViewOp, memref::TransposeOp, memref::CollapseShapeOp,
+                                             memref::ExpandShapeOp>(op);
 }
 
 Value withoutCasts(Value view) {
@@ -62,10 +62,12 @@ SmallVector<Value> parentIndices(Emitter &emit, Operation *view, ArrayRef<Value>
   SmallVector<Value> parent(typeOfView(source).getRank(), emit.integer(emit.getIndexType(), 0));
   if (auto window = dyn_cast<memref::SubViewOp>(view)) {
     llvm::SmallBitVector dropped = window.getDroppedDims();
-    for (auto [dimension, offset, stride] : llvm::enumerate(window.getMixedOffsets(), window.getMixedStrides())) {
+    for (auto [dimension, offset, stride] :
+         llvm::enumerate(window.getMixedOffsets(), window.getMixedStrides())) {
       parent[dimension] = indexValue(emit, offset);
       if (!dropped.test(dimension))
-        parent[dimension] = emit.add(emit.mul(indices.consume_front(), indexValue(emit, stride)), parent[dimension]);
+        parent[dimension] =
+            emit.add(emit.mul(indices.consume_front(), indexValue(emit, stride)), parent[dimension]);
     }
   } else if (auto transpose = dyn_cast<memref::TransposeOp>(view)) {
     for (auto [dimension, index] : llvm::enumerate(indices))
@@ -75,7 +77,8 @@ SmallVector<Value> parentIndices(Emitter &emit, Operation *view, ArrayRef<Value>
       for (int64_t part : group)
         index = emit.add(emit.mul(index, sizeAlong(emit, expand, part)), indices[part]);
   } else {
-    for (auto [index, group] : llvm::zip(indices, cast<memref::CollapseShapeOp>(view).getReassociationIndices())) {
+    for (auto [index, group] :
+         llvm::zip(indices, cast<memref::CollapseShapeOp>(view).getReassociationIndices())) {
       Value rest = index;
       for (int64_t part : llvm::reverse(ArrayRef(group).drop_front())) {
         Value size = emit.maxS(sizeAlong(emit, source, part), emit.like(rest, 1));
@@ -103,11 +106,14 @@ public:
   void fold(Operation *op) {
     Emitter emit(op);
     TypeSwitch<Operation *>(op)
-        .Case([&](memref::LoadOp load) { foldLoad(op, resolve(emit, load.getMemref(), load.getIndices(), true)); })
+        .Case([&](memref::LoadOp load) {
+          foldLoad(op, resolve(emit, load.getMemref(), load.getIndices(), true));
+        })
         .Case([&](FetchOp fetch) { foldFetch(emit, fetch); })
         .Case([&](memref::StoreOp store) {
           Element element = resolve(emit, store.getMemref(), store.getIndices(), false);
-          emit.guard(StoreOp::create(emit, store.getValue(), element.memref, element.indices, true), element.inRange);
+          emit.guard(StoreOp::create(emit, store.getValue(), element.memref, element.indices, true),
+                     element.inRange);
           store.erase();
         })
         .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto atomic) {
@@ -118,9 +124,13 @@ public:
           emit.guard(atomic, element.inRange);
         })
         .Case([&](memref::DimOp dim) { replaceOp(op, anyDimension(emit, dim.getSource(), dim.getIndex())); })
-        .Case([&](memref::RankOp rank) { replaceOp(op, emit.like(rank, typeOfView(rank.getMemref()).getRank())); })
+        .Case([&](memref::RankOp rank) {
+          replaceOp(op, emit.like(rank, typeOfView(rank.getMemref()).getRank()));
+        })
         .Case([&](SamplesOp samples) { replaceOp(op, sizeAlong(emit, samples.getImage(), 0)); })
-        .Case([&](LevelsOp levels) { replaceOp(op, emit.cast(levelCount(emit, levels.getImage()), emit.getIndexType())); })
+        .Case([&](LevelsOp levels) {
+          replaceOp(op, emit.cast(levelCount(emit, levels.getImage()), emit.getIndexType()));
+        })
         .Case([&](SizeOp size) { replaceOp(op, sizeAtLevel(emit, size)); });
   }
 
@@ -157,7 +167,8 @@ private:
   static LoadOp foldLoad(Operation *op, const Element &element, Value level = {}) {
     Emitter emit(op);
     auto load = LoadOp::create(emit, element.memref, element.indices, element.edge, level);
-    replaceOp(op, element.inRange ? emit.select(element.inRange, load, emit.zero(load.getType())) : load.getResult());
+    replaceOp(op, element.inRange ? emit.select(element.inRange, load, emit.zero(load.getType()))
+                                  : load.getResult());
     return load;
   }
 
@@ -188,7 +199,8 @@ private:
   static Value anyDimension(Emitter &emit, Value view, Value dimension) {
     Value size = emit.like(dimension, 0);
     for (int64_t i = 0; i < typeOfView(view).getRank(); ++i)
-      size = emit.select(emit.compare(arith::CmpIPredicate::eq, dimension, emit.like(dimension, i)), sizeAlong(emit, view, i), size);
+      size = emit.select(emit.compare(arith::CmpIPredicate::eq, dimension, emit.like(dimension, i)),
+                         sizeAlong(emit, view, i), size);
     return size;
   }
 
@@ -201,7 +213,8 @@ private:
     auto image = dyn_cast<BlockArgument>(withoutCasts(size.getImage()));
     if (!image || !size.getLevel())
       return sizeAlong(emit, size.getImage(), size.getDimension());
-    Value level = emit.applyEdge(Edge::Clamp, emit.cast(size.getLevel(), emit.getI32Type()), levelCount(emit, image));
+    Value level =
+        emit.applyEdge(Edge::Clamp, emit.cast(size.getLevel(), emit.getI32Type()), levelCount(emit, image));
     return emit.cast(extentOf(emit, emit.getLoc(), image, size.getDimension(), level), emit.getIndexType());
   }
 
@@ -214,7 +227,8 @@ LogicalResult foldViews(func::FuncOp kernel, Lowering &lowering) {
   Folder folder(lowering.choices);
   SmallVector<Operation *> views;
   for (Operation *op : collect<Operation *>(kernel)) {
-    if (auto poison = dyn_cast<ub::PoisonOp>(op); poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
+    if (auto poison = dyn_cast<ub::PoisonOp>(op);
+        poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
       return op->emitError("this memref is never given a value");
     if (isView(op) || (isa<ub::PoisonOp>(op) && op->use_empty()))
       views.push_back(op);

@@ -34,7 +34,8 @@ LogicalResult structure(FunctionOpInterface function) {
     if (failed(checkReturns(*region)) || failed(transformCFGToSCF(*region, transformation, dominance)))
       return failure();
     if (!region->hasOneBlock())
-      return region->back().back().emitError("one way through these branches never ends; give every loop an exit");
+      return region->back().back().emitError(
+          "one way through these branches never ends; give every loop an exit");
   }
   return success();
 }
@@ -59,7 +60,8 @@ LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)
     OpBuilder builder(call);
     for (Operation &op : callee.front().without_terminator())
       llvm::append_range(calls, collect<func::CallOp>(builder.clone(op, values)));
-    replaceOp(call, llvm::map_to_vector(callee.front().back().getOperands(), [&](Value v) { return values.lookup(v); }));
+    replaceOp(call, llvm::map_to_vector(callee.front().back().getOperands(),
+                                        [&](Value v) { return values.lookup(v); }));
   }
   function.walk([](Operation *op) {
     if (isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op))

@@ -18,15 +18,17 @@ void lowerParallel(scf::ParallelOp loop) {
     return next;
   };
   OpBuilder builder(loop);
-  replaceOp(loop, scf::buildLoopNest(builder, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(), loop.getStep(),
-                                     loop.getInitVals(), body).results);
+  replaceOp(loop, scf::buildLoopNest(builder, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
+                                     loop.getStep(), loop.getInitVals(), body)
+                      .results);
 }
 
 void lowerSwitch(scf::IndexSwitchOp choice) {
   Emitter emit(choice);
   Operation *outermost = nullptr;
   for (auto [value, region] : llvm::zip(choice.getCases(), choice.getCaseRegions())) {
-    Value matches = emit.compare(arith::CmpIPredicate::eq, choice.getArg(), emit.like(choice.getArg(), value));
+    Value matches =
+        emit.compare(arith::CmpIPredicate::eq, choice.getArg(), emit.like(choice.getArg(), value));
     auto branch = scf::IfOp::create(emit, choice.getResultTypes(), matches, false, false);
     branch.getThenRegion().takeBody(region);
     if (outermost)
@@ -44,13 +46,15 @@ void lowerSwitch(scf::IndexSwitchOp choice) {
 void lowerCopy(memref::CopyOp copy) {
   Emitter emit(copy);
   SmallVector<Value> indices;
-  for (int64_t dimension = 0; dimension < cast<MemRefType>(copy.getTarget().getType()).getRank(); ++dimension) {
+  for (int64_t dimension = 0; dimension < cast<MemRefType>(copy.getTarget().getType()).getRank();
+       ++dimension) {
     Value size = memref::DimOp::create(emit, copy.getTarget(), dimension);
     auto loop = scf::ForOp::create(emit, emit.like(size, 0), size, emit.like(size, 1));
     indices.push_back(loop.getInductionVar());
     emit.setInsertionPointToStart(loop.getBody());
   }
-  memref::StoreOp::create(emit, memref::LoadOp::create(emit, copy.getSource(), indices), copy.getTarget(), indices);
+  memref::StoreOp::create(emit, memref::LoadOp::create(emit, copy.getSource(), indices), copy.getTarget(),
+                          indices);
   copy.erase();
 }
 

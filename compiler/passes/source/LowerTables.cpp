@@ -19,8 +19,8 @@ LogicalResult lowerTables(func::FuncOp kernel, Lowering &) {
     memref::GlobalOp &global = globals[constant.getValue()];
     if (!global) {
       OpBuilder detached(kernel.getContext());
-      global = memref::GlobalOp::create(detached, constant.getLoc(), "table", emit.getStringAttr("private"), type,
-                                        constant.getValue(), true, nullptr);
+      global = memref::GlobalOp::create(detached, constant.getLoc(), "table", emit.getStringAttr("private"),
+                                        type, constant.getValue(), true, nullptr);
       symbols.insert(global, kernel->getIterator());
     }
     Value table = memref::GetGlobalOp::create(emit, type, global.getName());
@@ -32,7 +32,8 @@ LogicalResult lowerTables(func::FuncOp kernel, Lowering &) {
       else if (name == "tensor.dim")
         replaceOp(user, memref::DimOp::create(before, table, user->getOperand(1)).getResult());
       else
-        return user->emitError("a tensor may only be read by tensor.extract; use a constant memref.global here");
+        return user->emitError(
+            "a tensor may only be read by tensor.extract; use a constant memref.global here");
     }
     constant.erase();
   }

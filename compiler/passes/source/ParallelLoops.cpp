@@ -41,9 +41,10 @@ void emitPayload(Emitter &emit, linalg::LinalgOp op, ValueRange counters) {
 
 void lowerLinalg(linalg::LinalgOp op) {
   Emitter emit(op);
-  SmallVector<Value> sizes = llvm::map_to_vector(op.createLoopRanges(emit, op.getLoc()), [&](const Range &range) {
-    return getValueOrCreateConstantIndexOp(emit, op.getLoc(), range.size);
-  });
+  SmallVector<Value> sizes =
+      llvm::map_to_vector(op.createLoopRanges(emit, op.getLoc()), [&](const Range &range) {
+        return getValueOrCreateConstantIndexOp(emit, op.getLoc(), range.size);
+      });
   Value zero = emit.integer(emit.getIndexType(), 0);
   Value one = emit.integer(emit.getIndexType(), 1);
   SmallVector<unsigned> parallel;
@@ -54,7 +55,8 @@ void lowerLinalg(linalg::LinalgOp op) {
   SmallVector<Value> bounds = llvm::map_to_vector(parallel, [&](unsigned loop) { return sizes[loop]; });
   if (bounds.empty())
     bounds.push_back(one);
-  auto outer = scf::ParallelOp::create(emit, SmallVector<Value>(bounds.size(), zero), bounds, SmallVector<Value>(bounds.size(), one));
+  auto outer = scf::ParallelOp::create(emit, SmallVector<Value>(bounds.size(), zero), bounds,
+                                       SmallVector<Value>(bounds.size(), one));
   SmallVector<Value> counters(sizes.size());
   for (auto [loop, counter] : llvm::zip(parallel, outer.getInductionVars()))
     counters[loop] = counter;
@@ -69,11 +71,14 @@ void lowerLinalg(linalg::LinalgOp op) {
 }
 
 LogicalResult lowerAffine(Operation *root) {
-  auto isAffine = [](Operation *op) { return isa<affine::AffineDialect>(op->getDialect()) ? WalkResult::interrupt() : WalkResult::advance(); };
+  auto isAffine = [](Operation *op) {
+    return isa<affine::AffineDialect>(op->getDialect()) ? WalkResult::interrupt() : WalkResult::advance();
+  };
   if (!root->walk(isAffine).wasInterrupted())
     return success();
   // All are judged before any is rewritten, as upstream's affine-parallelize does.
-  for (affine::AffineForOp loop : llvm::filter_to_vector(collect<affine::AffineForOp>(root), [](affine::AffineForOp loop) {
+  for (affine::AffineForOp loop :
+       llvm::filter_to_vector(collect<affine::AffineForOp>(root), [](affine::AffineForOp loop) {
          return loop.getNumResults() == 0 && affine::isLoopParallel(loop);
        }))
     (void)affine::affineParallelize(loop);
@@ -86,11 +91,13 @@ LogicalResult lowerAffine(Operation *root) {
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   std::optional<Location> refused;
   {
-    ScopedDiagnosticHandler quiet(root->getContext(), [&](mlir::Diagnostic &diagnostic) { refused = diagnostic.getLocation(); });
+    ScopedDiagnosticHandler quiet(root->getContext(),
+                                  [&](mlir::Diagnostic &diagnostic) { refused = diagnostic.getLocation(); });
     if (succeeded(applyPartialConversion(root, target, std::move(patterns))))
       return success();
   }
-  return emitError(refused.value_or(root->getLoc()), "this affine operation has no form in scf and arith; divide only by positive constants");
+  return emitError(refused.value_or(root->getLoc()),
+                   "this affine operation has no form in scf and arith; divide only by positive constants");
 }
 
 } // namespace

@@ -15,7 +15,8 @@ Type pinned(Type type) {
   if (!getElementTypeOrSelf(getElementTypeOrSelf(type)).isIndex())
     return type;
   auto shaped = dyn_cast<ShapedType>(type);
-  return shaped ? Type(shaped.clone(pinned(shaped.getElementType()))) : IntegerType::get(type.getContext(), 32);
+  return shaped ? Type(shaped.clone(pinned(shaped.getElementType())))
+                : IntegerType::get(type.getContext(), 32);
 }
 
 TypedAttr pinned(TypedAttr constant) {
@@ -24,7 +25,8 @@ TypedAttr pinned(TypedAttr constant) {
     return constant;
   if (auto scalar = dyn_cast<IntegerAttr>(constant))
     return IntegerAttr::get(type, scalar.getValue().trunc(32));
-  return cast<DenseIntElementsAttr>(constant).mapValues(getElementTypeOrSelf(type), [](const APInt &v) { return v.trunc(32); });
+  return cast<DenseIntElementsAttr>(constant).mapValues(getElementTypeOrSelf(type),
+                                                        [](const APInt &v) { return v.trunc(32); });
 }
 
 Value resize(Emitter &emit, Value value, Type type, bool isSigned) {
@@ -34,29 +36,30 @@ Value resize(Emitter &emit, Value value, Type type, bool isSigned) {
     return value;
   if (from > to)
     return arith::TruncIOp::create(emit, type, value);
-  return isSigned ? Value(arith::ExtSIOp::create(emit, type, value)) : arith::ExtUIOp::create(emit, type, value);
+  return isSigned ? Value(arith::ExtSIOp::create(emit, type, value))
+                  : arith::ExtUIOp::create(emit, type, value);
 }
 
 /// By name, which spares this file the index dialect's large header.
 Value lowerIndexOperation(Emitter &emit, Operation *op) {
   static const llvm::StringMap<StringRef> twins = {
-      {"add", "addi"},   {"sub", "subi"},   {"mul", "muli"},   {"divs", "divsi"},          {"divu", "divui"},
-      {"rems", "remsi"}, {"remu", "remui"}, {"maxs", "maxsi"}, {"ceildivs", "ceildivsi"},  {"maxu", "maxui"},
-      {"mins", "minsi"}, {"minu", "minui"}, {"shl", "shli"},   {"ceildivu", "ceildivui"},  {"shrs", "shrsi"},
+      {"add", "addi"},   {"sub", "subi"},   {"mul", "muli"},   {"divs", "divsi"},           {"divu", "divui"},
+      {"rems", "remsi"}, {"remu", "remui"}, {"maxs", "maxsi"}, {"ceildivs", "ceildivsi"},   {"maxu", "maxui"},
+      {"mins", "minsi"}, {"minu", "minui"}, {"shl", "shli"},   {"ceildivu", "ceildivui"},   {"shrs", "shrsi"},
       {"shru", "shrui"}, {"and", "andi"},   {"or", "ori"},     {"floordivs", "floordivsi"}, {"xor", "xori"}};
   StringRef name = op->getName().stripDialect();
   if (auto twin = twins.find(name); twin != twins.end())
-    return emit.OpBuilder::create(op->getLoc(), emit.getStringAttr("arith." + twin->second), op->getOperands(), op->getResultTypes())->getResult(0);
+    return emit
+        .OpBuilder::create(op->getLoc(), emit.getStringAttr("arith." + twin->second), op->getOperands(),
+                           op->getResultTypes())
+        ->getResult(0);
   if (name == "sizeof")
     return emit.i32(32);
   if (name == "casts" || name == "castu")
     return resize(emit, op->getOperand(0), op->getResult(0).getType(), name == "casts");
   if (name != "cmp")
     return arith::ConstantOp::create(emit, pinned(op->getAttrOfType<TypedAttr>("value")));
-  // Both dialects spell their predicates alike: #index<cmp_predicate slt>.
-  std::string predicate;
-  llvm::raw_string_ostream(predicate) << op->getAttr("pred");
-  return emit.compare(*arith::symbolizeCmpIPredicate(StringRef(predicate).rsplit(' ').second.drop_back()), op->getOperand(0), op->getOperand(1));
+  return emit.compare(*integerPredicateOf(op), op->getOperand(0), op->getOperand(1));
 }
 
 bool isId(Operation *op) {
@@ -72,7 +75,8 @@ void rewrite(Operation *op) {
   } else if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
     replaceOp(op, resize(emit, op->getOperand(0), op->getResult(0).getType(), isa<arith::IndexCastOp>(op)));
   } else if (auto step = dyn_cast<vector::StepOp>(op)) {
-    replaceOp(op, emit.pack(llvm::map_to_vector(llvm::seq(lanesOf(step.getType())), [&](int64_t i) { return emit.i32(i); })));
+    replaceOp(op, emit.pack(llvm::map_to_vector(llvm::seq(lanesOf(step.getType())),
+                                                [&](int64_t i) { return emit.i32(i); })));
   } else if (isa<ub::PoisonOp>(op)) {
     replaceOp(op, emit.zero(op->getResult(0).getType()));
   }
@@ -85,8 +89,10 @@ void castAtBorders(Operation *op) {
       operand.set(emit.cast(operand.get(), emit.getIndexType()));
   };
   TypeSwitch<Operation *>(op)
-      .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto atomic) { toIndex(atomic.getIndicesMutable()); })
-      .Case<vector::ExtractOp, vector::InsertOp>([&](auto lane) { toIndex(lane.getDynamicPositionMutable()); });
+      .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
+          [&](auto atomic) { toIndex(atomic.getIndicesMutable()); })
+      .Case<vector::ExtractOp, vector::InsertOp>(
+          [&](auto lane) { toIndex(lane.getDynamicPositionMutable()); });
   if (!isId(op))
     return;
   op->getResult(0).setType(emit.getIndexType());

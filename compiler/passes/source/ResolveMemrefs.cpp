@@ -58,8 +58,9 @@ void distribute(Value chosen, Value number, ArrayRef<Value> candidates) {
       return copy;
     };
     if (llvm::any_of(user->getResultTypes(), llvm::IsaPred<MemRefType>)) {
-      distribute(user->getResult(0), number,
-                 llvm::map_to_vector(candidates, [&](Value candidate) -> Value { return copyFor(candidate)->getResult(0); }));
+      distribute(user->getResult(0), number, llvm::map_to_vector(candidates, [&](Value candidate) -> Value {
+                   return copyFor(candidate)->getResult(0);
+                 }));
       user->erase();
       continue;
     }
@@ -92,7 +93,8 @@ bool moveToTop(func::FuncOp kernel, Value value, Operation *top, unsigned depth 
     return true;
   if (op->getNumRegions() != 0 || (isa<arith::SelectOp>(op) && isa<MemRefType>(value.getType())) ||
       !(isPure(op) || isa<memref::AllocaOp, memref::AllocOp>(op)) ||
-      !llvm::all_of(op->getOperands(), [&](Value operand) { return moveToTop(kernel, operand, top, depth + 1); }))
+      !llvm::all_of(op->getOperands(),
+                    [&](Value operand) { return moveToTop(kernel, operand, top, depth + 1); }))
     return false;
   op->moveBefore(top);
   return true;
@@ -112,7 +114,10 @@ LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) {
   }
   DenseMap<OpOperand *, Value> firstTarget;
   for (const Flow &flow : flows)
-    families.unionSets(carried.contains(flow.from->get()) ? flow.from->get() : firstTarget.try_emplace(flow.from, flow.to).first->second, flow.to);
+    families.unionSets(carried.contains(flow.from->get())
+                           ? flow.from->get()
+                           : firstTarget.try_emplace(flow.from, flow.to).first->second,
+                       flow.to);
 
   Emitter emit(&kernel.front().front());
   Value unknown = emit.i32(0);
@@ -125,9 +130,11 @@ LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) {
     SetVector<Value> &family = candidates[families.getLeaderValue(flow.to)];
     // Lifting branches leaves poison on the paths where a value is never used.
     bool poison = source.getDefiningOp<ub::PoisonOp>() != nullptr;
-    if (!poison && (!moveToTop(kernel, source, unknown.getDefiningOp()) || (family.insert(source), family.size() > kMaxCandidates)))
-      return ownerOf(flow.to)->emitError("this chooses at run time between views that are made along the way; carry "
-                                         "their offsets instead, and take the view afterwards");
+    if (!poison && (!moveToTop(kernel, source, unknown.getDefiningOp()) ||
+                    (family.insert(source), family.size() > kMaxCandidates)))
+      return ownerOf(flow.to)->emitError(
+          "this chooses at run time between views that are made along the way; carry "
+          "their offsets instead, and take the view afterwards");
     numbers.emplace_back(flow.from, poison ? 0 : llvm::find(family, source) - family.begin());
   }
   for (auto [operand, number] : numbers)
@@ -143,7 +150,9 @@ LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) {
       return ownerOf(value)->emitError("this memref is never given a value");
     emit.setInsertionPointAfterValue(value);
     auto standIn = UnrealizedConversionCastOp::create(emit, value.getType(), value);
-    value.replaceUsesWithIf(standIn.getResult(0), [&](OpOperand &use) { return use.getOwner() != standIn && !handedOn.contains(&use); });
+    value.replaceUsesWithIf(standIn.getResult(0), [&](OpOperand &use) {
+      return use.getOwner() != standIn && !handedOn.contains(&use);
+    });
     value.setType(emit.getI32Type());
     standIns.push_back(standIn);
   }

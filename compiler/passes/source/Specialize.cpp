@@ -10,7 +10,8 @@ Value constantOf(Emitter &emit, Type type, const Array &value) {
   Type scalar = getElementTypeOrSelf(type);
   SmallVector<Value> lanes;
   for (int64_t lane = 0; lane < lanesOf(type); ++lane) {
-    Value bits = emit.integer(emit.getIntegerType(scalar.getIntOrFloatBitWidth()), static_cast<int64_t>(laneBits(value, lane)));
+    Value bits = emit.integer(emit.getIntegerType(scalar.getIntOrFloatBitWidth()),
+                              static_cast<int64_t>(laneBits(value, lane)));
     lanes.push_back(isa<FloatType>(scalar) ? arith::BitcastOp::create(emit, scalar, bits) : bits);
   }
   return emit.pack(lanes);
@@ -19,7 +20,8 @@ Value constantOf(Emitter &emit, Type type, const Array &value) {
 LogicalResult fixShape(func::FuncOp kernel, BlockArgument memref, const Lowering &lowering) {
   std::optional<Shape> shape = lowering.knownShape(memref);
   if (!shape)
-    return emitError(memref.getLoc()) << "--specialize needs the size of '" << argumentName(memref) << "'; give it with --size or --in";
+    return emitError(memref.getLoc())
+           << "--specialize needs the size of '" << argumentName(memref) << "'; give it with --size or --in";
   setArgumentType(memref, cast<MemRefType>(memref.getType()).clone(*shape));
   for (FieldOp field : collect<FieldOp>(kernel))
     if (field.getSource() == FieldSource::Extent && field.getArgument() == memref.getArgNumber())
@@ -33,19 +35,23 @@ LogicalResult specialize(func::FuncOp kernel, Lowering &lowering) {
   for (BlockArgument argument : kernel.getArguments()) {
     unsigned position = argument.getArgNumber();
     std::string name = argumentName(argument);
-    if (llvm::none_of(lowering.choices.specialize, [&](StringRef key) { return namesArgument(key, kernel.getName(), name, position); }))
+    if (llvm::none_of(lowering.choices.specialize,
+                      [&](StringRef key) { return namesArgument(key, kernel.getName(), name, position); }))
       continue;
-    lowering.note(NoteTopic::Schedule, argument.getLoc(), cat("'", name, "' is specialised: a change to it compiles anew"));
+    lowering.note(NoteTopic::Schedule, argument.getLoc(),
+                  cat("'", name, "' is specialised: a change to it compiles anew"));
     if (isa<MemRefType>(argument.getType())) {
       if (failed(fixShape(kernel, argument, lowering)))
         return failure();
       continue;
     }
-    std::optional<Array> value = position < lowering.facts.size() ? lowering.facts[position].value : std::nullopt;
+    std::optional<Array> value =
+        position < lowering.facts.size() ? lowering.facts[position].value : std::nullopt;
     if (const auto &described = lowering.kernel.signature.arguments; !value && position < described.size())
       value = described[position].defaultValue;
     if (!value)
-      return emitError(argument.getLoc()) << "--specialize needs a value for '" << name << "'; give it with --set or texel.default";
+      return emitError(argument.getLoc())
+             << "--specialize needs a value for '" << name << "'; give it with --set or texel.default";
     Emitter emit(&kernel.front().front());
     argument.replaceAllUsesWith(constantOf(emit, argument.getType(), *value));
   }

@@ -1,0 +1,127 @@
+#include "compiler/driver/CompileKernel.h"
+
+#include "compiler/driver/Stock.h"
+#include "compiler/emit/Emit.h"
+#include "compiler/passes/Pipeline.h"
+
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/SPIRV/Serialization.h"
+
+namespace texel {
+namespace {
+
+/// Tests set this, and the IR is then verified after every pass.
+const bool kVerifiesEachPass = std::getenv("TEXEL_VALIDATE") != nullptr;
+
+Words serialize(Workspace &workspace, spirv::ModuleOp module) {
+  if (std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple()) {
+    // The serialiser demands this extension for OpLine, which does not need it; finishing takes it out.
+    auto extensions = llvm::to_vector(triple->getExtensions());
+    extensions.push_back(spirv::Extension::SPV_KHR_non_semantic_info);
+    module.setVceTripleAttr(spirv::VerCapExtAttr::get(
+        triple->getVersion(), llvm::to_vector(triple->getCapabilities()), extensions, module.getContext()));
+  }
+  SmallVector<uint32_t, 0> words;
+  workspace.check(spirv::serialize(module, words, {.emitSymbolName = true, .emitDebugInfo = true}));
+  return {words.begin(), words.end()};
+}
+
+/// The module's text, with the source line of each of its lines.
+Listing listingOf(Operation *module) {
+  AsmState::LocationMap places;
+  AsmState state(module, OpPrintingFlags().assumeVerified().useLocalScope(), &places);
+  Listing listing;
+  llvm::raw_string_ostream stream(listing.text);
+  module->print(stream, state);
+  stream << "\n";
+  listing.sourceLines.resize(llvm::count(listing.text, '\n'));
+  for (auto [op, place] : places)
+    if (place.first >= 1 && place.first <= listing.sourceLines.size())
+      listing.sourceLines[place.first - 1] = locate(op->getLoc()).line;
+  return listing;
+}
+
+Kernel lowerCopy(Workspace &workspace, ModuleOp original, Lowering lowering, const Outputs &outputs) {
+  OwningOpRef<ModuleOp> module = original.clone();
+  if (!lowering.instruments.probe)
+    module->walk([](ProbeOp probe) { probe.erase(); });
+  std::vector<Stage> stages;
+  auto record = [&](const std::string &pass) {
+    if (std::string text = outputs.stages ? printed(*module) : "";
+        outputs.stages && (stages.empty() || stages.back().ir != text))
+      stages.push_back({pass, std::move(text)});
+  };
+  record("source");
+  if (lowering.choices.lowering == LoweringKind::Stock) {
+    lowerByStock(workspace, *module, lowering, record);
+  } else {
+    workspace.check(lowerKernel(*module, lowering, [&](const PassInfo &pass) -> LogicalResult {
+      if (kVerifiesEachPass && failed(verify(*module)))
+        return module->emitError() << "internal error: the IR is invalid after texel-" << pass.name;
+      record(cat("texel-", pass.name));
+      return success();
+    }));
+  }
+  emitKernel(workspace, *module->getOps<spirv::ModuleOp>().begin(), lowering, outputs.listings);
+  lowering.kernel.stages = std::move(stages);
+  return std::move(lowering.kernel);
+}
+
+} // namespace
+
+std::string printed(Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  op->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  return text + "\n";
+}
+
+void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering,
+                const std::set<Language> &listings) {
+  Kernel &kernel = lowering.kernel;
+  if (listings.contains(Language::Mlir))
+    kernel.listings[Language::Mlir] = listingOf(spirvModule);
+  Words words = finishModule(serialize(workspace, cast<spirv::ModuleOp>(spirvModule)), kernel.shader);
+  Version vulkan = lowering.target.vulkan;
+  auto validate = [&](const Words &module) {
+    std::string error = validationError(module, vulkan);
+    bool ours = lowering.choices.lowering == LoweringKind::Texel && !kernel.signature.name.empty();
+    if (!error.empty())
+      throw Error(locate(spirvModule->getLoc()),
+                  cat(ours ? "internal error: " : "", "spirv-val refuses the module: ", error));
+  };
+  // The optimiser trusts its input, which only Texel's own conversion has earned.
+  if (kVerifiesEachPass || lowering.choices.lowering != LoweringKind::Texel || kernel.signature.name.empty())
+    validate(words);
+  words = optimizeModule(words, lowering.choices.opt, vulkan);
+  StrippedModule stripped = stripLines(words);
+  validate(stripped.words);
+  for (Language language : listings)
+    if (language != Language::Mlir)
+      kernel.listings[language] =
+          language == Language::SpirvAssembly ? disassemble(stripped) : crossCompile(words, language);
+  kernel.shader.spirv = std::move(stripped.words);
+}
+
+Kernel compileKernel(Workspace &workspace, ModuleOp module, const Lowering &lowering,
+                     const Outputs &outputs) {
+  std::optional<ElementType> probed;
+  module.walk([&](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
+  Kernel instrumented = lowerCopy(workspace, module, lowering, outputs);
+  auto guardsLoop = [](const ReportSite &site) {
+    return site.kind == ReportKind::LoopBudget || site.kind == ReportKind::LoopCut;
+  };
+  if (!(probed && lowering.instruments.probe) && llvm::none_of(instrumented.shader.sites, guardsLoop))
+    return instrumented;
+
+  Lowering plain = lowering;
+  plain.instruments = {};
+  Kernel kernel = lowerCopy(workspace, module, plain, outputs);
+  kernel.instrumented = std::move(instrumented.shader);
+  kernel.probed = probed;
+  return kernel;
+}
+
+} // namespace texel

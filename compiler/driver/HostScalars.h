@@ -1,0 +1,18 @@
+// The scalar and vector arithmetic of host code.
+#pragma once
+
+#include "compiler/core/Program.h"
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+/// An operation as one HostOp, less its registers.
+struct ScalarStep {
+  HostOp op;
+  SmallVector<Value> operands;
+};
+
+/// Nothing if the host cannot compute it.
+std::optional<ScalarStep> scalarStepOf(Operation *op);
+
+} // namespace texel

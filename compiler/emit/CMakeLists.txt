@@ -1,0 +1,6 @@
+set(libraries "")
+foreach(name SPIRV-Tools-opt SPIRV-Tools spirv-cross-msl spirv-cross-hlsl spirv-cross-glsl spirv-cross-core)
+  find_library(TEXEL_LIBRARY_${name} lib${name}.a REQUIRED)
+  list(APPEND libraries "${TEXEL_LIBRARY_${name}}")
+endforeach()
+texel_part(emit PUBLIC texel_core PRIVATE ${libraries})

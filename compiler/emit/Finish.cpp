@@ -1,0 +1,176 @@
+#include "compiler/emit/Binary.h"
+#include "compiler/emit/Emit.h"
+#include "compiler/emit/MarkedCalls.h"
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+using spv::Op;
+
+constexpr std::string_view kGlslSet = "GLSL.std.450";
+
+class Finisher {
+public:
+  explicit Finisher(const Words &words) : binary_(Binary::of(words)) {}
+
+  Words run(const Shader &shader) {
+    survey();
+    std::vector<Instruction> kept;
+    bool inMarker = false;
+    for (Instruction &instruction : binary_.instructions) {
+      inMarker |= instruction.opcode == Op::OpFunction && markers_.contains(instruction.operands[1]);
+      if (instruction.opcode == Op::OpFunctionCall && markers_.contains(instruction.operands[2]))
+        kept.push_back(expand(instruction));
+      else if (instruction.opcode == Op::OpString)
+        // The file's name would land unquoted in `#line` directives; only the numbers matter.
+        kept.push_back(Instruction{Op::OpString, {instruction.operands[0]}}.addText("kernel"));
+      else if (!inMarker && !isScaffolding(instruction))
+        kept.push_back(instruction);
+      inMarker &= instruction.opcode != Op::OpFunctionEnd;
+    }
+    auto find = [&](auto test) { return std::ranges::find_if(kept, test, &Instruction::opcode); };
+    if (importsGlsl_)
+      kept.insert(find([](Op op) { return op == Op::OpMemoryModel; }),
+                  Instruction{Op::OpExtInstImport, {glslSet_}}.addText(kGlslSet));
+    std::vector<Instruction> names = blockNames(shader);
+    kept.insert(find([](Op op) { return op == Op::OpName; }), names.begin(), names.end());
+    binary_.instructions = std::move(kept);
+    return binary_.words();
+  }
+
+private:
+  void survey() {
+    for (const Instruction &instruction : binary_.instructions) {
+      const Words &operands = instruction.operands;
+      if (instruction.opcode == Op::OpName)
+        names_[operands[0]] = instruction.textAt(1);
+      else if (instruction.opcode == Op::OpExtInstImport && instruction.textAt(1) == kGlslSet)
+        glslSet_ = operands[0];
+      else if (instruction.opcode == Op::OpTypeVoid)
+        void_ = operands[0];
+      else if (instruction.opcode == Op::OpTypePointer)
+        pointees_[operands[0]] = operands[2];
+      else if (instruction.opcode == Op::OpFunction) {
+        const std::string &name = names_[operands[1]];
+        if (name.starts_with(marked::kCore) || name.starts_with(marked::kGlsl))
+          markers_.insert(operands[1]);
+        else
+          functionTypes_.insert(operands[3]);
+      }
+    }
+  }
+
+  /// What is there only for the markers' sake, or for the serialiser's.
+  bool isScaffolding(const Instruction &instruction) const {
+    if (instruction.opcode == Op::OpName || instruction.opcode == Op::OpDecorate)
+      return markers_.contains(instruction.operands[0]);
+    if (instruction.opcode == Op::OpTypeFunction)
+      return !functionTypes_.contains(instruction.operands[0]);
+    if (instruction.opcode == Op::OpCapability)
+      return instruction.operands[0] == static_cast<uint32_t>(spv::Capability::Linkage);
+    return instruction.opcode == Op::OpExtension && instruction.textAt(0) == "SPV_KHR_non_semantic_info";
+  }
+
+  Instruction expand(const Instruction &call) {
+    std::string_view name = names_[call.operands[2]];
+    std::string_view spelling = name.substr(0, name.find(marked::kOverload));
+    std::span<const uint32_t> arguments = std::span(call.operands).subspan(3);
+    auto malformed = [&] { return Error(cat("the marked call '", name, "' does not spell an instruction")); };
+    auto number = [&](std::string_view text) {
+      return parseNumber<uint32_t>(text) ? *parseNumber<uint32_t>(text) : throw malformed();
+    };
+
+    Instruction result;
+    if (call.operands[0] != void_)
+      result.operands = {call.operands[0], call.operands[1]};
+    if (spelling.starts_with(marked::kGlsl)) {
+      if (glslSet_ == 0) {
+        glslSet_ = binary_.newId();
+        importsGlsl_ = true;
+      }
+      result.opcode = Op::OpExtInst;
+      result.operands.insert(result.operands.end(),
+                             {glslSet_, number(spelling.substr(marked::kGlsl.size()))});
+      result.operands.insert(result.operands.end(), arguments.begin(), arguments.end());
+      return result;
+    }
+    std::vector<std::string_view> parts = split(spelling.substr(marked::kCore.size()), '.');
+    result.opcode = static_cast<Op>(number(parts[0]));
+    for (std::string_view part : std::span(parts).subspan(1)) {
+      if (part == marked::kId && arguments.empty())
+        throw malformed();
+      result.operands.push_back(part == marked::kId ? arguments.front() : number(part));
+      arguments = arguments.subspan(part == marked::kId ? 1 : 0);
+    }
+    return result;
+  }
+
+  std::vector<Instruction> blockNames(const Shader &shader) {
+    std::vector<Instruction> names;
+    std::set<uint32_t> named;
+    auto spilled = std::ranges::find(shader.bindings, BindingRole::SpilledFields, &Binding::role);
+    std::map<uint32_t, uint32_t> bindings;
+    for (const Instruction &instruction : binary_.instructions) {
+      const Words &operands = instruction.operands;
+      if (instruction.opcode == Op::OpDecorate &&
+          operands[1] == static_cast<uint32_t>(spv::Decoration::Binding))
+        bindings[operands[0]] = operands[2];
+      if (instruction.opcode != Op::OpVariable || shader.bindings.size() + shader.fields.size() == 0)
+        continue;
+      auto storage = static_cast<spv::StorageClass>(operands[2]);
+      bool pushed = storage == spv::StorageClass::PushConstant;
+      uint32_t block = pointees_[operands[0]];
+      if ((!pushed && storage != spv::StorageClass::StorageBuffer && storage != spv::StorageClass::Uniform) ||
+          !named.insert(block).second)
+        continue;
+      names.push_back(Instruction{Op::OpName, {block}}.addText(names_[operands[1]] + "_block"));
+      bool holdsFields = pushed || bindings[operands[1]] == spilled - shader.bindings.begin();
+      uint32_t member = 0;
+      for (const Field &field : shader.fields)
+        if (holdsFields && field.spilled != pushed)
+          names.push_back(Instruction{Op::OpMemberName, {block, member++}}.addText(field.name));
+      if (!holdsFields)
+        names.push_back(Instruction{Op::OpMemberName, {block, 0}}.addText("data"));
+    }
+    return names;
+  }
+
+  Binary binary_;
+  std::map<uint32_t, std::string> names_;
+  std::map<uint32_t, uint32_t> pointees_;
+  std::set<uint32_t> markers_;
+  std::set<uint32_t> functionTypes_;
+  uint32_t void_ = 0;
+  uint32_t glslSet_ = 0;
+  bool importsGlsl_ = false;
+};
+
+} // namespace
+
+Words finishModule(const Words &serialized, const Shader &shader) { return Finisher(serialized).run(shader); }
+
+StrippedModule stripLines(const Words &module) {
+  Binary binary = Binary::of(module);
+  StrippedModule stripped;
+  uint32_t line = 0;
+  bool inFunction = false;
+  std::erase_if(binary.instructions, [&](const Instruction &instruction) {
+    Op opcode = instruction.opcode;
+    if (opcode == Op::OpLine || opcode == Op::OpNoLine)
+      line = opcode == Op::OpLine ? instruction.operands[1] : 0;
+    if (opcode == Op::OpLine || opcode == Op::OpNoLine || opcode == Op::OpString)
+      return true;
+    inFunction |= opcode == Op::OpFunction;
+    bool hasLine = inFunction
+                       ? opcode != Op::OpLabel && opcode != Op::OpFunction && opcode != Op::OpFunctionEnd
+                       : opcode == Op::OpVariable;
+    stripped.sourceLines.push_back(hasLine ? line : 0);
+    return false;
+  });
+  stripped.words = binary.words();
+  return stripped;
+}
+
+} // namespace texel

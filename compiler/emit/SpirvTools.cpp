@@ -1,0 +1,67 @@
+// Validation, optimisation and disassembly, by SPIRV-Tools.
+#include "compiler/emit/Emit.h"
+
+#include <spirv-tools/optimizer.hpp>
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+spv_target_env environmentOf(const Words &module, Version vulkan) {
+  constexpr uint32_t kSpirv14 = 0x00010400;
+  if (vulkan >= Version{1, 3})
+    return SPV_ENV_VULKAN_1_3;
+  if (vulkan == Version{1, 1})
+    return module[1] >= kSpirv14 ? SPV_ENV_VULKAN_1_1_SPIRV_1_4 : SPV_ENV_VULKAN_1_1;
+  return vulkan == Version{1, 2} ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_0;
+}
+
+} // namespace
+
+std::string validationError(const Words &module, Version vulkan) {
+  spvtools::SpirvTools tools(environmentOf(module, vulkan));
+  std::string error;
+  tools.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
+                               const char *message) { error += message; });
+  spvtools::ValidatorOptions options;
+  options.SetFriendlyNames(false);
+  return tools.Validate(module.data(), module.size(), options) ? "" : error;
+}
+
+Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
+  if (level == OptLevel::None)
+    return module;
+  // The real work is done on MLIR, which knows the memrefs. spirv-opt's own recipes would only repeat
+  // it, in more than linear time.
+  spvtools::Optimizer optimizer(environmentOf(module, vulkan));
+  optimizer.SetMessageConsumer(
+      [](spv_message_level_t, const char *, const spv_position_t &, const char *) {});
+  if (level == OptLevel::Size) {
+    optimizer.RegisterPass(spvtools::CreateScalarReplacementPass());
+    optimizer.RegisterPass(spvtools::CreateSSARewritePass());
+    optimizer.RegisterPass(spvtools::CreateIfConversionPass());
+    optimizer.RegisterPass(spvtools::CreateRedundancyEliminationPass());
+    optimizer.RegisterPass(spvtools::CreateBlockMergePass());
+  }
+  optimizer.RegisterPass(spvtools::CreateEliminateDeadConstantPass());
+  optimizer.RegisterPass(spvtools::CreateCompactIdsPass());
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  Words optimized;
+  return optimizer.Run(module.data(), module.size(), &optimized, options) ? optimized : module;
+}
+
+Listing disassemble(const StrippedModule &module) {
+  Listing listing;
+  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+      .Disassemble(module.words, &listing.text,
+                   SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT);
+  // One instruction a line, after the header's comments.
+  auto lines = static_cast<size_t>(std::ranges::count(listing.text, '\n'));
+  listing.sourceLines.resize(lines - std::min(lines, module.sourceLines.size()));
+  listing.sourceLines.insert(listing.sourceLines.end(), module.sourceLines.begin(), module.sourceLines.end());
+  return listing;
+}
+
+} // namespace texel

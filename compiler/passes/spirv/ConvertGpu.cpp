@@ -1,0 +1,136 @@
+// Ids, barriers and subgroup operations.
+#include "compiler/passes/Launch.h"
+#include "compiler/passes/spirv/Converter.h"
+
+namespace texel {
+namespace {
+
+constexpr auto kSubgroup = static_cast<uint32_t>(spv::Scope::Subgroup);
+
+void requireSubgroups(SpirvWriter &writer, Capability capability) {
+  writer.require(Capability::GroupNonUniform);
+  writer.require(capability);
+  writer.requireVersion({1, 3});
+}
+
+Value subgroupBuiltin(SpirvWriter &writer, spirv::BuiltIn which) {
+  requireSubgroups(writer, Capability::GroupNonUniform);
+  return writer.builtin(which, writer.getI32Type());
+}
+
+spv::Op reductionOpcode(gpu::AllReduceOperation kind, bool isFloat) {
+  using enum gpu::AllReduceOperation;
+  using enum spv::Op;
+  switch (kind) {
+  case ADD:
+    return isFloat ? OpGroupNonUniformFAdd : OpGroupNonUniformIAdd;
+  case MUL:
+    return isFloat ? OpGroupNonUniformFMul : OpGroupNonUniformIMul;
+  case MINUI:
+    return OpGroupNonUniformUMin;
+  case MINSI:
+    return OpGroupNonUniformSMin;
+  case MAXUI:
+    return OpGroupNonUniformUMax;
+  case MAXSI:
+    return OpGroupNonUniformSMax;
+  case AND:
+    return OpGroupNonUniformBitwiseAnd;
+  case OR:
+    return OpGroupNonUniformBitwiseOr;
+  case XOR:
+    return OpGroupNonUniformBitwiseXor;
+  case MINNUMF:
+  case MINIMUMF:
+    return OpGroupNonUniformFMin;
+  case MAXNUMF:
+  case MAXIMUMF:
+    return OpGroupNonUniformFMax;
+  }
+  return OpNop;
+}
+
+void emitBarrier(SpirvWriter &writer, func::FuncOp kernel) {
+  using enum spirv::MemorySemantics;
+  spirv::MemorySemantics semantics = AcquireRelease | WorkgroupMemory;
+  for (BlockArgument argument : kernel.getArguments())
+    if (hasAttribute(argument, attr::kCoherent) || hasAttribute(argument, attr::kVolatile))
+      semantics = semantics | (isImage(argument.getType()) ? ImageMemory : UniformMemory);
+  Attribute workgroup = writer.getAttr<spirv::ScopeAttr>(spirv::Scope::Workgroup);
+  writer.op("ControlBarrier", {}, {},
+            {{"execution_scope", workgroup},
+             {"memory_scope", workgroup},
+             {"memory_semantics", writer.getAttr<spirv::MemorySemanticsAttr>(semantics)}});
+}
+
+} // namespace
+
+Value Converter::convertReduction(gpu::SubgroupReduceOp reduce, Value value) {
+  std::optional<uint32_t> cluster = reduce.getClusterSize();
+  requireSubgroups(writer_,
+                   cluster ? Capability::GroupNonUniformClustered : Capability::GroupNonUniformArithmetic);
+  SmallVector<Word> operands = {
+      writer_.word(kSubgroup),
+      static_cast<uint32_t>(cluster ? spv::GroupOperation::ClusteredReduce : spv::GroupOperation::Reduce),
+      value};
+  if (cluster)
+    operands.emplace_back(writer_.word(*cluster));
+  return writer_.instruction(reductionOpcode(reduce.getOp(), value.getType().isF32()), value.getType(),
+                             operands);
+}
+
+Converter::Values Converter::convertShuffle(gpu::ShuffleOp shuffle, ValueRange in) {
+  requireSubgroups(writer_, Capability::GroupNonUniformShuffle);
+  Type i32 = writer_.getI32Type();
+  Value own = subgroupBuiltin(writer_, spirv::BuiltIn::SubgroupLocalInvocationId);
+  gpu::ShuffleMode mode = shuffle.getMode();
+  Value source = in[1];
+  if (mode != gpu::ShuffleMode::IDX)
+    source = writer_.op(mode == gpu::ShuffleMode::XOR  ? "BitwiseXor"
+                        : mode == gpu::ShuffleMode::UP ? "ISub"
+                                                       : "IAdd",
+                        i32, {own, in[1]});
+  Value width = writer_.op("GL.UMin", i32, {in[2], subgroupBuiltin(writer_, spirv::BuiltIn::SubgroupSize)});
+  Value valid = writer_.op("ULessThan", writer_.getI1Type(), {source, width});
+  Value lane = writer_.op("Select", i32, {valid, source, own});
+  return {writer_.instruction(spv::Op::OpGroupNonUniformShuffle, in[0].getType(),
+                              {writer_.word(kSubgroup), in[0], lane}),
+          valid};
+}
+
+std::optional<Converter::Values> Converter::convertGpu(Operation *op, ValueRange in) {
+  auto along = [&](spirv::BuiltIn which, gpu::Dimension axis) {
+    Value ids = writer_.builtin(which, withLanes(writer_.getI32Type(), 3));
+    return Values{writer_.op("CompositeExtract", writer_.getI32Type(), ids,
+                             {{"indices", writer_.getI32ArrayAttr(static_cast<int32_t>(axis))}})};
+  };
+  auto ofSubgroup = [&](spirv::BuiltIn which) { return Values{subgroupBuiltin(writer_, which)}; };
+  return TypeSwitch<Operation *, std::optional<Values>>(op)
+      .Case([&](gpu::GlobalIdOp id) { return along(spirv::BuiltIn::GlobalInvocationId, id.getDimension()); })
+      .Case([&](gpu::ThreadIdOp id) { return along(spirv::BuiltIn::LocalInvocationId, id.getDimension()); })
+      .Case([&](gpu::BlockIdOp id) { return along(spirv::BuiltIn::WorkgroupId, id.getDimension()); })
+      .Case([&](gpu::LaneIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupLocalInvocationId); })
+      .Case([&](gpu::SubgroupIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupId); })
+      .Case([&](gpu::SubgroupSizeOp) { return ofSubgroup(spirv::BuiltIn::SubgroupSize); })
+      .Case([&](gpu::NumSubgroupsOp) { return ofSubgroup(spirv::BuiltIn::NumSubgroups); })
+      .Case([&](gpu::BarrierOp) {
+        emitBarrier(writer_, kernel_);
+        return Values();
+      })
+      .Case([&](gpu::SubgroupReduceOp reduce) { return Values{convertReduction(reduce, in[0])}; })
+      .Case([&](gpu::ShuffleOp shuffle) { return convertShuffle(shuffle, in); })
+      .Case([&](gpu::SubgroupBroadcastOp) {
+        // OpGroupNonUniformBroadcast takes only a constant lane before SPIR-V 1.5.
+        bool first = in.size() == 1;
+        requireSubgroups(writer_,
+                         first ? Capability::GroupNonUniformBallot : Capability::GroupNonUniformShuffle);
+        SmallVector<Word> operands = {writer_.word(kSubgroup)};
+        llvm::append_range(operands, in);
+        return Values{writer_.instruction(first ? spv::Op::OpGroupNonUniformBroadcastFirst
+                                                : spv::Op::OpGroupNonUniformShuffle,
+                                          in[0].getType(), operands)};
+      })
+      .Default(std::nullopt);
+}
+
+} // namespace texel

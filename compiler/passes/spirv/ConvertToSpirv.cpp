@@ -1,0 +1,176 @@
+// texel-convert-to-spirv: the walk, and control flow. Values that loops and branches carry become OpPhi.
+#include "compiler/passes/Passes.h"
+#include "compiler/passes/spirv/Converter.h"
+
+namespace texel {
+namespace {
+
+Block *addBlock(Operation *parent, TypeRange types = {}) {
+  Block &block = parent->getRegion(0).emplaceBlock();
+  block.addArguments(types, SmallVector<Location>(types.size(), parent->getLoc()));
+  return &block;
+}
+
+/// Whether 8 and 16-bit storage capabilities allow the operation on narrow types.
+bool onlyMovesOrConverts(Operation *op) {
+  if (auto instruction = dyn_cast<InstructionOp>(op))
+    return !instruction.getGlsl() &&
+           llvm::is_contained({spv::Op::OpSConvert, spv::Op::OpUConvert, spv::Op::OpFConvert},
+                              static_cast<spv::Op>(instruction.getOpcode()));
+  if (isa<arith::ExtSIOp, arith::ExtUIOp>(op))
+    return !getElementTypeOrSelf(op->getOperand(0)).isInteger(1);
+  return isa<memref::LoadOp, memref::StoreOp, arith::TruncIOp, arith::ExtFOp, arith::TruncFOp,
+             ImageInstructionOp>(op);
+}
+
+} // namespace
+
+Converter::Values Converter::converted(ValueRange values) const {
+  return llvm::map_to_vector(values, [&](Value value) { return converted(value); });
+}
+
+Converter::Values Converter::convertBlock(Block &block, ValueRange arguments) {
+  for (auto [argument, value] : llvm::zip(block.getArguments(), arguments))
+    values_[argument] = value;
+  for (Operation &op : block.without_terminator()) {
+    // The serialiser knows only plain places.
+    if (auto place = op.getLoc()->findInstanceOf<FileLineColLoc>())
+      writer_.setLoc(place);
+    for (Type type :
+         llvm::concat<Type>(SmallVector<Type>(op.getOperandTypes()), SmallVector<Type>(op.getResultTypes())))
+      if (!isa<MemRefType>(type))
+        writer_.use(type, !onlyMovesOrConverts(&op));
+    std::optional<Values> results = convertOperation(&op);
+    if (!results && !std::exchange(failed_, true))
+      op.emitError() << "internal error: '" << op.getName() << "' on " << op.getOperandTypes()
+                     << " has no SPIR-V form; please report this kernel";
+    for (auto [position, result] : llvm::enumerate(op.getResults()))
+      if (!isa<MemRefType>(result.getType()))
+        values_[result] = results ? (*results)[position] : writer_.op("Undef", result.getType(), {});
+  }
+  if (auto place = block.getParentOp()->getLoc()->findInstanceOf<FileLineColLoc>())
+    writer_.setLoc(place);
+  return converted(block.back().getOperands());
+}
+
+std::optional<Converter::Values> Converter::convertOperation(Operation *op) {
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return convertIf(branch);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return convertFor(loop);
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return emitLoop(
+        converted(loop.getInits()), [&](ValueRange in) { return convertBlock(*loop.getBeforeBody(), in); },
+        [&](ValueRange in) { return convertBlock(*loop.getAfterBody(), in); });
+  if (isa<memref::MemRefDialect>(op->getDialect()) || isa<ImageInstructionOp>(op))
+    return convertMemory(op);
+  Values in = converted(op->getOperands());
+  if (isa<gpu::GPUDialect>(op->getDialect()))
+    return convertGpu(op, in);
+  if (op->getNumResults() != 1)
+    return convertExtended(op, in);
+  Value result =
+      isa<vector::VectorDialect>(op->getDialect()) ? convertVector(op, in) : convertArithmetic(op, in);
+  return result ? std::optional(Values{result}) : std::nullopt;
+}
+
+Converter::Values Converter::convertIf(scf::IfOp branch) {
+  Operation *selection = writer_.opWithRegion(
+      "mlir.selection", branch.getResultTypes(),
+      {{"selection_control", writer_.getAttr<spirv::SelectionControlAttr>(spirv::SelectionControl::None)}});
+  OpBuilder::InsertionGuard restore(writer_);
+  Block *header = addBlock(selection);
+  Block *ifTrue = addBlock(selection);
+  Block *ifFalse = branch.elseBlock() ? addBlock(selection) : nullptr;
+  Block *merge = addBlock(selection, branch.getResultTypes());
+  writer_.setInsertionPointToEnd(header);
+  writer_.branchIf(converted(branch.getCondition()), ifTrue, ifFalse ? ifFalse : merge);
+  for (auto [from, to] : {std::pair(branch.thenBlock(), ifTrue), std::pair(branch.elseBlock(), ifFalse)}) {
+    if (!from)
+      continue;
+    writer_.setInsertionPointToEnd(to);
+    writer_.branch(merge, convertBlock(*from));
+  }
+  writer_.setInsertionPointToEnd(merge);
+  writer_.op("mlir.merge", {}, merge->getArguments());
+  return selection->getResults();
+}
+
+Converter::Values Converter::emitLoop(ValueRange first, function_ref<Values(ValueRange)> test,
+                                      function_ref<Values(ValueRange)> body) {
+  // The loop's result types are known only once the test is converted, so its region is built aside.
+  NamedAttribute control("loop_control", writer_.getAttr<spirv::LoopControlAttr>(spirv::LoopControl::None));
+  Operation *draft = writer_.opWithRegion("mlir.loop", {}, control);
+  Block *entry = addBlock(draft);
+  // The header holds only the phis: the serialiser misplaces them if it has control flow of its own.
+  Block *header = addBlock(draft, first.getTypes());
+  Block *testing = addBlock(draft);
+  Block *working = addBlock(draft);
+  Block *continuing = addBlock(draft);
+  Block *merge = addBlock(draft);
+  writer_.setInsertionPointToEnd(entry);
+  writer_.branch(header, first);
+  writer_.setInsertionPointToEnd(header);
+  writer_.branch(testing);
+  writer_.setInsertionPointToEnd(testing);
+  Values tested = test(header->getArguments());
+  ValueRange forwarded = ValueRange(tested).drop_front();
+  writer_.branchIf(tested[0], working, merge);
+  writer_.setInsertionPointToEnd(working);
+  Values next = body(forwarded);
+  writer_.branch(continuing);
+  writer_.setInsertionPointToEnd(continuing);
+  writer_.branch(header, next);
+  writer_.setInsertionPointToEnd(merge);
+  writer_.op("mlir.merge", {}, forwarded);
+
+  writer_.setInsertionPointToEnd(draft->getBlock());
+  Operation *loop = writer_.opWithRegion("mlir.loop", forwarded.getTypes(), control);
+  loop->getRegion(0).takeBody(draft->getRegion(0));
+  draft->erase();
+  return loop->getResults();
+}
+
+Converter::Values Converter::convertFor(scf::ForOp loop) {
+  Values first = converted(loop.getInitArgs());
+  first.insert(first.begin(), converted(loop.getLowerBound()));
+  auto test = [&](ValueRange in) {
+    Values out = {writer_.op(loop.getUnsignedCmp() ? "ULessThan" : "SLessThan", writer_.getI1Type(),
+                             {in[0], converted(loop.getUpperBound())})};
+    llvm::append_range(out, in);
+    return out;
+  };
+  auto body = [&](ValueRange in) {
+    Values next = convertBlock(*loop.getBody(), in);
+    next.insert(next.begin(), writer_.op("IAdd", in[0].getType(), {in[0], converted(loop.getStep())}));
+    return next;
+  };
+  Values results = emitLoop(first, test, body);
+  results.erase(results.begin());
+  return results;
+}
+
+LogicalResult Converter::run() {
+  // One access under the Vulkan memory model puts the whole module under it.
+  kernel_.walk([&](ImageInstructionOp instruction) {
+    writer_.setLoc(instruction.getLoc());
+    if ((instruction.getMask() & static_cast<uint32_t>(spv::ImageOperandsMask::NonPrivateTexel |
+                                                       spv::ImageOperandsMask::VolatileTexel)) != 0)
+      writer_.require(Capability::VulkanMemoryModel);
+  });
+  if (failed(resources_.declare(kernel_)))
+    return failure();
+  convertBlock(kernel_.front());
+  return failure(failed_ || failed(writer_.finish()));
+}
+
+LogicalResult convertToSpirv(func::FuncOp kernel, Lowering &lowering) {
+  if (failed(Converter(kernel, lowering).run()))
+    return failure();
+  for (Operation &op : llvm::make_early_inc_range(*kernel->getBlock()))
+    if (isa<func::FuncOp, memref::GlobalOp>(op))
+      op.erase();
+  return success();
+}
+
+} // namespace texel

@@ -1,0 +1,282 @@
+#include "compiler/passes/spirv/Resources.h"
+
+#include "compiler/passes/Launch.h"
+
+namespace texel {
+namespace {
+
+/// Larger uniform buffers exist, but a declared array need not be larger than any that is used.
+constexpr uint32_t kMaxUniformBytes = 65536;
+
+spirv::StorageClass storageOf(MLIRContext *context, Space space) {
+  return cast<spirv::StorageClassAttr>(spaceAttribute(context, space)).getValue();
+}
+
+Type blockOf(ArrayRef<Type> members, ArrayRef<uint32_t> offsets) {
+  spirv::StructType::StructDecorationInfo block(spirv::Decoration::Block,
+                                                UnitAttr::get(members[0].getContext()));
+  return spirv::StructType::get(members, offsets, {}, block);
+}
+
+std::optional<Sampler> samplerOf(ImageInstructionOp instruction) {
+  if (!instruction.getFilter())
+    return std::nullopt;
+  return Sampler{*instruction.getFilter(), instruction.getEdge().value_or(Edge::Clamp),
+                 instruction.getCompare()};
+}
+
+template <class Effect> bool anyUserHas(Value memref) {
+  return llvm::any_of(memref.getUsers(), [&](Operation *user) {
+    return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) || hasEffect<Effect>(user, memref);
+  });
+}
+
+} // namespace
+
+SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argument) {
+  SmallVector<NamedAttribute> attributes = {
+      {"descriptor_set", writer_.getI32IntegerAttr(0)},
+      {"binding", writer_.getI32IntegerAttr(static_cast<int32_t>(shader_.bindings.size()))}};
+  auto decorate = [&](bool wanted, StringRef decoration) {
+    if (wanted)
+      attributes.emplace_back(decoration, writer_.getUnitAttr());
+  };
+  binding.read = !argument || anyUserHas<MemoryEffects::Read>(argument);
+  binding.written = argument && anyUserHas<MemoryEffects::Write>(argument);
+  if (binding.kind == BindingKind::StorageImage || binding.kind == BindingKind::StorageBuffer) {
+    decorate(!binding.written, "non_writable");
+    decorate(!binding.read, "non_readable");
+    // Under the Vulkan memory model each access says this for itself.
+    bool isVolatile = hasAttribute(argument, attr::kVolatile);
+    decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),
+             "coherent");
+    decorate(!writer_.usesMemoryModel() && isVolatile, "volatile");
+  }
+  shader_.bindings.push_back(std::move(binding));
+  return attributes;
+}
+
+Type Resources::imageType(const Binding &binding) {
+  const FormatInfo &format = infoOf(binding.format);
+  bool storage = binding.kind == BindingKind::StorageImage;
+  ViewType view = binding.view;
+  bool flat = view == ViewType::D1 || view == ViewType::D1Array;
+  bool cube = view == ViewType::Cube || view == ViewType::CubeArray;
+  if (flat)
+    writer_.require(storage ? Capability::Image1D : Capability::Sampled1D);
+  if (view == ViewType::CubeArray)
+    writer_.require(storage ? Capability::ImageCubeArray : Capability::SampledCubeArray);
+  if (storage && binding.multisampled)
+    writer_.require(Capability::StorageImageMultisample);
+  if (storage && format.extended)
+    writer_.require(Capability::StorageImageExtendedFormats);
+
+  Type lane = format.numeric == Numeric::Sint ? Type(writer_.getIntegerType(32, true))
+              : format.isInteger()            ? Type(writer_.getI32Type())
+                                              : Type(writer_.getF32Type());
+  auto image = spirv::ImageType::get(
+      lane,
+      flat                   ? spirv::Dim::Dim1D
+      : cube                 ? spirv::Dim::Cube
+      : view == ViewType::D3 ? spirv::Dim::Dim3D
+                             : spirv::Dim::Dim2D,
+      binding.sampler.compare ? spirv::ImageDepthInfo::IsDepth : spirv::ImageDepthInfo::NoDepth,
+      view >= ViewType::D1Array ? spirv::ImageArrayedInfo::Arrayed : spirv::ImageArrayedInfo::NonArrayed,
+      binding.multisampled ? spirv::ImageSamplingInfo::MultiSampled : spirv::ImageSamplingInfo::SingleSampled,
+      storage ? spirv::ImageSamplerUseInfo::NoSampler : spirv::ImageSamplerUseInfo::NeedSampler,
+      static_cast<spirv::ImageFormat>(storage ? format.spirv : 0));
+  return storage ? Type(image) : spirv::SampledImageType::get(image);
+}
+
+void Resources::declareImage(BlockArgument image) {
+  ImageAttr settings = imageOf(image);
+  // Those with a sampler go first, so that the others can share their bindings.
+  SmallVector<ImageInstructionOp> instructions;
+  for (bool sampled : {true, false})
+    image.getOwner()->walk([&](ImageInstructionOp instruction) {
+      if (instruction.getImage() == image && instruction.getFilter().has_value() == sampled)
+        instructions.push_back(instruction);
+    });
+
+  SmallVector<std::pair<Binding, SpirvWriter::Variable>, 1> declared;
+  for (ImageInstructionOp instruction : instructions) {
+    std::optional<Sampler> sampler = samplerOf(instruction);
+    auto *shared = llvm::find_if(declared, [&](const auto &known) {
+      return known.first.view == instruction.getView() &&
+             (sampler ? known.first.sampler == *sampler : !known.first.sampler.compare);
+    });
+    if (shared == declared.end()) {
+      Binding binding{.name = argumentName(image),
+                      .argument = image.getArgNumber(),
+                      .kind = settings.getMode() == ImageMode::Fetch ? BindingKind::CombinedImageSampler
+                                                                     : BindingKind::StorageImage,
+                      .format = *settings.getFormat(),
+                      .view = instruction.getView(),
+                      .multisampled = settings.getKind() == ImageKind::Multisample,
+                      .sampler = sampler.value_or(Sampler{})};
+      SpirvWriter::Variable variable = writer_.declare(
+          binding.name, imageType(binding), spirv::StorageClass::UniformConstant, bind(binding, image));
+      shader_.bindings.back().name = variable.symbol.getValue();
+      shared = &declared.emplace_back(binding, variable);
+    }
+    images_[instruction] = shared->second;
+  }
+}
+
+void Resources::requireStorage(Type element, Space space) {
+  writer_.use(element, false);
+  unsigned width = getElementTypeOrSelf(element).getIntOrFloatBitWidth();
+  if (width >= 32)
+    return;
+  if (space == Space::PushConstant)
+    writer_.require(width == 8 ? Capability::StoragePushConstant8 : Capability::StoragePushConstant16);
+  else if (space == Space::Uniform)
+    writer_.require(width == 8 ? Capability::UniformAndStorageBuffer8BitAccess
+                               : Capability::UniformAndStorageBuffer16BitAccess);
+  else
+    writer_.require(width == 8 ? Capability::StorageBuffer8BitAccess : Capability::StorageBuffer16BitAccess);
+}
+
+void Resources::declareBuffer(BlockArgument buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  Space space = spaceOf(type);
+  Binding binding{.name = argumentName(buffer),
+                  .argument = buffer.getArgNumber(),
+                  .kind = space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer};
+  if (auto role = cast<func::FuncOp>(buffer.getOwner()->getParentOp())
+                      .getArgAttrOfType<StringAttr>(binding.argument, attr::kRole)) {
+    binding.role = *fromName<BindingRole>(role.getValue());
+    binding.argument = 0;
+  } else if (ImageAttr image = imageOf(buffer)) {
+    binding.format = *image.getFormat();
+  }
+  Type element = type.getElementType();
+  requireStorage(element, space);
+  uint32_t stride = elementTypeOf(element)->bytes();
+  Type array = spirv::RuntimeArrayType::get(element, stride);
+  if (space == Space::Uniform) {
+    uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
+    array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
+  }
+  memories_[buffer] = {writer_.declare(binding.name, blockOf(array, 0), storageOf(type.getContext(), space),
+                                       bind(binding, buffer)),
+                       {},
+                       0};
+}
+
+void Resources::declareFields(func::FuncOp kernel, Space space) {
+  SmallVector<Type> members;
+  SmallVector<uint32_t> offsets;
+  SmallVector<Value> owners;
+  bool spilled = space == Space::Uniform;
+  for (BlockArgument argument : kernel.getArguments()) {
+    auto numbers = kernel.getArgAttrOfType<DenseI32ArrayAttr>(argument.getArgNumber(), attr::kField);
+    if (!numbers || spaceOf(cast<MemRefType>(argument.getType())) != space)
+      continue;
+    auto number = [&](size_t i) { return static_cast<uint32_t>(numbers[i]); };
+    const Field &field =
+        shader_.fields.emplace_back(Field{argumentName(argument), static_cast<FieldSource>(number(0)),
+                                          number(1), number(2), number(3), number(4), spilled});
+    (spilled ? shader_.spilledBytes : shader_.pushConstantBytes) =
+        llvm::alignTo(field.offset + field.size, 4);
+    writer_.setLoc(argument.getLoc());
+    members.push_back(getElementTypeOrSelf(argument));
+    requireStorage(members.back(), space);
+    offsets.push_back(field.offset);
+    owners.push_back(argument);
+  }
+  if (members.empty())
+    return;
+  writer_.setLoc(kernel.getLoc());
+  Binding binding{.name = "spilled", .role = BindingRole::SpilledFields, .kind = BindingKind::UniformBuffer};
+  SpirvWriter::Variable variable = writer_.declare(
+      spilled ? binding.name : "push", blockOf(members, offsets), storageOf(kernel.getContext(), space),
+      spilled ? bind(binding, nullptr) : SmallVector<NamedAttribute>());
+  for (auto [member, owner] : llvm::enumerate(owners))
+    memories_[owner] = {variable, {}, member};
+}
+
+void Resources::declareAllocation(Operation *op) {
+  Value memref = op->getResult(0);
+  auto type = cast<MemRefType>(memref.getType());
+  Type element = type.getElementType();
+  Type array = spirv::ArrayType::get(element, type.getNumElements());
+  Space space = spaceOf(type);
+  writer_.use(element, true);
+  if (auto table = dyn_cast<memref::GetGlobalOp>(op)) {
+    auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
+    auto contents = cast<DenseElementsAttr>(global.getInitialValueAttr());
+    memories_[memref].local =
+        writer_.local(array, writer_.getArrayAttr(llvm::to_vector(contents.getValues<Attribute>())));
+  } else if (space == Space::Function) {
+    memories_[memref].local = writer_.local(array);
+  } else {
+    memories_[memref].variable = writer_.declare(space == Space::Workgroup ? "tile" : "scratch", array,
+                                                 storageOf(op->getContext(), space));
+  }
+  if (space != Space::Workgroup)
+    return;
+  // As in a storage buffer's layout, which bounds what Vulkan may use; a boolean takes a word.
+  ElementType lanes = *elementTypeOf(element);
+  uint64_t stride = (lanes.bits == 1 ? 4 : lanes.laneBytes()) * llvm::PowerOf2Ceil(lanes.lanes);
+  uint32_t &total = shader_.requirements.sharedBytes;
+  total = std::min<uint64_t>(llvm::alignTo(total, stride) + (stride * type.getNumElements()), UINT32_MAX);
+  lastShared_ = op;
+}
+
+LogicalResult Resources::checkLimits(func::FuncOp kernel) const {
+  const Target &target = writer_.lowering().target;
+  if (shader_.requirements.sharedBytes > target.limits.sharedBytes)
+    return lastShared_->emitError() << "the kernel needs " << shader_.requirements.sharedBytes
+                                    << " bytes of workgroup memory, but the target '" << target.name
+                                    << "' has " << target.limits.sharedBytes << "; use a smaller tile";
+  const uint32_t limits[] = {target.limits.sampledImages, target.limits.storageImages,
+                             target.limits.storageBuffers, target.limits.uniformBuffers};
+  for (auto [kind, limit] : llvm::enumerate(limits)) {
+    // The debugger's buffers exist only on the device at hand.
+    auto count = llvm::count_if(shader_.bindings, [&](const Binding &binding) {
+      return static_cast<size_t>(binding.kind) == kind && binding.role != BindingRole::Report &&
+             binding.role != BindingRole::Probe;
+    });
+    if (count > limit)
+      return kernel.emitError()
+             << "the kernel needs " << count << " bindings of the kind "
+             << nameOf(static_cast<BindingKind>(kind)) << ", but the target '" << target.name << "' has "
+             << limit
+             << "; merge some arguments, bind them otherwise (--mode, --uniform), or choose a larger target";
+  }
+  return success();
+}
+
+LogicalResult Resources::declare(func::FuncOp kernel) {
+  for (BlockArgument argument : kernel.getArguments()) {
+    if (argument.use_empty() || hasAttribute(argument, attr::kField))
+      continue;
+    writer_.setLoc(argument.getLoc());
+    if (isImage(argument.getType()))
+      declareImage(argument);
+    else
+      declareBuffer(argument);
+  }
+  declareFields(kernel, Space::PushConstant);
+  declareFields(kernel, Space::Uniform);
+  kernel.walk([&](Operation *op) {
+    writer_.setLoc(op->getLoc());
+    if (isa<memref::AllocaOp, memref::AllocOp, memref::GetGlobalOp>(op))
+      declareAllocation(op);
+  });
+  return checkLimits(kernel);
+}
+
+Value Resources::pointerTo(Value memref, Value index) {
+  const Memory &memory = memories_.at(memref);
+  SmallVector<Value> operands = {memory.local ? memory.local : writer_.addressOf(memory.variable)};
+  if (memory.member)
+    operands.push_back(writer_.word(*memory.member));
+  if (index)
+    operands.push_back(index);
+  spirv::StorageClass storage = cast<spirv::PointerType>(operands[0].getType()).getStorageClass();
+  return writer_.op("AccessChain", spirv::PointerType::get(getElementTypeOrSelf(memref), storage), operands);
+}
+
+} // namespace texel
