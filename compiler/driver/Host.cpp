@@ -101,7 +101,7 @@ private:
       step = {.opcode = HostOpcode::Alloc, .index = static_cast<uint32_t>(program_.intermediates.size())};
       formats_[program_.registerCount] = program_.intermediates.emplace_back(*memory).format;
     } else if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex()) {
-      if (*dim.getConstantIndex() < 0 || *dim.getConstantIndex() >= dim.getSource().getType().getRank())
+      if (*dim.getConstantIndex() < 0 || *dim.getConstantIndex() >= cast<MemRefType>(dim.getSource().getType()).getRank())
         return op->emitError("the memref has no such dimension");
       step = {.opcode = HostOpcode::Dim,
               .type = {ScalarKind::Index},
