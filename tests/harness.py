@@ -25,7 +25,7 @@ def texel(*arguments: object, status: int = 0, env: dict[str, str] | None = None
     command = [TEXEL, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300,
                           env={**os.environ, **(env or {})}, **options)
-    assert done.returncode == status, f"{command}: status {done.returncode}\n{done.stdout[-2000:]}{done.stderr}"
+    assert done.returncode == status, f"{command}: {done.returncode}\n{done.stdout[-2000:]}{done.stderr}"
     return done
 
 

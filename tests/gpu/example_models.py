@@ -165,7 +165,8 @@ def mip_blur(src):
 def bloom(src):
     def soft(picture, shape):
         y, x = np.indices(shape[:2])
-        return sum(sample(picture, (x + i) / shape[1], (y + j) / shape[0]) for i in (0, 1) for j in (0, 1)) / 4
+        return sum(sample(picture, (x + i) / shape[1], (y + j) / shape[0])
+                   for i in (0, 1) for j in (0, 1)) / 4
 
     def pyramid(level, depth):
         if depth == 0:

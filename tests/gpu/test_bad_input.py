@@ -15,9 +15,11 @@ PATTERN = ["--in", "src=pattern:noise", "--size", "src=64x64"]
 
 
 def doubling_helpers(depth):
-    return "func.func private @f0(%v: f32) -> f32 {\n  %r = math.sin %v : f32\n  return %r : f32\n}\n" + "".join(
+    first = "func.func private @f0(%v: f32) -> f32 {\n  %r = math.sin %v : f32\n  return %r : f32\n}\n"
+    return first + "".join(
         f"func.func private @f{i}(%v: f32) -> f32 {{\n  %a = func.call @f{i - 1}(%v) : (f32) -> f32\n"
-        f"  %b = func.call @f{i - 1}(%a) : (f32) -> f32\n  return %b : f32\n}}\n" for i in range(1, depth + 1))
+        f"  %b = func.call @f{i - 1}(%a) : (f32) -> f32\n  return %b : f32\n}}\n"
+        for i in range(1, depth + 1))
 
 
 def calling(helper):
@@ -31,7 +33,8 @@ SOURCES = {
                                   "memref<?x?xf32, #texel.image> -> index\n  return"),
                     r"kernel.mlir:8:\d+: error: .*extract_aligned_pointer_as_index"),
     "recursion": (calling("f") + "func.func private @f(%v: f32) -> f32 {\n"
-                  "  %r = func.call @f(%v) : (f32) -> f32\n  return %r : f32\n}\n", r"kernel.mlir:\d+:\d+: .*recurs"),
+                  "  %r = func.call @f(%v) : (f32) -> f32\n  return %r : f32\n}\n",
+                  r"kernel.mlir:\d+:\d+: .*recurs"),
     "empty": ("", "no kernel"),
     "two kernels": (SCALE + DIVIDE, "--kernel"),
     "too large": (SCALE + "//" + " " * (16 << 20), "16 MiB"),
@@ -40,7 +43,8 @@ SOURCES = {
                 + SCALE.replace("@scale(", "@scale(%t: !t60, "), "alias"),
     "inlining": (calling("f40") + doubling_helpers(40), "inlin"),
     "alloca": (SCALE.replace("  return", "  %m = memref.alloca() : memref<100000000xf32>\n"
-                             "  memref.store %v, %m[%x] : memref<100000000xf32>\n  return"), r"kernel.mlir:8:.*KiB"),
+                             "  memref.store %v, %m[%x] : memref<100000000xf32>\n  return"),
+               r"kernel.mlir:8:.*KiB"),
 }
 
 
@@ -122,7 +126,8 @@ def test_no_driver_and_no_display(tmp_path):
 def test_a_full_disk_keeps_the_old_file(tmp_path):
     path = kernel(tmp_path, SCALE)
     (tmp_path / "out.npy").write_text("old")
-    for flags in [["run", *PATTERN, "--device", "reference", "--out", "dst=out.npy"], ["compile", "-o", "out.npy"]]:
+    for flags in [["run", *PATTERN, "--device", "reference", "--out", "dst=out.npy"],
+                  ["compile", "-o", "out.npy"]]:
         said = error(*flags, path, cwd=tmp_path,
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)))
         assert "out.npy" in said

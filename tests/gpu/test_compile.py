@@ -36,7 +36,8 @@ def test_interface_agrees_with_the_module(tmp_path):
     assert [op["op"] for op in interface["host"]["ops"]] == ["launch"]
     code = texel("compile", path, "--mode", "src=fetch", "--workgroup", "8x4").stdout
     assert {b["name"]: (b["kind"], b["vulkan_format"]) for b in scale["bindings"]} == {
-        "src": ("combined_image_sampler", "VK_FORMAT_R32_SFLOAT"), "dst": ("storage_image", "VK_FORMAT_R32_SFLOAT")}
+        "src": ("combined_image_sampler", "VK_FORMAT_R32_SFLOAT"),
+        "dst": ("storage_image", "VK_FORMAT_R32_SFLOAT")}
     for binding in scale["bindings"]:
         assert f"OpDecorate %{binding['name']} Binding {binding['binding']}" in code
 
@@ -47,8 +48,9 @@ def test_a_pipeline_gives_its_host_code_and_a_file_for_each_kernel(tmp_path):
     [launch] = [op for op in loop["regions"][0]["ops"] if op["op"] == "launch"]
     assert interface["kernels"][launch["index"]]["name"] == "flood"
     assert [i["name"] for i in interface["intermediates"]] == ["ping", "pong"]
-    assert "-o FOLDER/" in error("compile", "example:jump_flood", "--emit", "spirv", "-o", tmp_path / "one.spv")
-    texel("compile", "example:jump_flood", "--emit", "spirv", "-o", f"{tmp_path}/new/")
+    binaries = ["compile", "example:jump_flood", "--emit", "spirv", "-o"]
+    assert "-o FOLDER/" in error(*binaries, tmp_path / "one.spv")
+    texel(*binaries, f"{tmp_path}/new/")
     assert sorted(p.name for p in (tmp_path / "new").iterdir()) == ["draw.spv", "flood.spv", "plant.spv"]
 
 
@@ -63,7 +65,8 @@ def test_notes_say_what_was_decided(tmp_path):
 
 def test_specialize_takes_the_value_that_is_set(tmp_path):
     path = kernel(tmp_path, SCALE)
-    assert "OpConstant %float 1234.5" in texel("compile", path, "--specialize", "gain", "--set", "gain=1234.5").stdout
+    code = texel("compile", path, "--specialize", "gain", "--set", "gain=1234.5").stdout
+    assert "OpConstant %float 1234.5" in code
     assert "--size src=" in error("compile", path, "--specialize", "src")
 
 

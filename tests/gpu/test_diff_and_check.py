@@ -44,7 +44,8 @@ def test_capabilities_and_the_page(tmp_path):
     links = re.findall(r'(?:src|href)="([^"]*)"', page)
     assert len(links) == 5
     for link in links:
-        assert Image.open(io.BytesIO(base64.b64decode(link.removeprefix("data:image/png;base64,")))).size == (40, 24)
+        png = base64.b64decode(link.removeprefix("data:image/png;base64,"))
+        assert Image.open(io.BytesIO(png)).size == (40, 24)
 
 
 def test_check_covers_every_mode_and_target(tmp_path):
@@ -91,7 +92,8 @@ def write_project(folder, **fields):
 
 
 def test_every_command_takes_a_project(tmp_path):
-    project = write_project(tmp_path, pinned={"choices": "--mode fetch", "text": SCALE.replace("mulf", "addf")})
+    project = write_project(tmp_path,
+                            pinned={"choices": "--mode fetch", "text": SCALE.replace("mulf", "addf")})
     assert report("run", project, "--print", "dst")["values"]["dst"] == [[3, 6]]
     assert report("run", project, "--print", "dst", "--set", "arg2=5")["values"]["dst"] == [[5, 10]]
     assert "OpImageRead" in texel("compile", project).stdout

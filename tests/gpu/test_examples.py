@@ -90,7 +90,7 @@ def test_glslang_accepts_the_glsl(tmp_path, name):
     shaders = sorted(tmp_path.glob("*.comp"))
     assert shaders
     for shader in shaders:
-        done = subprocess.run(["glslangValidator", "--target-env", "vulkan1.1", shader, "-o", tmp_path / "out.spv"],
+        done = subprocess.run(["glslangValidator", "--target-env", "vulkan1.1", shader], cwd=tmp_path,
                               capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
 

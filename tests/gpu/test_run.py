@@ -21,7 +21,8 @@ def scale(tmp_path):
 
 
 def test_print_and_json(scale):
-    assert texel("run", *scale, "--print", "dst", "--set", "arg2=0.5").stdout == "dst: 2x3xf32\n0 0.5 1\n1.5 2 2.5\n"
+    printed = texel("run", *scale, "--print", "dst", "--set", "arg2=0.5").stdout
+    assert printed == "dst: 2x3xf32\n0 0.5 1\n1.5 2 2.5\n"
     result = report("run", *scale, "--print", "dst", "--mode", "src=read", "--bench")
     assert result["values"]["dst"] == (SRC * 2).tolist()
     assert result["kernels"][0]["modes"]["src"] == "read"
@@ -40,7 +41,8 @@ def test_frames_feed_back_and_are_numbered(tmp_path, device):
           "--frames", 4, "--device", device, "--out", f"dst={tmp_path}/a%02d.npy",
           "--out", f"dst={tmp_path}/b###.npy", "--out", f"dst={tmp_path}/last.npy")
     for name, sixtieths in [("a00", 0), ("a01", 1), ("a02", 3), ("b003", 6), ("last", 6)]:
-        np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), np.array([10, 20]) + sixtieths / 60, 1e-6)
+        want = np.array([10, 20]) + sixtieths / 60
+        np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), want, 1e-6)
 
 
 def test_an_intermediate_can_be_saved(tmp_path):
@@ -52,7 +54,8 @@ def test_probe(tmp_path, scale):
     texel("run", *scale, "--probe", f"%scaled={tmp_path}/scaled.npy", "--probe", f"x:3={tmp_path}/x.npy")
     np.testing.assert_array_equal(np.load(tmp_path / "scaled.npy"), SRC * 2)
     np.testing.assert_array_equal(np.load(tmp_path / "x.npy"), [[0, 1, 2]] * 2)
-    texel("run", kernel(tmp_path, COUNT), "--set", "stop=10", "--probe", f"next={tmp_path}/n.npy", "--iteration", 2)
+    texel("run", kernel(tmp_path, COUNT), "--set", "stop=10",
+          "--probe", f"next={tmp_path}/n.npy", "--iteration", 2)
     assert np.load(tmp_path / "n.npy").item() == 6
     assert "nothing" in error("run", *scale, "--probe", f"nothing={tmp_path}/n.npy")
 
@@ -100,13 +103,14 @@ def test_a_long_loop_is_right_or_an_error(tmp_path):
 def test_timeout(tmp_path):
     assert "--timeout" in error("run", kernel(tmp_path, COUNT), "--set", "stop=7", "--device", "reference",
                                 "--timeout", 0.3)
-    assert "--timeout" in error("run", kernel(tmp_path, ACCUMULATE), "--frames", 4_000_000_000, "--timeout", 0.3)
+    assert "--timeout" in error("run", kernel(tmp_path, ACCUMULATE), "--frames", 4_000_000_000,
+                                "--timeout", 0.3)
 
 
 def test_a_killed_run_leaves_no_child(tmp_path):
     # The child shares standard error, which therefore closes only when both have gone.
-    process = subprocess.Popen([TEXEL, "run", kernel(tmp_path, COUNT), "--set", "stop=7", "--device", "reference",
-                                "--unchecked", "--timeout", "0"], stderr=subprocess.PIPE)
+    process = subprocess.Popen([TEXEL, "run", kernel(tmp_path, COUNT), "--set", "stop=7", "--unchecked",
+                                "--device", "reference", "--timeout", "0"], stderr=subprocess.PIPE)
     assert b"--unchecked" in process.stderr.readline()
     with pytest.raises(subprocess.TimeoutExpired):
         process.wait(0.3)
@@ -125,7 +129,8 @@ def peak_bytes(*arguments):
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitiser holds memory of its own")
 class TestMemory:
     def test_frames_hold_it_flat(self):
-        few, many = (peak_bytes("run", "example:life", "--size", "dst=16x16", "--frames", n) for n in (500, 10_000))
+        few, many = (peak_bytes("run", "example:life", "--size", "dst=16x16", "--frames", n)
+                     for n in (500, 10_000))
         assert many - few < 4e6
 
     def test_a_large_copy(self, tmp_path, monkeypatch):
