@@ -1,0 +1,84 @@
+// One variant, compiled for the studio, and one run of it.
+#pragma once
+
+#include "app/model/live/Document.h"
+#include "app/model/live/Errand.h"
+
+namespace texel {
+
+/// All that a build depends on.
+struct BuildOrder {
+  Variant variant;
+  /// With the values of specialised parameters only.
+  InputSpec spec;
+  /// Of the input files and the target's, so that a change to one is a new order.
+  std::vector<FileStamp> stamps;
+  /// Listed beside the SPIR-V.
+  Language language = Language::Glsl;
+  bool stages = false;
+  std::optional<Probe> probe;
+  bool operator==(const BuildOrder &) const = default;
+};
+
+struct Build {
+  BuildOrder order;
+  Description description;
+  Target target;
+  Program program;
+  /// The same object for as long as the memrefs are the same. Its parameters are not current.
+  std::shared_ptr<const ResolvedInputs> loaded;
+  /// Every kernel's, in turn.
+  Listing spirv;
+  Listing shader;
+  /// Why `order.probe` could not be taken; the rest is built without it.
+  std::string probeError;
+  double milliseconds = 0;
+
+  const Signature &signature() const { return program.signature; }
+};
+
+/// Keeps the inputs of its last build, so that an edit loads no file again.
+class Builder {
+public:
+  /// Throws Error.
+  std::shared_ptr<const Build> build(Errand::Tools &tools, const BuildOrder &order);
+
+private:
+  struct InputKey {
+    std::vector<Argument> arguments;
+    InputSpec spec;
+    std::vector<FileStamp> stamps;
+    bool operator==(const InputKey &) const = default;
+  };
+
+  void load(const Signature &signature, const BuildOrder &order, const Limits &limits);
+
+  InputKey key_;
+  std::shared_ptr<const ResolvedInputs> loaded_;
+  std::shared_ptr<const Build> last_;
+};
+
+/// All that a run depends on.
+struct RunOrder {
+  std::shared_ptr<const Build> build;
+  std::map<std::string, std::string> values;
+  Feeds feeds;
+  FieldSettings fields;
+  /// What the frame before left.
+  std::map<uint32_t, Resource> resident;
+
+  bool operator==(const RunOrder &other) const;
+  /// Gives each parameter its value.
+  void setParameters(Inputs &inputs) const;
+  /// All that the run starts from, on the host.
+  Inputs hostInputs() const;
+};
+
+struct Outcome {
+  RunOrder order;
+  RunResult result;
+
+  const Build &build() const { return *order.build; }
+};
+
+} // namespace texel

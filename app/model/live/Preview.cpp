@@ -1,0 +1,188 @@
+#include "app/model/live/Preview.h"
+
+#include "viewer/gpu/Native.h"
+#include "viewer/image/Values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace texel {
+namespace {
+
+Argument argumentFor(const std::string &name, const Layout &layout) {
+  Argument argument{
+      .name = name, .kind = ArgumentKind::Buffer, .element = layout.element, .shape = layout.shape};
+  if (layout.isImage) {
+    const FormatInfo &format = infoOf(layout.format);
+    argument.kind = ArgumentKind::Image;
+    argument.element = {format.isInteger() ? ScalarKind::Integer : ScalarKind::Float, 32, format.channels};
+    argument.imageKind = layout.kind;
+    argument.format = layout.format;
+  }
+  return argument;
+}
+
+/// Reuses what `before` has of the same resource. A null `display` is the resource's own device.
+Picture makePicture(const Viewable &viewable, const std::optional<Picture> &before, const Device *display,
+                    bool needsValues) {
+  Picture picture{viewable};
+  if (before && before->resource == viewable.resource) {
+    picture = *before;
+    static_cast<Viewable &>(picture) = viewable;
+  }
+  if (!picture.values && (needsValues || display != nullptr))
+    picture.values = std::make_shared<const Contents>(viewable.resource.download());
+  if (!picture.onDisplay) {
+    picture.onDisplay = display != nullptr ? upload(*display, *picture.values) : viewable.resource;
+    picture.serial = nextPictureSerial();
+  }
+  return picture;
+}
+
+void addDifference(Preview::Shown &shown, const Device &display) {
+  if (shown.a->layout().shape != shown.b->layout().shape)
+    return;
+  Array map = differenceMap(*shown.a->values, *shown.b->values, shown.b->argument.element.lanes);
+  shown.largestDifference = statisticsOf(map, {.bins = 1}).channels.front().max;
+  Picture &picture = shown.difference.emplace();
+  picture.values = std::make_shared<const Contents>(std::move(map));
+  picture.resource = picture.onDisplay = upload(display, *picture.values);
+  picture.serial = nextPictureSerial();
+}
+
+} // namespace
+
+std::vector<Viewable> viewablesOf(const Outcome &outcome) {
+  std::vector<Viewable> all;
+  const RunResult &result = outcome.result;
+  if (const auto &probe = outcome.build().order.probe; probe && result.probe) {
+    all.push_back({'%' + probe->value, MemrefRole::Probe, argumentFor(probe->value, result.probe.layout()),
+                   result.probe});
+    for (const Kernel &kernel : outcome.build().program.kernels)
+      if (kernel.probed)
+        all.back().lanes = kernel.probed->lanes;
+  }
+  const std::vector<Argument> &arguments = outcome.build().signature().arguments;
+  for (bool written : {true, false})
+    for (size_t index = 0; index < arguments.size(); ++index)
+      if (result.arguments[index] && arguments[index].written == written)
+        all.push_back({arguments[index].name, written ? MemrefRole::Output : MemrefRole::Input,
+                       arguments[index], result.arguments[index]});
+  for (const Intermediate &made : result.intermediates)
+    all.push_back(
+        {made.name, MemrefRole::Intermediate, argumentFor(made.name, made.resource.layout()), made.resource});
+  return all;
+}
+
+Dim3 Picture::extent(uint32_t level) const {
+  const Layout &held = layout();
+  if (held.isImage)
+    return extentOf(levelShape(held.shape, held.kind, std::min(level, held.levels - 1)));
+  Dim3 extent = extentOf(held.shape);
+  for (size_t axis = 0; axis + 3 < held.shape.size(); ++axis)
+    extent[2] *= held.shape[axis];
+  return extent;
+}
+
+std::vector<std::string> Picture::lanesAt(Dim3 at, uint32_t level) const {
+  std::vector<std::string> texts;
+  Dim3 size = extent(level);
+  if (!values || at[0] >= size[0] || at[1] >= size[1] || at[2] >= size[2])
+    return texts;
+  if (const auto *image = std::get_if<Image>(values.get())) {
+    const FormatInfo &format = infoOf(image->format);
+    Texel texel = loadTexel(*image, at, std::min(level, image->levels - 1));
+    for (size_t channel = 0; channel < format.channels; ++channel)
+      texts.push_back(format.isInteger() ? cat(static_cast<int64_t>(texel[channel]))
+                                         : laneToString({}, fromNumber({}, texel[channel])));
+    return texts;
+  }
+  const auto &array = std::get<Array>(*values);
+  size_t element = (((size_t{at[2]} * size[1]) + at[1]) * size[0]) + at[0];
+  for (size_t lane = 0; lane < std::min<uint32_t>(array.element.lanes, lanes); ++lane)
+    texts.push_back(laneToString(array.element, laneBits(array, (element * array.element.lanes) + lane)));
+  return texts;
+}
+
+uint64_t nextPictureSerial() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+Array differenceMap(const Contents &a, const Contents &b, uint32_t lanes) {
+  Array map = zeroArray({}, shapeOf(a));
+  for (size_t index = 0; index < map.bytes.size() / sizeof(float); ++index) {
+    Texel first = elementAt(a, index);
+    Texel second = elementAt(b, index);
+    float largest = 0;
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+      if (first[lane] == second[lane] || (std::isnan(first[lane]) && std::isnan(second[lane])))
+        continue;
+      auto error = static_cast<float>(std::abs(first[lane] - second[lane]));
+      largest = std::isnan(error) ? INFINITY : std::max(largest, error);
+    }
+    std::memcpy(&map.bytes[index * sizeof largest], &largest, sizeof largest);
+  }
+  return map;
+}
+
+void Preview::update(const Outcome *b, const Outcome *a) {
+  if (b == nullptr)
+    return;
+  std::vector<Viewable> all = viewablesOf(*b);
+  if (all.empty())
+    return clear();
+  auto chosen = std::ranges::find(all, selected, &Viewable::name);
+  Viewable viewB = chosen != all.end() ? *chosen : all.front();
+  std::optional<Viewable> viewA;
+  if (a != nullptr && viewB.role != MemrefRole::Probe) {
+    std::vector<Viewable> others = viewablesOf(*a);
+    auto same = std::ranges::find(others, viewB.name, &Viewable::name);
+    if (same == others.end() && viewB.role == MemrefRole::Output)
+      same = std::ranges::find(others, viewB.role, &Viewable::role);
+    if (same != others.end())
+      viewA = *same;
+  }
+
+  Order order{viewB.resource, viewA ? viewA->resource : Resource{}};
+  order.difference = wantsDifference && viewA;
+  if (wantsStatistics || viewB.role == MemrefRole::Probe)
+    order.statistics = {level, slice};
+  order.values = wantsValues || order.statistics || order.difference || !services_.shareDevice();
+  if (order == order_)
+    return;
+  order_ = order;
+  errand_.follow(
+      [this, order, viewB, viewA, before = shown_, display = services_.display,
+       shared = services_.shareDevice()](Errand::Tools &tools) {
+        Shown shown;
+        shown.b = makePicture(viewB, before.b, shared ? nullptr : &display, order.values);
+        if (viewA)
+          shown.a = makePicture(*viewA, before.a, shared ? nullptr : &display, order.values);
+        if (order.difference)
+          addDifference(shown, display);
+        if (order.statistics) {
+          StatisticsOptions options{.bins = 128,
+                                    .level = std::min((*order.statistics)[0], shown.b->layout().levels - 1)};
+          if (shown.b->layout().shape.size() == 3)
+            options.z = std::min((*order.statistics)[1], shown.b->extent(options.level)[2] - 1);
+          shown.statistics = statisticsOf(*shown.b->values, options);
+          shown.statistics->channels.resize(std::min<size_t>(shown.statistics->channels.size(), viewB.lanes));
+        }
+        tools.report([this, shown] {
+          shown_ = shown;
+          errors_.clear();
+        });
+      },
+      [this](const std::vector<Diagnostic> &errors) { errors_ = errors; });
+}
+
+void Preview::clear() {
+  errand_.cancel();
+  order_ = {};
+  shown_ = {};
+  errors_.clear();
+}
+
+} // namespace texel

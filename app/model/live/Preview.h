@@ -1,0 +1,92 @@
+// Gets the memref that the user looks at to the window's device, with its values and statistics.
+#pragma once
+
+#include "app/model/live/Build.h"
+#include "viewer/image/Statistics.h"
+
+namespace texel {
+
+enum class MemrefRole : uint8_t { Output, Input, Intermediate, Probe };
+
+/// Something of a run that can be looked at.
+struct Viewable {
+  std::string name;
+  MemrefRole role = MemrefRole::Output;
+  /// What saving it needs to know.
+  Argument argument;
+  Resource resource;
+  /// How many channels mean something.
+  uint32_t lanes = 4;
+};
+
+/// The probe, the outputs, the inputs, then the intermediates. A probe's name starts with `%`.
+std::vector<Viewable> viewablesOf(const Outcome &outcome);
+
+struct Picture : Viewable {
+  Resource onDisplay;
+  /// Differs whenever `onDisplay` does.
+  uint64_t serial = 0;
+  /// Null until `Preview::wantsValues`.
+  std::shared_ptr<const Contents> values;
+
+  const Layout &layout() const { return resource.layout(); }
+  /// A buffer's leading dimensions all count as z.
+  Dim3 extent(uint32_t level) const;
+  /// The exact text of each lane; empty without `values`.
+  std::vector<std::string> lanesAt(Dim3 at, uint32_t level) const;
+};
+
+uint64_t nextPictureSerial();
+
+/// The largest absolute difference among each element's first lanes: zero where both are NaN, and
+/// infinite where one is. Both have the same shape.
+Array differenceMap(const Contents &a, const Contents &b, uint32_t lanes);
+
+class Preview {
+public:
+  /// A viewable's name; empty, or one that is gone, stands for the first.
+  std::string selected;
+  uint32_t level = 0;
+  uint32_t slice = 0;
+  bool wantsValues = false;
+  bool wantsStatistics = false;
+  bool wantsDifference = false;
+
+  struct Shown {
+    std::optional<Picture> b;
+    /// A's memref of the same name, else of the same place.
+    std::optional<Picture> a;
+    std::optional<Picture> difference;
+    double largestDifference = 0;
+    std::optional<Statistics> statistics;
+  };
+
+  explicit Preview(Services &services) : services_(services), errand_(services) {}
+
+  /// With no outcome, the last picture stays.
+  void update(const Outcome *b, const Outcome *a);
+  void clear();
+
+  const Shown &shown() const { return shown_; }
+  const std::vector<Diagnostic> &errors() const { return errors_; }
+  bool busy() const { return errand_.busy(); }
+
+private:
+  struct Order {
+    Resource b;
+    Resource a;
+    bool values = false;
+    bool difference = false;
+    /// The level and the slice.
+    std::optional<std::array<uint32_t, 2>> statistics;
+    bool operator==(const Order &) const = default;
+  };
+
+  Services &services_;
+  Order order_;
+  Shown shown_;
+  std::vector<Diagnostic> errors_;
+  Errand errand_;
+};
+
+} // namespace texel

@@ -1,0 +1,298 @@
+#include "app/model/live/Session.h"
+
+#include "compiler/target/Targets.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace texel {
+namespace {
+
+constexpr double kFrameSeconds = 1.0 / 60;
+/// Ending a compile costs the child its cache, so one that has run for less may finish.
+constexpr double kPatienceSeconds = 0.15;
+
+bool anyArgument(const Side &side, bool (*test)(const Argument &)) {
+  return side.build && std::ranges::any_of(side.build->signature().arguments, test);
+}
+
+void append(std::vector<Diagnostic> &all, const std::vector<Diagnostic> &more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+} // namespace
+
+Session::Session(Services &services) : compiler_(services), runner_(services) {}
+
+void Session::open(const Project &project, std::string_view text) {
+  compiler_.cancel();
+  runner_.cancel();
+  document.open(project.kernel, text);
+  inputs = project.inputs;
+  choices = project.choices;
+  pinned.reset();
+  if (project.pinned)
+    pinned = {{document.source().name, project.pinned->text.value_or(document.text())},
+              project.pinned->choices};
+  probe.reset();
+  mouse = {};
+  playing = held = false;
+  a_ = {};
+  b_ = {};
+  diff_.reset();
+  rewind();
+}
+
+Project Session::project() const {
+  Project project{document.path(), inputs, choices};
+  if (pinned) {
+    project.pinned = {pinned->choices};
+    if (pinned->source.text != document.text())
+      project.pinned->text = pinned->source.text;
+  }
+  return project;
+}
+
+std::vector<FileStamp> Session::stampFiles(const Choices &variantChoices) const {
+  std::vector<FileStamp> stamps = {stampOf(profileFileOf(variantChoices.target))};
+  for (const auto &[name, path] : inputs.files)
+    stamps.push_back(stampOf(path));
+  return stamps;
+}
+
+void Session::checkInputFiles() {
+  filesChanged_ = filesChanged_ || (b_.buildOrder && b_.buildOrder->stamps != stampFiles(choices));
+}
+
+BuildOrder Session::orderFor(const Variant &variant) const {
+  BuildOrder order{variant, inputs, {}, language};
+  // A value may be known by its name or its place, so with anything specialised all values count.
+  if (variant.choices.specialize.empty())
+    order.spec.values.clear();
+  return order;
+}
+
+std::shared_ptr<const Build> Session::buildLane(Errand::Tools &tools, Lane &lane, Builder &builder,
+                                                const BuildOrder &order) {
+  try {
+    std::shared_ptr<const Build> build = builder.build(tools, order);
+    tools.report([this, &lane, build] { acceptBuild(lane, build); });
+    return build;
+  } catch (const Error &error) {
+    tools.report([&lane, errors = error.diagnostics()] { lane.side.buildErrors = errors; });
+    return nullptr;
+  }
+}
+
+void Session::acceptBuild(Lane &lane, const std::shared_ptr<const Build> &build) {
+  if (!lane.buildOrder)
+    return;
+  lane.side.buildErrors.clear();
+  std::shared_ptr<const Build> before = std::exchange(lane.side.build, build);
+  if (!before || before->loaded != build->loaded)
+    rewind();
+  if (&lane == &b_ && before != build) {
+    ++buildCount_;
+    playing = animated() && (playing || !before);
+  }
+}
+
+void Session::startBuilds() {
+  if (!pinned && a_.buildOrder) {
+    a_ = {};
+    diff_.reset();
+  }
+  bool changed = std::exchange(filesChanged_, false);
+  auto reorder = [&](Lane &lane, BuildOrder order) {
+    if (lane.buildOrder)
+      order.stamps = lane.buildOrder->stamps;
+    changed = changed || order != lane.buildOrder;
+    lane.buildOrder = std::move(order);
+  };
+  BuildOrder order = orderFor(variant());
+  order.stages = wantsStages;
+  order.probe = probe;
+  reorder(b_, std::move(order));
+  if (pinned)
+    reorder(a_, orderFor(*pinned));
+
+  compileSuperseded_ = compiler_.busy() && (compileSuperseded_ || changed);
+  bool overdue = compileSuperseded_ && secondsSince(compileStarted_) > kPatienceSeconds;
+  if (!changed && !overdue)
+    return;
+  if (overdue)
+    compiler_.cancel();
+  if (!compiler_.busy()) {
+    compileStarted_ = Clock::now();
+    compileSuperseded_ = false;
+  }
+  for (Lane *lane : {&a_, &b_})
+    if (lane->buildOrder)
+      lane->buildOrder->stamps = stampFiles(lane->buildOrder->variant.choices);
+  compiler_.follow(
+      [this, orderB = *b_.buildOrder, orderA = a_.buildOrder, builderB = b_.builder,
+       builderA = a_.builder](Errand::Tools &tools) {
+        std::shared_ptr<const Build> b = buildLane(tools, b_, *builderB, orderB);
+        tools.report([this] {
+          compileStarted_ = Clock::now();
+          compileSuperseded_ = false;
+        });
+        std::shared_ptr<const Build> a = orderA ? buildLane(tools, a_, *builderA, *orderA) : nullptr;
+        if (!a || !b)
+          return;
+        auto diff = std::make_shared<BuildDiff>(BuildDiff{
+            diffCode(a->spirv.text, b->spirv.text, Language::SpirvAssembly),
+            diffCode(a->shader.text, b->shader.text, orderB.language), diffModules(a->program, b->program)});
+        tools.report([this, diff] { diff_ = pinned ? diff : nullptr; });
+      },
+      [this](const std::vector<Diagnostic> &errors) { b_.side.buildErrors = errors; });
+}
+
+RunOrder Session::runOrderFor(const Lane &lane) const {
+  return {lane.side.build,
+          inputs.values,
+          {frame_, seconds_, takesMouse() ? mouse : Feeds{}.mouse},
+          fields,
+          lane.resident};
+}
+
+void Session::runLane(Errand::Tools &tools, Lane &lane, WorkingInputs &working, const RunOrder &order) {
+  try {
+    if (working.source != order.build->loaded)
+      working = {order.build->loaded, order.build->loaded->inputs};
+    order.setParameters(working.inputs);
+    RunResult result = tools.runner().run(order.build->program, working.inputs,
+                                          {tools.limits(), order.fields, order.resident, true});
+    auto outcome = std::make_shared<const Outcome>(Outcome{order, std::move(result)});
+    tools.report([this, &lane, outcome] { acceptOutcome(lane, outcome); });
+  } catch (const RunCancelled &) {
+    throw;
+  } catch (const Error &error) {
+    tools.report([&lane, errors = error.diagnostics()] {
+      lane.side.runErrors = errors;
+      lane.side.messages = {};
+    });
+  }
+}
+
+void Session::acceptOutcome(Lane &lane, const std::shared_ptr<const Outcome> &outcome) {
+  if (!lane.buildOrder)
+    return;
+  Side &side = lane.side;
+  side.messages = outcome->result.messages;
+  side.runErrors.clear();
+  if (std::optional<Diagnostic> failure = failureOf(side.messages))
+    side.runErrors.push_back(*failure);
+  // With no good picture to keep, a failed one still has pixels to click on.
+  if (side.runErrors.empty() || !side.outcome)
+    side.outcome = outcome;
+  runCount_ += &lane == &b_ ? 1 : 0;
+}
+
+void Session::startRuns() {
+  // A run of a build that is about to be replaced would only keep the driver from the next.
+  if (held || !b_.side.build || (compiler_.busy() && b_.side.build->order != b_.buildOrder))
+    return;
+  RunOrder orderB = runOrderFor(b_);
+  RunOrder orderA = runOrderFor(a_);
+  if (orderB == b_.runOrder && (!orderA.build || orderA == a_.runOrder))
+    return;
+  if (orderB.build != b_.runOrder.build)
+    runner_.cancel();
+  auto isDue = [](const Lane &lane, const RunOrder &order) {
+    return order.build && (!lane.side.outcome || lane.side.outcome->order != order || order != lane.runOrder);
+  };
+  bool dueB = isDue(b_, orderB);
+  bool dueA = isDue(a_, orderA);
+  b_.runOrder = orderB;
+  a_.runOrder = orderA;
+  runner_.follow(
+      [=, this, workingB = b_.working, workingA = a_.working](Errand::Tools &tools) {
+        if (dueB)
+          runLane(tools, b_, *workingB, orderB);
+        if (dueA)
+          runLane(tools, a_, *workingA, orderA);
+      },
+      [this](const std::vector<Diagnostic> &errors) { b_.side.runErrors = errors; });
+}
+
+std::optional<double> Session::secondsToNextFrame() const {
+  bool ready = !held && !runner_.busy() && !b_.side.stale() && b_.side.outcome &&
+               b_.side.outcome->order.feeds.frame == frame_ && b_.side.outcome->order.build == b_.side.build;
+  if (!ready || (!playing && stepsDue_ == 0))
+    return std::nullopt;
+  return stepsDue_ > 0 ? 0 : std::max(kFrameSeconds - secondsSince(lastFrame_), 0.0);
+}
+
+void Session::update() {
+  startBuilds();
+  if (secondsToNextFrame() == 0.0) {
+    constexpr double kLongestFrameSeconds = 0.25;
+    seconds_ += stepsDue_ > 0 ? kFrameSeconds : std::min(secondsSince(lastFrame_), kLongestFrameSeconds);
+    stepsDue_ -= stepsDue_ > 0 ? 1 : 0;
+    lastFrame_ = Clock::now();
+    ++frame_;
+    for (Lane *lane : {&a_, &b_})
+      if (const auto &last = lane->side.outcome; last && last->build().loaded == lane->side.build->loaded)
+        lane->resident = feedback(last->build().signature(), last->result);
+  }
+  if (!playing)
+    lastFrame_ = Clock::now();
+  startRuns();
+}
+
+void Session::step() {
+  playing = false;
+  ++stepsDue_;
+}
+
+void Session::rewind() {
+  frame_ = stepsDue_ = 0;
+  seconds_ = 0;
+  lastFrame_ = Clock::now();
+  a_.resident.clear();
+  b_.resident.clear();
+}
+
+void Session::runAgain() {
+  held = false;
+  a_.runOrder = b_.runOrder = {};
+}
+
+void Session::forgetDevice() {
+  if (runner_.busy() || b_.side.runErrors.empty())
+    b_.side.runErrors =
+        Error("the device was lost, and has been rebuilt; press F5 to run again").diagnostics();
+  runner_.cancel();
+  playing = false;
+  rewind();
+  for (Lane *lane : {&a_, &b_}) {
+    lane->side.outcome.reset();
+    lane->runOrder = runOrderFor(*lane);
+  }
+}
+
+std::vector<Diagnostic> Session::problems() const {
+  const Side &side = b_.side;
+  std::vector<Diagnostic> all = side.buildErrors;
+  if (all.empty() && side.build) {
+    append(all, side.runErrors);
+    append(all, side.build->loaded->notes);
+    append(all, side.build->program.warnings);
+  }
+  for (const Diagnostic &error : a_.side.buildErrors.empty() ? a_.side.runErrors : a_.side.buildErrors)
+    all.push_back({error.severity, {}, cat("variant A: ", error.message)});
+  return all;
+}
+
+bool Session::animated() const {
+  return anyArgument(b_.side, [](const Argument &argument) {
+    return argument.previousOf || argument.feed == Feed::Time || argument.feed == Feed::Frame;
+  });
+}
+
+bool Session::takesMouse() const {
+  return anyArgument(b_.side, [](const Argument &argument) { return argument.feed == Feed::Mouse; });
+}
+
+} // namespace texel

@@ -1,0 +1,132 @@
+// Keeps code and pixels in step with the text, the choices and the inputs.
+#pragma once
+
+#include "app/model/CodeDiff.h"
+#include "app/model/Project.h"
+#include "app/model/live/Build.h"
+
+namespace texel {
+
+/// What changed in the code from A to B.
+struct BuildDiff {
+  CodeDiff spirv;
+  CodeDiff shader;
+  ModuleDiff modules;
+};
+
+/// The newest results for one variant.
+struct Side {
+  /// The last good ones.
+  std::shared_ptr<const Build> build;
+  std::shared_ptr<const Outcome> outcome;
+  /// Why the newest order has no build, and why the newest build has no outcome.
+  std::vector<Diagnostic> buildErrors;
+  std::vector<Diagnostic> runErrors;
+  /// Of the last run, also if it failed.
+  KernelMessages messages;
+
+  bool stale() const { return !buildErrors.empty() || !runErrors.empty(); }
+};
+
+/// Set the public members and call `update`, which starts whatever they have made out of date. Nothing
+/// here waits for a compile or a run.
+class Session {
+public:
+  static constexpr uint32_t kDefaultLoopBudget = 50'000;
+
+  Document document;
+  InputSpec inputs;
+  Choices choices;
+  /// Variant A.
+  std::optional<Variant> pinned;
+  Language language = Language::Glsl;
+  bool wantsStages = false;
+  std::optional<Probe> probe;
+  FieldSettings fields{kDefaultLoopBudget};
+  /// In texels, with 1 while the button is down.
+  std::array<double, 3> mouse{};
+  bool playing = false;
+  /// While set, the text compiles and does not run.
+  bool held = false;
+
+  explicit Session(Services &services);
+
+  /// Starts afresh on another text.
+  void open(const Project &project, std::string_view text);
+  Project project() const;
+  Variant variant() const { return {document.source(), choices}; }
+
+  void update();
+  /// Notices input files that were written anew.
+  void checkInputFiles();
+  /// Seconds until `update` has the next frame to play, if it has one.
+  std::optional<double> secondsToNextFrame() const;
+
+  void step();
+  void rewind();
+  void runAgain();
+  /// Lets go of all that lay on a device that was lost. It does not run the same thing again.
+  void forgetDevice();
+
+  /// B is the one being edited.
+  const Side &b() const { return b_.side; }
+  const Side &a() const { return a_.side; }
+  /// Null unless both are built.
+  const std::shared_ptr<const BuildDiff> &diff() const { return diff_; }
+  /// Errors, warnings and notes from every source, in that order of sources.
+  std::vector<Diagnostic> problems() const;
+  /// Whether it takes the time, the frame or a previous frame.
+  bool animated() const;
+  bool takesMouse() const;
+  uint32_t frame() const { return frame_; }
+  bool compiling() const { return compiler_.busy(); }
+  bool running() const { return runner_.busy(); }
+  /// How many builds and outcomes of B have arrived.
+  uint64_t buildCount() const { return buildCount_; }
+  uint64_t runCount() const { return runCount_; }
+
+private:
+  /// What the run thread keeps between runs, so that it copies no picture to change a parameter.
+  struct WorkingInputs {
+    std::shared_ptr<const ResolvedInputs> source;
+    Inputs inputs;
+  };
+  struct Lane {
+    Side side;
+    std::optional<BuildOrder> buildOrder;
+    RunOrder runOrder;
+    std::map<uint32_t, Resource> resident;
+    /// These two belong to the workers.
+    std::shared_ptr<Builder> builder = std::make_shared<Builder>();
+    std::shared_ptr<WorkingInputs> working = std::make_shared<WorkingInputs>();
+  };
+
+  std::vector<FileStamp> stampFiles(const Choices &variantChoices) const;
+  BuildOrder orderFor(const Variant &variant) const;
+  RunOrder runOrderFor(const Lane &lane) const;
+  void startBuilds();
+  void startRuns();
+  /// These two run on the workers.
+  std::shared_ptr<const Build> buildLane(Errand::Tools &tools, Lane &lane, Builder &builder,
+                                         const BuildOrder &order);
+  void runLane(Errand::Tools &tools, Lane &lane, WorkingInputs &working, const RunOrder &order);
+  void acceptBuild(Lane &lane, const std::shared_ptr<const Build> &build);
+  void acceptOutcome(Lane &lane, const std::shared_ptr<const Outcome> &outcome);
+
+  Lane b_;
+  Lane a_;
+  std::shared_ptr<const BuildDiff> diff_;
+  uint32_t frame_ = 0;
+  uint32_t stepsDue_ = 0;
+  double seconds_ = 0;
+  Clock::time_point lastFrame_;
+  Clock::time_point compileStarted_;
+  bool compileSuperseded_ = false;
+  bool filesChanged_ = false;
+  uint64_t buildCount_ = 0;
+  uint64_t runCount_ = 0;
+  Errand compiler_;
+  Errand runner_;
+};
+
+} // namespace texel

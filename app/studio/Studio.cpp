@@ -1,0 +1,255 @@
+// The main loop. It sleeps until there is input or finished work, and draws only frames that differ.
+#include "app/studio/Studio.h"
+
+#include "app/model/Examples.h"
+#include "app/studio/StateReport.h"
+#include "app/studio/panels/Panels.h"
+
+#include <csignal>
+#include <cstdio>
+
+namespace texel {
+namespace {
+
+/// Dear ImGui measures in one frame what it places in the next.
+constexpr int kSettlingFrames = 3;
+/// Typing that never pauses still gets a picture this often.
+constexpr double kLongestLayoutSeconds = 0.03;
+constexpr double kRetrySeconds = 0.01;
+
+volatile std::sig_atomic_t terminated = 0;
+
+/// The window's Display: on the computing device if that is a GPU that can draw to it, else on one of its
+/// own.
+std::unique_ptr<Display> openDisplay(const Window &window, const Device &compute, bool computeCanDraw) {
+  bool shared = compute.info().kind != DeviceKind::Cpu || std::getenv("TEXEL_STUDIO_ONE_DEVICE") != nullptr;
+  std::vector<std::function<Device()>> candidates;
+  if (shared && computeCanDraw)
+    candidates.emplace_back([&] { return compute; });
+  for (const DeviceInfo &info : listDevices())
+    candidates.emplace_back(
+        [number = info.number] { return Device({cat(number), true, Window::vulkanExtensions()}); });
+  for (const auto &candidate : std::span(candidates).first(candidates.size() - 1)) {
+    try {
+      return std::make_unique<Display>(window, candidate());
+    } catch (const Error &) {
+      continue;
+    }
+  }
+  return std::make_unique<Display>(window, candidates.back()());
+}
+
+/// A GPU with no outputs may lack the swapchain, and can still compute.
+std::pair<Device, bool> openComputeDevice(const std::string &selector) {
+  std::vector<std::string> extensions = Window::vulkanExtensions();
+  try {
+    return {Device({selector, true, extensions}), true};
+  } catch (const Error &) {
+    return {Device({selector, true}), false};
+  }
+}
+
+class Studio {
+public:
+  Studio(const OpenedFile &first, const std::string &selector, const Settings &settings)
+      : selector_(selector), window_({settings.windowWidth, settings.windowHeight}), gui_(window_),
+        services_(openDevices()), work_(services_, settings, first), ui_{work_, window_} {}
+
+  int run();
+
+private:
+  Services openDevices();
+  void rebuildDevices(bool displayLost);
+  bool updateModel();
+  void layOut();
+  bool draw(bool exposed);
+  void measureLatency(bool presented);
+  double secondsToSleep() const;
+
+  std::string selector_;
+  Window window_;
+  Gui gui_;
+  std::unique_ptr<Display> display_;
+  Services services_;
+  Workspace work_;
+  Ui ui_;
+  const ImDrawData *frame_ = nullptr;
+  PixelSize size_;
+  float scale_ = 0;
+  bool retry_ = false;
+  bool everLost_ = false;
+  /// When a tooltip may be due.
+  std::optional<Clock::time_point> pointerMoved_;
+  LoopCounters counters_;
+  std::optional<Clock::time_point> pressed_;
+  Clock::time_point edited_;
+  uint64_t revision_ = 0;
+};
+
+Services Studio::openDevices() {
+  auto [compute, canDraw] = openComputeDevice(selector_);
+  display_ = openDisplay(window_, compute, canDraw);
+  return {Mailbox(Window::wake), compute, display_->device()};
+}
+
+void Studio::rebuildDevices(bool displayLost) {
+  everLost_ = true;
+  displayLost = displayLost || services_.shareDevice();
+  work_.forgetDevice(displayLost);
+  auto [compute, canDraw] = openComputeDevice(selector_);
+  services_.compute = compute;
+  if (!displayLost)
+    return;
+  ui_.pictures = {};
+  display_.reset();
+  display_ = openDisplay(window_, compute, canDraw);
+  services_.display = display_->device();
+  scale_ = 0;
+  retry_ = true;
+}
+
+bool Studio::updateModel() {
+  bool changed = work_.update();
+  if (services_.compute.lost() || services_.display.lost()) {
+    rebuildDevices(services_.display.lost());
+    changed = true;
+  }
+  measureLatency(false);
+  return changed;
+}
+
+void Studio::layOut() {
+  Clock::time_point start = Clock::now();
+  if (auto scale = static_cast<float>(window_.contentScale() * work_.settings.zoom); scale != scale_) {
+    applyTheme(gui_, scale);
+    display_->setAtlas(Gui::atlas());
+    scale_ = scale;
+  }
+  for (int settled = 0; settled < kSettlingFrames && secondsSince(start) < kLongestLayoutSeconds;) {
+    settled = gui_.hasInput() ? 1 : settled + 1;
+    Clock::time_point began = Clock::now();
+    ui_.input = gui_.beginFrame(size_, ui_.focus >= Pane::Inspector || anyPopupOpen());
+    counters_.keystrokes += ui_.input.keystrokes.size();
+    if (!ui_.input.keystrokes.empty())
+      pressed_ = began;
+    if (ImGui::GetIO().MouseDelta.x != 0 || ImGui::GetIO().MouseDelta.y != 0 ||
+        ImGui::GetIO().MouseWheel != 0)
+      pointerMoved_ = began;
+    drawWindow(ui_);
+    frame_ = &gui_.endFrame();
+    if (uint64_t revision = ui_.editor().buffer().revision();
+        std::exchange(revision_, revision) != revision) {
+      edited_ = began;
+      counters_.codeMilliseconds = counters_.codeShownMilliseconds = counters_.pixelsShownMilliseconds = 0;
+    }
+    // What the frame changed starts at once. What has finished meanwhile waits, since the frame refers to
+    // the model as it was.
+    work_.schedule();
+  }
+  counters_.layoutMilliseconds = 1000 * secondsSince(start);
+  const Document &document = work_.session.document;
+  window_.setTitle(cat(document.modified() ? "* " : "", document.title(), " - Texel"));
+}
+
+/// False if it must be tried again.
+bool Studio::draw(bool exposed) {
+  Clock::time_point start = Clock::now();
+  DrawResult result = display_->draw(*frame_, ui_.pictures, color::kPane, exposed);
+  if (result == DrawResult::Drawn) {
+    ++counters_.framesDrawn;
+    counters_.drawMilliseconds = 1000 * secondsSince(start);
+  }
+  if (pressed_ && result != DrawResult::Retry)
+    counters_.keystrokeShownMilliseconds = 1000 * secondsSince(*std::exchange(pressed_, std::nullopt));
+  measureLatency(result != DrawResult::Retry);
+  return result != DrawResult::Retry;
+}
+
+void Studio::measureLatency(bool presented) {
+  const Side &side = work_.session.b();
+  if (counters_.pixelsShownMilliseconds != 0 || !side.build ||
+      side.build->order.variant.source.text != work_.session.document.text())
+    return;
+  double elapsed = 1000 * secondsSince(edited_);
+  if (counters_.codeMilliseconds == 0)
+    counters_.codeMilliseconds = elapsed;
+  if (presented && counters_.codeShownMilliseconds == 0)
+    counters_.codeShownMilliseconds = elapsed;
+  if (presented && side.outcome && side.outcome->order.build == side.build && !work_.preview.busy())
+    counters_.pixelsShownMilliseconds = elapsed;
+}
+
+double Studio::secondsToSleep() const {
+  if (gui_.hasInput() && size_.width > 0)
+    return 0;
+  double seconds = retry_ ? kRetrySeconds : work_.idleSeconds();
+  return pointerMoved_ ? std::min(seconds, kRestSeconds + kRetrySeconds - secondsSince(*pointerMoved_))
+                       : seconds;
+}
+
+int Studio::run() {
+  const char *statePath = std::getenv("TEXEL_STUDIO_STATE");
+  while (!ui_.quit && terminated == 0) {
+    window_.wait(secondsToSleep());
+    bool exposed = window_.takeExposure();
+    if (exposed) {
+      size_ = window_.framebufferSize();
+      work_.settings.windowWidth = window_.size().width;
+      work_.settings.windowHeight = window_.size().height;
+    }
+    bool closing = window_.takeCloseRequest();
+    if (closing)
+      ui_.afterSaving([this] { ui_.quit = true; });
+    bool rested = pointerMoved_ && secondsSince(*pointerMoved_) > kRestSeconds;
+    if (rested)
+      pointerMoved_.reset();
+    bool changed = updateModel();
+    // While minimised, work goes on and nothing is drawn.
+    if (size_.width <= 0 || size_.height <= 0 ||
+        !(changed || exposed || closing || rested || retry_ || gui_.hasInput()))
+      continue;
+    try {
+      layOut();
+      retry_ = !draw(exposed) || scale_ != static_cast<float>(window_.contentScale() * work_.settings.zoom);
+    } catch (const DeviceLost &) {
+      rebuildDevices(true);
+    } catch (const Error &error) {
+      // Memory may come back, and the text is safe meanwhile. The window cannot say so, so the terminal does.
+      if (work_.notices.empty() || work_.notices.back().text != error.diagnostics().front().message)
+        std::fputs(render(error.diagnostics().front()).c_str(), stderr);
+      work_.notify(Severity::Error, error.diagnostics().front().message);
+      work_.preview.clear();
+      if (counters_.framesDrawn == 0)
+        throw;
+    }
+    if (statePath != nullptr)
+      writeStateReport(statePath, ui_, counters_);
+  }
+  work_.close(terminated != 0);
+  int status = 0;
+  for (const std::string &message : takeValidationMessages()) {
+    std::fprintf(stderr, "error: Vulkan validation: %s\n", message.c_str());
+    status = 2;
+  }
+  // A kernel that never ends would hold up every destructor that waits for its device.
+  if (everLost_ || work_.session.running())
+    std::_Exit(status);
+  return status;
+}
+
+} // namespace
+
+int runStudio(const std::optional<OpenedFile> &file, const Project &flags, const std::string &device) {
+  OpenedFile first = file.value_or(OpenedFile{flags});
+  if (!file) {
+    first.project.kernel = cat(kExamplePrefix, defaultExample().name);
+    first.source = loadSource(first.project.kernel);
+  }
+  for (int signal : {SIGTERM, SIGINT, SIGHUP})
+    std::signal(signal, [](int) { terminated = 1; });
+  // A file that outgrows its limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return Studio(first, device, loadSettings(settingsPath())).run();
+}
+
+} // namespace texel

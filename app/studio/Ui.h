@@ -1,0 +1,165 @@
+// What the panels share: the model, and how it is being looked at.
+#pragma once
+
+#include "app/model/live/Folder.h"
+#include "app/model/live/Workspace.h"
+#include "app/studio/widgets/DiffView.h"
+#include "viewer/display/Display.h"
+
+namespace texel {
+
+enum class Pane : uint8_t { Source, Spirv, Shader, Preview, Inspector, Reports };
+enum class CodeTab : uint8_t { Code, Pipeline };
+enum class InspectorTab : uint8_t { Inputs, Choices, Target };
+enum class ReportTab : uint8_t { Problems, Notes, Passes, Diff, Check, Tune, Debug };
+enum class CompareMode : uint8_t { B, A, SideBySide, Wipe, Difference };
+
+struct SourceState {
+  CodeView view;
+  bool finding = false;
+  bool replacing = false;
+  /// Frames for which the find box still asks for the keyboard.
+  int focusFind = 0;
+  Query query;
+  std::string replacement;
+  /// Of this query in this revision.
+  std::vector<TextRange> matches;
+  std::pair<Query, uint64_t> matched;
+  /// Whether a plain click on a value probes it.
+  bool probing = false;
+  /// Whether the hover of the word at the cursor is up.
+  bool explaining = false;
+  std::optional<TextPosition> linked;
+};
+
+/// SPIR-V, or the language beside it.
+struct ListingState {
+  TextEditor editor;
+  CodeView view;
+  DiffView diff;
+  std::shared_ptr<const Build> build;
+  std::shared_ptr<const BuildDiff> difference;
+  bool folded = true;
+  TextPosition linked;
+  uint64_t linkSerial = 0;
+};
+
+struct StagesState {
+  size_t kernel = 0;
+  /// The pass whose work is shown.
+  size_t stage = 0;
+  std::shared_ptr<const Build> build;
+  std::optional<CodeDiff> diff;
+  DiffView view;
+};
+
+struct PreviewState {
+  Channels channels = Channels::Rgba;
+  /// In stops.
+  double exposure = 0;
+  /// Whether black and white follow the smallest and the largest value.
+  bool fitRange = false;
+  /// Unset, it is on for sRGB formats.
+  std::optional<bool> srgbCurve;
+  bool histogram = false;
+  /// Unset, it is on for buffers with one dimension or few elements.
+  std::optional<bool> table;
+  CompareMode compare = CompareMode::Wipe;
+  float wipe = 0.5F;
+  /// Pixels to a texel; unset, the picture fits.
+  std::optional<float> zoom;
+  float fittedZoom = 1;
+  /// The point in the middle, as shares of the picture's width and height.
+  ImVec2 center{0.5F, 0.5F};
+  /// What is said of the texel under the pointer.
+  std::string readout;
+};
+
+struct FileRequest {
+  std::string title;
+  /// The button's text.
+  std::string verb;
+  /// With a name, the file may be new. It gets that name's extension if it has none.
+  std::string suggestedName;
+  std::vector<std::string_view> extensions;
+  std::function<void(const std::string &path)> chosen;
+};
+
+struct FileDialogState {
+  FileRequest request;
+  std::string folder;
+  std::string name;
+  std::optional<std::vector<FolderEntry>> entries;
+  std::string problem;
+  /// The file that the user has been told exists.
+  std::string replacing;
+  bool showAll = false;
+};
+
+enum class Dialog : uint8_t { None, File, Gallery, Palette, Unsaved };
+
+struct Ui {
+  Workspace &work;
+  Window &window;
+  /// These three are of the current frame. A key that has been acted on is removed.
+  FrameInput input;
+  Pictures pictures;
+  std::vector<Diagnostic> problems;
+
+  Pane focus = Pane::Source;
+  /// Whether `focus` was moved by a key, so that Dear ImGui's has to follow.
+  bool focusMoved = true;
+  bool maximized = false;
+  CodeTab codeTab = CodeTab::Code;
+  InspectorTab inspectorTab = InspectorTab::Inputs;
+  ReportTab reportTab = ReportTab::Problems;
+  /// Whether the code is shown as a diff while a variant is pinned.
+  bool showDiff = true;
+
+  /// The source line whose counterparts are lit, from 1; the pane that chose it; and a count of choices.
+  uint32_t linkedLine = 0;
+  Pane linkOrigin = Pane::Source;
+  uint64_t linkSerial = 0;
+
+  SourceState source;
+  ListingState spirv;
+  ListingState shader;
+  StagesState stages;
+  PreviewState preview;
+
+  Dialog dialog = Dialog::None;
+  FileDialogState files;
+  std::string paletteText;
+  bool paletteForLine = false;
+  /// The palette's or the gallery's highlighted entry.
+  size_t highlighted = 0;
+  /// What the question about unsaved text holds up.
+  std::function<void()> pending;
+  bool quit = false;
+
+  TextEditor &editor() { return work.session.document.editor; }
+  /// Null until the text has compiled.
+  const Build *build() const { return work.session.b().build.get(); }
+  /// Whether plain keys go to this pane, and not to a text box, a menu or a dialog.
+  bool hasKeyboard(Pane pane) const;
+  /// Whether the key was pressed; it then counts as handled.
+  bool take(Key key, Modifiers modifiers = {});
+  void focusOn(Pane pane);
+  void link(uint32_t line, Pane origin);
+  /// Puts the cursor there.
+  void goTo(const SourceLocation &location);
+  void chooseFile(FileRequest request);
+  /// Calls `action` now, or once the user has dealt with unsaved text.
+  void afterSaving(std::function<void()> action);
+  /// Asks for a name if there is none, or if `rename`; then calls `done`.
+  void save(bool rename, const std::function<void()> &done = {});
+  void open(const std::string &path);
+  void probe(std::optional<Probe> value);
+  void trace(Dim3 element);
+  /// Goes to a step of the trace, and shows its line.
+  void goToStep(ptrdiff_t step);
+};
+
+bool anyPopupOpen();
+
+} // namespace texel

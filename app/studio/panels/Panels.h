@@ -1,0 +1,55 @@
+// The parts of the window, one file each. A panel fills the current window, and changes the model only by
+// setting its public members or calling it.
+#pragma once
+
+#include "app/studio/Ui.h"
+
+namespace texel {
+
+/// The whole window, for one frame.
+void drawWindow(Ui &ui);
+
+void drawMenuBar(Ui &ui);
+void drawStatusBar(Ui &ui);
+void drawNotices(Ui &ui, ImVec2 bottomRight);
+
+void drawSource(Ui &ui);
+/// True if it took the key.
+bool handleCompletionKey(Ui &ui, const Keystroke &stroke);
+/// The hover and the list of completions.
+void drawAssistance(Ui &ui, const CodeEvents &events);
+/// The word that a diagnostic points at, if it is in the document.
+std::optional<TextRange> rangeOf(Ui &ui, const SourceLocation &location);
+
+/// `pane` is Spirv or Shader.
+void drawListing(Ui &ui, Pane pane);
+void drawStages(Ui &ui);
+
+void drawPreview(Ui &ui);
+void drawCanvas(Ui &ui);
+void drawValueTable(Ui &ui, const Picture &picture);
+void drawHistogram(const Statistics &statistics, Box box);
+bool showsTable(const Ui &ui);
+/// Keeps the middle of the view where it is.
+void zoomPreview(PreviewState &state, float factor);
+/// Draws the part of a picture at `placed` that lies within `clip`.
+void drawPicture(Ui &ui, PictureDraw picture, Dim3 extent, Box placed, Box clip, ImU32 tint = IM_COL32_WHITE);
+
+void drawInputs(Ui &ui);
+void drawChoices(Ui &ui);
+/// The controls of one image, which both of the above show.
+void drawModeControl(Ui &ui, const Kernel &kernel, const ImageDecision &decision, std::string_view title);
+void drawTarget(Ui &ui);
+
+void drawProblems(Ui &ui);
+void drawNotes(Ui &ui);
+void drawPasses(Ui &ui);
+void drawDiffReport(Ui &ui);
+void drawCheck(Ui &ui);
+void drawTune(Ui &ui);
+void drawDebugger(Ui &ui);
+
+/// A row of a report: a coloured dot, a line number and wrapped text. A click goes to the line.
+void locatedRow(Ui &ui, size_t index, ImU32 tint, const SourceLocation &location, std::string_view message);
+
+} // namespace texel

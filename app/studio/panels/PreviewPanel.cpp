@@ -1,0 +1,253 @@
+// The bars around the picture.
+#include "app/studio/Actions.h"
+#include "app/studio/panels/Panels.h"
+
+namespace texel {
+namespace {
+
+void drawPictureTabs(Ui &ui, float room) {
+  constexpr const char *kRoles[] = {"Output", "Input", "Intermediate", "Probed value"};
+  const std::optional<Picture> &shown = ui.work.preview.shown().b;
+  if (!ui.work.session.b().outcome || !shown) {
+    tab("Preview", true, ui.focus == Pane::Preview);
+    return;
+  }
+  std::vector<Viewable> all = viewablesOf(*ui.work.session.b().outcome);
+  std::vector<Option> options;
+  float needed = 0;
+  for (const Viewable &viewable : all) {
+    options.push_back({viewable.name, cat(kRoles[static_cast<size_t>(viewable.role)], ", ",
+                                          toString(viewable.resource.layout()))});
+    needed += widthOf(viewable.name) + px(18);
+  }
+  if (needed > room) {
+    ImGui::SetNextItemWidth(std::min(room, px(200)));
+    if (std::optional<size_t> chosen = picker("picture", shown->name, [&] { return options; }))
+      ui.work.preview.selected = all[*chosen].name;
+    return;
+  }
+  for (const Option &option : options) {
+    if (tab(option.title, option.title == shown->name, ui.focus == Pane::Preview))
+      ui.work.preview.selected = option.title;
+    tooltip(option.help);
+  }
+}
+
+void drawAdjustments(Ui &ui) {
+  PreviewState &state = ui.preview;
+  const std::optional<Picture> &shown = ui.work.preview.shown().b;
+  if (iconButton(Icon::Sliders, "adjust", "Exposure and range",
+                 state.exposure != 0 || state.fitRange || state.srgbCurve.value_or(false)))
+    ImGui::OpenPopup("adjust");
+  if (!ImGui::IsPopupOpen("adjust"))
+    return;
+  ImGui::SetNextWindowPos(lastItemBox().max + ImVec2(0, px(4)), ImGuiCond_Always, {1, 0});
+  ImGui::SetNextWindowSize({px(250), 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(6), px(5)));
+  if (ImGui::BeginPopup("adjust", ImGuiWindowFlags_NoMove)) {
+    property("Exposure", "In stops   e, E");
+    if (slider("exposure", state.exposure, {{-10, 10}}, false))
+      state.exposure = std::round(state.exposure * 10) / 10;
+    if (checkbox("Fit the range", state.fitRange, "The smallest value is black, and the largest white   n"))
+      state.fitRange = !state.fitRange;
+    bool curve = state.srgbCurve.value_or(shown && shown->layout().isImage &&
+                                          infoOf(shown->layout().format).numeric == Numeric::Srgb);
+    if (checkbox("sRGB curve", curve, "For values that are linear light"))
+      state.srgbCurve = !curve;
+    if (button("Reset")) {
+      state.exposure = 0;
+      state.fitRange = false;
+      state.srgbCurve.reset();
+    }
+    ImGui::EndPopup();
+  }
+  ImGui::PopStyleVar();
+}
+
+void drawHeader(Ui &ui) {
+  constexpr std::string_view kChannels[] = {"RGBA", "RGB", "R", "G", "B", "A"};
+  PreviewState &state = ui.preview;
+  float tools = px(68) + (4 * (ImGui::GetFrameHeight() + px(4)));
+  beginStrip();
+  drawPictureTabs(ui, ImGui::GetWindowWidth() - tools - px(16));
+  alignRight(tools);
+  ImGui::SetNextItemWidth(px(68));
+  if (auto chosen = picker("channels", kChannels[static_cast<size_t>(state.channels)],
+                           [&] { return optionsOf(kChannels); }))
+    state.channels = static_cast<Channels>(*chosen);
+  ImGui::SameLine();
+  drawAdjustments(ui);
+  ImGui::SameLine();
+  actionIcon(ui, "Histogram", Icon::Histogram, state.histogram);
+  ImGui::SameLine();
+  actionIcon(ui, "Table of values", Icon::Table, showsTable(ui));
+  ImGui::SameLine();
+  actionIcon(ui, "Save picture…", Icon::Save);
+  endStrip();
+}
+
+void drawCompareBar(Ui &ui) {
+  constexpr std::string_view kModes[] = {"B", "A", "Side by side", "Wipe", "Difference"};
+  beginStrip(0);
+  ImGui::SetNextItemWidth(std::min(px(330), ImGui::GetWindowWidth() - px(42)));
+  if (auto chosen = segmented("compare", optionsOf(kModes), static_cast<size_t>(ui.preview.compare)))
+    ui.preview.compare = static_cast<CompareMode>(*chosen);
+  alignRight(ImGui::GetFrameHeight());
+  actionIcon(ui, "Swap A and B", Icon::Swap);
+  endStrip();
+}
+
+/// Sliders for the level and for what z stands for.
+void drawSliceBar(Ui &ui, const Picture &picture) {
+  Preview &preview = ui.work.preview;
+  const Layout &layout = picture.layout();
+  preview.level = std::min(preview.level, layout.levels - 1);
+  uint32_t depth = std::max(picture.extent(preview.level)[2], 1U);
+  preview.slice = std::min(preview.slice, depth - 1);
+  bool cube = layout.isImage && (layout.kind == ImageKind::Cube || layout.kind == ImageKind::CubeArray);
+  uint32_t faces = cube ? 6 : 1;
+  int controls = (layout.levels > 1 ? 1 : 0) + (depth > faces ? 1 : 0) + (cube ? 2 : 0);
+  if (controls == 0)
+    return;
+  float width =
+      std::min(px(170), std::floor((ImGui::GetWindowWidth() - px(8)) / static_cast<float>(controls)) - px(4));
+  auto pick = [&](std::string_view name, uint32_t index, uint32_t count) {
+    double value = index;
+    if (count > 1) {
+      ImGui::SetNextItemWidth(width);
+      slider(name, value, {{0.0, count - 1.0}}, true, cat(name, ' '));
+      ImGui::SameLine();
+    }
+    return static_cast<uint32_t>(std::clamp(value, 0.0, count - 1.0));
+  };
+  beginStrip(0);
+  preview.level = pick("Level", preview.level, layout.levels);
+  std::string_view name = !layout.isImage || layout.kind == ImageKind::Plain ? "Slice"
+                          : layout.kind == ImageKind::Multisample            ? "Sample"
+                                                                             : "Layer";
+  uint32_t layer = pick(name, preview.slice / faces, std::max(depth / faces, 1U));
+  size_t face = preview.slice % faces;
+  if (cube) {
+    constexpr std::string_view kFaces[] = {"+X", "-X", "+Y", "-Y", "+Z", "-Z"};
+    ImGui::SetNextItemWidth(std::min(2 * width, px(210)));
+    face = segmented("Face", optionsOf(kFaces), face).value_or(face);
+  }
+  preview.slice = (layer * faces) + face;
+  endStrip();
+}
+
+void drawProbeBar(Ui &ui) {
+  Session &session = ui.work.session;
+  uint32_t &iteration = session.fields.probeIteration;
+  beginStrip(0);
+  if (!session.probe) {
+    label(" Click a value in the source.", color::kWarning);
+  } else if (ui.build() != nullptr && !ui.build()->probeError.empty()) {
+    label(elided(ui.build()->probeError, ImGui::GetWindowWidth() - px(44)), color::kWarning);
+    tooltip(ui.build()->probeError);
+  } else {
+    label(" Iteration");
+    ImGui::SameLine();
+    if (iconButton(Icon::Back, "earlier iteration", "The one before", false, iteration != kLastIteration))
+      --iteration;
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(px(56));
+    if (std::optional<std::string> typed =
+            field("iteration", iteration == kLastIteration ? "" : cat(iteration), "last"))
+      iteration = parseNumber<uint32_t>(*typed).value_or(kLastIteration);
+    tooltip("Which time that the line ran, from 0. An invocation that did not get so far shows as NaN.");
+    ImGui::SameLine();
+    if (iconButton(Icon::Step, "later iteration", "The next; after the last comes the first"))
+      ++iteration;
+  }
+  alignRight(ImGui::GetFrameHeight());
+  if (iconButton(Icon::Close, "stop probing", "Stop probing   Esc"))
+    ui.probe(std::nullopt);
+  endStrip();
+}
+
+void drawFooter(Ui &ui) {
+  const Session &session = ui.work.session;
+  const std::optional<Picture> &shown = ui.work.preview.shown().b;
+  std::string time =
+      session.b().outcome ? cat("GPU ", formatTime(session.b().outcome->result.milliseconds)) : "";
+  std::string zoom = cat(std::lround(ui.preview.zoom.value_or(ui.preview.fittedZoom) * 100), '%');
+  float right = widthOf(time) + widthOf(zoom) + ImGui::GetFrameHeight() + px(16);
+  beginStrip(0);
+  if (session.animated()) {
+    actionIcon(ui, "Play or pause", session.playing ? Icon::Pause : Icon::Play);
+    ImGui::SameLine();
+    actionIcon(ui, "Step one frame", Icon::Step);
+    ImGui::SameLine();
+    actionIcon(ui, "Reset to frame 0", Icon::Rewind);
+    ImGui::SameLine();
+  }
+  std::string about = session.animated() ? cat("Frame ", session.frame())
+                      : shown            ? toString(shown->layout())
+                                         : "";
+  label(elided(cat(' ', about), ImGui::GetContentRegionAvail().x - right - px(10)));
+  if (shown) {
+    alignRight(right);
+    label(time);
+    ImGui::SameLine(0, px(12));
+    label(zoom);
+    ImGui::SameLine();
+    actionIcon(ui, ui.preview.zoom ? "Fit the picture" : "Actual size", Icon::Fit);
+  }
+  endStrip();
+}
+
+} // namespace
+
+bool showsTable(const Ui &ui) {
+  constexpr int64_t kFewElements = 256;
+  const std::optional<Picture> &shown = ui.work.preview.shown().b;
+  return shown && ui.preview.table.value_or(!shown->layout().isImage && shown->role != MemrefRole::Probe &&
+                                            (shown->layout().shape.size() < 2 ||
+                                             elementCount(shown->layout().shape) <= kFewElements));
+}
+
+void drawPreview(Ui &ui) {
+  Preview &preview = ui.work.preview;
+  Session &session = ui.work.session;
+  drawHeader(ui);
+  if (session.held) {
+    beginStrip(color::faded(color::kWarning, 36));
+    label(elided(" Not run: Texel was killed with this text open.", ImGui::GetWindowWidth() - px(76)),
+          color::kWarning);
+    alignRight(buttonWidth("Run it"));
+    actionButton(ui, "Run again", "Run it");
+    endStrip();
+  }
+  if (ui.source.probing)
+    drawProbeBar(ui);
+  if (session.pinned)
+    drawCompareBar(ui);
+  if (preview.shown().b)
+    drawSliceBar(ui, *preview.shown().b);
+
+  float height = std::max(ImGui::GetContentRegionAvail().y - stripHeight(), 1.0F);
+  ImVec2 footer = ImGui::GetCursorScreenPos() + ImVec2(0, height);
+  ImGui::BeginChild("view", {0, height}, 0,
+                    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
+                        ImGuiWindowFlags_NoNav);
+  preview.wantsValues =
+      showsTable(ui) || ImGui::IsWindowHovered() || ui.preview.zoom.value_or(ui.preview.fittedZoom) > px(40);
+  preview.wantsStatistics = ui.preview.histogram || ui.preview.fitRange;
+  preview.wantsDifference = ui.preview.compare == CompareMode::Difference;
+  if (!preview.errors().empty())
+    placeholder(preview.errors().front().message);
+  else if (!preview.shown().b)
+    placeholder(session.b().stale() ? "There is no picture yet: see Problems."
+                : session.running() ? "Running…"
+                                    : "");
+  else if (showsTable(ui))
+    drawValueTable(ui, *preview.shown().b);
+  else
+    drawCanvas(ui);
+  ImGui::EndChild();
+  ImGui::SetCursorScreenPos(footer);
+  drawFooter(ui);
+}
+
+} // namespace texel

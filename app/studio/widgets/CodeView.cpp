@@ -1,0 +1,270 @@
+#include "app/studio/widgets/CodeView.h"
+
+#include "app/model/live/Utf8.h"
+
+namespace texel {
+
+ImVec2 codeCell() { return {widthOf("0000000000") / 10, ImGui::GetFontSize() + (2 * px(1))}; }
+
+void drawCodeLine(ImVec2 origin, std::string_view line, Language language) {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  float advance = codeCell().x;
+  float left = list.GetClipRectMin().x - advance;
+  line = line.substr(0, byteAtColumn(line, static_cast<size_t>(std::max(
+                                               (list.GetClipRectMax().x - origin.x) / advance + 16, 0.0F))));
+  std::vector<Token> tokens = tokenize(line, language);
+  auto token = tokens.begin();
+  size_t column = 0;
+  for (size_t at = 0, next = 0; at < line.size(); at = next) {
+    next = utf8::next(line, at);
+    while (token != tokens.end() && token->end <= at)
+      ++token;
+    float x = origin.x + (static_cast<float>(column) * advance);
+    column = line[at] == '\t' ? (column / kTabWidth + 1) * kTabWidth : column + 1;
+    if (token == tokens.end() || line[at] == ' ' || line[at] == '\t' || x < left ||
+        x > list.GetClipRectMax().x)
+      continue;
+    auto code = static_cast<ImWchar>(std::min<uint32_t>(utf8::decode(line.substr(at, next - at)), 0xFFFD));
+    ImGui::GetFont()->RenderChar(&list, ImGui::GetFontSize(), {x, origin.y + px(1)}, color::of(token->kind),
+                                 code);
+  }
+}
+
+struct CodeView::Geometry {
+  /// The visible part, without scroll bars.
+  Box view;
+  /// Where column 0 of row 0 is on the screen.
+  ImVec2 origin;
+  ImVec2 cell;
+  float gutter = 0;
+  size_t rows = 0;
+
+  ImVec2 at(size_t row, size_t column) const {
+    return origin + ImVec2(static_cast<float>(column) * cell.x, static_cast<float>(row) * cell.y);
+  }
+  size_t rowAt(float y) const {
+    return std::min(static_cast<size_t>(std::clamp((y - origin.y) / cell.y, 0.0F, 1e9F)), rows - 1);
+  }
+};
+
+size_t CodeView::rowOf(size_t line) const {
+  size_t row = line;
+  for (const Fold &fold : folds_)
+    if (fold.begin < line)
+      row -= std::min(line, fold.end - 1) - fold.begin;
+  return row;
+}
+
+size_t CodeView::lineOf(size_t row) const {
+  for (const Fold &fold : folds_)
+    if (fold.begin < row)
+      row += fold.end - fold.begin - 1;
+  return row;
+}
+
+const Fold *CodeView::foldAt(size_t line) const {
+  auto found =
+      std::ranges::find_if(folds_, [&](const Fold &fold) { return fold.begin <= line && line < fold.end; });
+  return found != folds_.end() ? &*found : nullptr;
+}
+
+void CodeView::unfold(size_t line) {
+  if (const Fold *fold = foldAt(line))
+    folds_.erase(folds_.begin() + (fold - folds_.data()));
+}
+
+void CodeView::measure(const TextBuffer &buffer) {
+  columns_ = 0;
+  for (size_t line = 0; line < buffer.lineCount(); ++line)
+    if (const std::string &text = buffer.line(line); text.size() > columns_ || text.starts_with('\t'))
+      columns_ = std::max(columns_, columnOf(text, text.size()));
+}
+
+void CodeView::handlePointer(TextEditor &editor, const Geometry &geometry, CodeEvents &events) {
+  const ImGuiIO &io = ImGui::GetIO();
+  if ((!ImGui::IsItemHovered() && !ImGui::IsItemActive()) || !ImGui::IsMousePosValid())
+    return;
+  size_t line = lineOf(geometry.rowAt(io.MousePos.y));
+  const std::string &text = editor.buffer().line(line);
+  float column = std::clamp((io.MousePos.x - geometry.origin.x) / geometry.cell.x, 0.0F, 1e9F);
+  TextPosition nearest{line, byteAtColumn(text, std::lround(column))};
+  bool inGutter = io.MousePos.x < geometry.view.min.x + geometry.gutter - px(4);
+  bool folded = foldAt(line) != nullptr;
+  ImGui::SetMouseCursor(folded     ? ImGuiMouseCursor_Hand
+                        : inGutter ? ImGuiMouseCursor_Arrow
+                                   : ImGuiMouseCursor_TextInput);
+  if (size_t byte = byteAtColumn(text, static_cast<size_t>(column));
+      byte < text.size() && !inGutter && !folded && io.MousePos.y < geometry.at(geometry.rows, 0).y)
+    events.hovered = {line, byte};
+
+  if (ImGui::IsItemActivated()) {
+    bool again = nearest.line == editor.selection().anchor.line &&
+                 ImGui::GetTime() - clickTime_ < io.MouseDoubleClickTime;
+    clicks_ = ImGui::IsMouseDoubleClicked(0) ? 2 : again && clicks_ == 2 ? 3 : 1;
+    clickTime_ = ImGui::GetTime();
+    events.clicked = true;
+    if (folded) {
+      clicks_ = 0;
+      return unfold(line);
+    }
+    editor.moveTo(nearest, io.KeyShift);
+    if (clicks_ == 3 || inGutter)
+      editor.selectLines();
+    else if (clicks_ == 2)
+      editor.selectWord(nearest);
+  } else if (ImGui::IsItemActive() && clicks_ == 1 && ImGui::IsMouseDragging(0, px(2)) &&
+             (io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0)) {
+    editor.moveTo(nearest, true);
+  }
+}
+
+void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
+  const auto &[view, origin, cell, gutter, rows] = geometry;
+  auto bringIntoView = [&](size_t line, float context) {
+    float top = geometry.at(rowOf(line), 0).y;
+    float above = view.min.y + px(4) - top;
+    float below = top + geometry.cell.y + px(4) - geometry.view.max.y;
+    // After a jump, show what surrounds the line.
+    if (std::max(above, below) > context)
+      ImGui::SetScrollY(ImGui::GetScrollY() - above - std::floor(geometry.view.size().y / 4));
+    else if (above > 0 || below > 0)
+      ImGui::SetScrollY(ImGui::GetScrollY() + (above > 0 ? -above : below));
+  };
+  if (std::optional<size_t> line = std::exchange(reveal_, std::nullopt)) {
+    unfold(*line);
+    bringIntoView(*line, -std::min(2 * cell.y, view.size().y / 5));
+  }
+  if (std::exchange(followed_, editor.selection()) == editor.selection())
+    return;
+  TextPosition cursor = editor.cursor();
+  unfold(cursor.line);
+  bringIntoView(cursor.line, view.size().y);
+  float x = geometry.at(0, columnOf(editor.buffer().line(cursor.line), cursor.byte)).x;
+  if (x < view.min.x + gutter)
+    ImGui::SetScrollX(x - origin.x < view.size().x / 2 ? 0 : x - origin.x - (8 * cell.x));
+  else if (x > view.max.x - (2 * cell.x))
+    ImGui::SetScrollX(ImGui::GetScrollX() + x - view.max.x + (8 * cell.x));
+}
+
+void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &style,
+                        const Geometry &geometry) const {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  const std::string &text = editor.buffer().line(line);
+  size_t row = rowOf(line);
+  ImVec2 start = geometry.at(row, 0);
+  auto span = [&](TextRange range) {
+    size_t first = range.begin.line < line ? 0 : columnOf(text, range.begin.byte);
+    size_t last = range.end.line > line ? columnOf(text, text.size()) + 1 : columnOf(text, range.end.byte);
+    return Box{geometry.at(row, first), geometry.at(row + 1, last)};
+  };
+  for (auto range = std::ranges::partition_point(style.highlights,
+                                                 [&](const TextRange &each) { return each.end.line < line; });
+       range != style.highlights.end() && range->begin.line == line; ++range)
+    list.AddRectFilled(span(*range).min, span(*range).max, color::faded(color::kWarning, 56), px(2));
+  if (TextRange range = editor.selection().range();
+      !range.empty() && range.begin.line <= line && line <= range.end.line)
+    list.AddRectFilled(span(range).min, span(range).max,
+                       color::faded(color::kAccent, style.focused ? 76 : 48));
+  drawCodeLine(start, text, style.language);
+
+  for (const auto &[range, severity] : style.underlines) {
+    if (range.begin.line != line)
+      continue;
+    Box box = span(range);
+    float end = std::min(std::max(box.max.x, box.min.x + geometry.cell.x), geometry.view.max.x);
+    float begin = std::max(box.min.x, geometry.view.min.x);
+    for (int step = 0; begin + (static_cast<float>(step) * px(2)) <= end; ++step)
+      list.PathLineTo(
+          {begin + (static_cast<float>(step) * px(2)), box.max.y - (step % 2 == 0 ? 0.5F : px(2) + 0.5F)});
+    list.PathStroke(color::of(severity), 0, px(1));
+  }
+  LineNote note = style.note ? style.note(line) : LineNote{};
+  if (note.text.empty())
+    return;
+  float x = geometry.at(row, columnOf(text, text.size()) + 2).x;
+  if (note.pinned) {
+    note.text = elided(note.text, geometry.view.size().x * 0.6F);
+    x = geometry.view.max.x - widthOf(note.text) - px(8);
+    list.AddRectFilled({x - px(6), start.y + 1}, {geometry.view.max.x - px(2), start.y + geometry.cell.y - 1},
+                       color::kField, px(3));
+  }
+  if (geometry.view.max.x - x > 8 * geometry.cell.x || note.pinned)
+    drawText({x, start.y + px(1)}, elided(note.text, geometry.view.max.x - x), note.tint);
+}
+
+void CodeView::drawCursor(const TextEditor &editor, Language language, const Geometry &geometry) const {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  auto place = [&](TextPosition at) {
+    return geometry.at(rowOf(at.line), columnOf(editor.buffer().line(at.line), at.byte));
+  };
+  if (auto pair = matchBracket(editor.buffer(), editor.cursor(), language))
+    for (TextPosition bracket : {pair->first, pair->second})
+      if (foldAt(bracket.line) == nullptr)
+        list.AddRect(place(bracket), place(bracket) + geometry.cell + ImVec2(1, 0), color::kFaint, px(2));
+  ImVec2 caret = place(editor.cursor());
+  // It does not blink, so that an idle window draws nothing.
+  if (foldAt(editor.cursor().line) == nullptr)
+    list.AddRectFilled(caret - ImVec2(px(1), 0), caret + ImVec2(px(1), geometry.cell.y), color::kAccent);
+}
+
+CodeEvents CodeView::draw(const char *name, TextEditor &editor, const CodeStyle &style) {
+  UseFont font(Font::Code);
+  const TextBuffer &buffer = editor.buffer();
+  if (std::exchange(revision_, buffer.revision()) != buffer.revision())
+    measure(buffer);
+  Geometry geometry{.cell = codeCell(), .rows = rowOf(buffer.lineCount() - 1) + 1};
+  ImVec2 cell = geometry.cell;
+  geometry.gutter =
+      (static_cast<float>(std::max<size_t>(cat(buffer.lineCount()).size(), 2)) * cell.x) + px(20);
+  ImGui::SetNextWindowContentSize({geometry.gutter + (static_cast<float>(columns_ + 3) * cell.x),
+                                   (static_cast<float>(geometry.rows + 1) * cell.y) + px(4)});
+  ImGui::BeginChild(name, {0, 0}, 0, ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoNav);
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  Box &view = geometry.view = {list.GetClipRectMin(), list.GetClipRectMax()};
+  geometry.origin = ImGui::GetCursorScreenPos() + ImVec2(geometry.gutter, px(4));
+  pageLines_ = static_cast<size_t>(std::max(view.size().y / cell.y - 1, 1.0F));
+
+  CodeEvents events;
+  ImGui::SetCursorScreenPos(view.min);
+  ImGui::InvisibleButton("text", {std::max(view.size().x, 1.0F), std::max(view.size().y, 1.0F)});
+  mark(name);
+  mark(cat(name, "/cell"), {view.min, view.min + cell});
+  handlePointer(editor, geometry, events);
+  scroll(editor, geometry);
+  geometry.rows = rowOf(buffer.lineCount() - 1) + 1;
+
+  for (size_t row = geometry.rowAt(view.min.y); row <= geometry.rowAt(view.max.y); ++row) {
+    size_t line = lineOf(row);
+    float top = geometry.at(row, 0).y;
+    if (const Fold *fold = foldAt(line)) {
+      drawIcon(Icon::Right, {view.min.x + geometry.gutter - px(16), top + (cell.y / 2)}, color::kFaint);
+      drawText({view.min.x + geometry.gutter, top + px(1)},
+               cat(fold->end - fold->begin, " lines of ", fold->label), color::kFaint);
+      continue;
+    }
+    bool current = style.focused && line == editor.cursor().line;
+    if (ImU32 tint = style.tint ? style.tint(line) : 0; tint != 0 || current)
+      list.AddRectFilled({view.min.x, top}, {view.max.x, top + cell.y},
+                         tint != 0 ? tint : color::rgb(0xFFFFFF, 10));
+    ImU32 numberTint = current ? color::kDim : color::faded(color::kFaint, 200);
+    for (const auto &[range, severity] : style.underlines)
+      if (range.begin.line == line && numberTint != color::kError)
+        numberTint = color::of(severity);
+    std::string number = cat(line + 1);
+    drawText({view.min.x + geometry.gutter - px(12) - widthOf(number), top + px(1)}, number, numberTint);
+    mark(cat(name, '/', number), {{geometry.origin.x, top}, {view.max.x, top + cell.y}});
+  }
+  list.PushClipRect(view.min + ImVec2(geometry.gutter - px(2), 0), view.max, true);
+  for (size_t row = geometry.rowAt(view.min.y); row <= geometry.rowAt(view.max.y); ++row)
+    if (foldAt(lineOf(row)) == nullptr)
+      drawLine(editor, lineOf(row), style, geometry);
+  if (style.focused)
+    drawCursor(editor, style.language, geometry);
+  list.PopClipRect();
+  events.caret = geometry.at(rowOf(editor.cursor().line),
+                             columnOf(buffer.line(editor.cursor().line), editor.cursor().byte));
+  ImGui::EndChild();
+  return events;
+}
+
+} // namespace texel

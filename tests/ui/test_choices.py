@@ -1,0 +1,123 @@
+"""Parameters, modes, targets, diffs, Check and Tune."""
+import shlex
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from harness import kernel, texel
+
+
+def test_a_slider_changes_the_pixels_and_compiles_nothing(flat, tmp_path):
+    builds = flat.state()["builds"]
+    flat.drag(flat.point("parameter/gain", 0.9), flat.point("parameter/gain", 0.4))
+
+    def gain_of(state):
+        return next((float(word[5:]) for word in state["command"].split() if word.startswith("gain=")), 1)
+
+    state = flat.settle(lambda state: gain_of(state) < 0.5)
+    gain = gain_of(state)
+    assert gain == pytest.approx(0.4, abs=0.03) and state["builds"] == builds
+    expected = (round(255 * gain), round(51 * gain), 0)
+    flat.wait_for_color(expected)
+
+    texel(*shlex.split(state["command"])[1:], cwd=tmp_path)
+    assert Image.open(tmp_path / "dst.png").getpixel((9, 9))[:3] == expected
+
+
+def test_modes_switch_and_an_illegal_one_says_why(flat):
+    for mode, used, unused in (("read", "OpImageRead", "OpImageFetch"), ("fetch", "OpImageFetch", "OpImageRead")):
+        flat.click(f"mode/src/{mode}")
+        assert unused not in flat.settle(lambda state: used in state["spirv"])["spirv"]
+        flat.wait_for_color((255, 51, 0))
+    flat.keys("ctrl+6")
+    flat.click("mode/dst/fetch")
+    left, top = flat.point("mode/dst/fetch")
+    flat.hover((left + 1, top))
+    state = flat.wait(lambda state: any(name.startswith("tooltip/") and "writ" in name for name in state["controls"]))
+    assert "dst=fetch" not in state["command"]
+
+
+def test_fetch_against_read_differs_only_where_the_image_is_concerned(start):
+    studio = start("example:blur", "--mode", "src=fetch", "--size", "src=96x96")
+    studio.settle(lambda state: state["runs"] > 0)
+    studio.keys("ctrl+p", "ctrl+6")
+    studio.box("opt/speed")
+    studio.click("mode/src/read")
+    state = studio.settle(lambda state: state.get("changedSpirv") and state["timed"])
+    assert state["differingPixels"] == 0
+    assert all("Image" in line or "%src" in line or "UniformConstant" in line for line in state["changedSpirv"])
+
+
+def test_a_changed_text_shows_as_a_wipe_and_as_a_difference(flat):
+    flat.keys("ctrl+p")
+    flat.replace_line(9, "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>")
+    flat.settle(lambda state: state.get("differingPixels") == 64 * 64)
+    flat.wait_for_color((255, 51, 0), x=0.25)
+    flat.wait_for_color((0, 102, 255), x=0.75)
+    flat.click("compare/Difference")
+    flat.wait_for_color((255, 242, 115))
+    flat.keys("ctrl+shift+u")
+    flat.click("compare/B")
+    flat.wait_for_color((255, 51, 0))
+
+
+def test_a_capability_switch_changes_the_code_and_not_the_values(start, tmp_path):
+    studio = start(kernel(tmp_path, """
+        func.func @bytes(%dst: memref<8xi8>) {
+          %x = gpu.global_id x
+          %byte = arith.index_cast %x : index to i8
+          %hundred = arith.constant 100 : i8
+          %wrapped = arith.muli %byte, %hundred : i8
+          memref.store %wrapped, %dst[%x] : memref<8xi8>
+          return
+        }"""))
+    studio.settle(lambda state: "OpCapability Int8" in state.get("spirv", ""))
+    studio.box("element/2,0=-56")
+    studio.keys("ctrl+7")
+    studio.click("Int8")
+    studio.settle(lambda state: "OpCapability Int8" not in state["spirv"])
+    studio.box("element/2,0=-56")
+    studio.choose("target", "vulkan1.0")
+    studio.settle(lambda state: "Version: 1.0" in state["spirv"] and not state["problems"])
+    studio.box("element/3,0=44")
+
+
+def test_check_and_tune(flat):
+    flat.click("Check")
+    assert flat.wait(lambda state: "checkPassed" in state)["checkPassed"]
+    flat.click("Tune")
+    flat.box("Stop")
+    state = flat.settle(lambda state: "differingPixels" in state)
+    assert state["tuneWinner"] in state["command"] and state["differingPixels"] == 0
+    assert "candidate/0" in state["controls"]
+
+
+@pytest.mark.parametrize("env", [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}])
+def test_the_preview_shows_layers_channels_and_exact_values(start, tmp_path, env):
+    layers = np.zeros((3, 2, 2, 4), np.float32)
+    layers[..., 3] = 1
+    layers[0, ..., 0], layers[1, ..., 1], layers[2, ..., 2] = 0.2, 0.4, 0.6
+    layers[2, 1, 1, 2] = np.nan
+    np.save(tmp_path / "layers.npy", layers)
+    studio = start(kernel(tmp_path, """
+        !Layers = memref<?x?x?xvector<4xf32>, #texel.image<kind = array>>
+        func.func @copy(%src: !Layers, %dst: !Layers) {
+          %x = gpu.global_id x
+          %y = gpu.global_id y
+          %z = gpu.global_id z
+          %v = memref.load %src[%z, %y, %x] : !Layers
+          memref.store %v, %dst[%z, %y, %x] : !Layers
+          return
+        }"""), "--in", "src=layers.npy", env=env)
+    studio.wait_for_color((51, 0, 0), 0.05, 0.05)
+    studio.click(studio.point("Layer", 0.5))
+    studio.wait_for_color((0, 102, 0), 0.05, 0.05)
+    studio.type("ee")
+    studio.wait_for_color((0, 204, 0), 0.05, 0.05)
+    studio.type("EE.b")
+    studio.wait_for_color((153, 153, 153), 0.05, 0.05)
+    red, green, blue = studio.color(0.95, 0.95)
+    assert red == blue > 170 and green == 0
+    studio.hover(studio.point("picture area", 0.75, 0.25))
+    studio.wait(lambda state: state["readout"] == "1, 0: 0 0 0.6 1")

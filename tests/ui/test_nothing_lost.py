@@ -1,0 +1,145 @@
+"""Kills, endless loops, changed files and failing disks."""
+import os
+import signal
+from pathlib import Path
+
+from harness import kernel
+from window import wait_until
+
+BLUE = "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>"
+
+
+def has_notice(word):
+    return lambda state: any(word in notice for notice in state["notices"])
+
+
+def test_after_a_kill_the_text_is_offered_and_not_run_unasked(start, flat, flat_file):
+    flat.replace_line(9, BLUE)
+    text = flat.settle()["text"]
+    flat.kill()
+
+    again = start()
+    again.click("Restore")
+    state = again.settle(lambda state: state["text"] == text)
+    assert state["held"] and state["modified"] and state["path"] == str(flat_file) and "picture" not in state
+    again.click("Run it")
+    again.wait_for_color((0, 102, 255))
+    again.keys("ctrl+s")
+    wait_until(lambda: flat_file.read_text() == text)
+    again.close()
+    assert "dialog" not in start().settle()["controls"]
+
+
+def test_an_endless_loop_is_stopped_at_its_line(start, tmp_path):
+    studio = start(kernel(tmp_path, """!Out = memref<64x64xf32, #texel.image<>>
+func.func @spin(%dst: !Out, %step: f32 {texel.default = 0.0 : f32}) {
+  %x = gpu.global_id x
+  %y = gpu.global_id y
+  %zero = arith.constant 0.0 : f32
+  %end = arith.constant 0.2 : f32
+  %last = scf.while (%v = %zero) : (f32) -> f32 {
+    %more = arith.cmpf olt, %v, %end : f32
+    scf.condition(%more) %v : f32
+  } do {
+  ^bb0(%w: f32):
+    %next = arith.addf %w, %step : f32
+    scf.yield %next : f32
+  }
+  memref.store %last, %dst[%y, %x] : !Out
+  return
+}"""))
+    problem = studio.settle(lambda state: state["problems"])["problems"][0]
+    assert problem.startswith("7: ") and "loop" in problem
+    studio.replace_line(12, "    %next = arith.addf %w, %end : f32")
+    studio.settle(lambda state: not state["problems"])
+    studio.wait_for_color((51, 51, 51))
+
+
+def test_a_compiler_that_hangs_or_dies_holds_up_nothing(flat):
+    def compilers():
+        tasks = Path(f"/proc/{flat.process.pid}/task").iterdir()
+        return [int(child) for task in tasks for child in (task / "children").read_text().split()]
+
+    for child in compilers():
+        os.kill(child, signal.SIGSTOP)
+    flat.keys("ctrl+End", "Return")
+    flat.wait(lambda state: state["modified"] and state["busy"])
+    for child in compilers():
+        os.kill(child, signal.SIGSEGV)
+        os.kill(child, signal.SIGCONT)
+    assert "crash" in flat.settle()["problems"][0]
+    flat.keys("Return")
+    flat.settle(lambda state: not state["problems"])
+
+    for child in compilers():
+        os.kill(child, signal.SIGSTOP)
+    flat.replace_line(9, BLUE)
+    flat.wait_for_color((0, 102, 255))
+
+
+def test_a_changed_file_reloads_and_asks_if_there_are_edits(flat, flat_file):
+    original = flat_file.read_text()
+    flat_file.write_text(original.replace("1.0, 0.2, 0.0", "0.0, 1.0, 0.2"))
+    flat.wait_for_color((0, 255, 51))
+
+    flat.replace_line(9, BLUE)
+    flat_file.write_text(original)
+    flat.box("Load it")
+    assert BLUE in flat.state()["text"]
+    flat.click("Load it")
+    flat.wait_for_color((255, 51, 0))
+    flat.keys("ctrl+z")
+    flat.wait_for_color((0, 102, 255))
+
+
+def test_a_deleted_file_can_be_saved_again(flat, flat_file):
+    original = flat_file.read_text()
+    flat_file.unlink()
+    assert flat.wait(has_notice("deleted"))["modified"]
+    flat.keys("ctrl+q")
+    flat.click("Save")
+    assert flat.process.wait() == 0 and flat_file.read_text() == original
+
+
+def test_a_full_disk_and_a_read_only_folder_lose_nothing(start, flat_file, tmp_path):
+    (tmp_path / "full.mlir").symlink_to("/dev/full")
+    (tmp_path / "locked").mkdir(0o555)
+    # The superuser writes anywhere, unless it gives that up.
+    studio = start(flat_file, launcher=["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else [])
+    studio.replace_line(9, BLUE)
+    for path, word in (("full.mlir", "space"), ("locked/flat.mlir", "ermission")):
+        studio.keys("ctrl+shift+s")
+        studio.answer_file_dialog(path)
+        state = studio.wait(has_notice(word))
+        assert state["modified"] and BLUE in state["text"] and state["path"] == str(flat_file)
+    studio.keys("ctrl+s")
+    wait_until(lambda: BLUE in flat_file.read_text())
+
+
+def test_a_failed_allocation_is_a_message(start, tmp_path):
+    text = """!Out = memref<16384x16384xvector<4xf32>, #texel.image<>>
+func.func @fill(%dst: !Out) {
+  %x = gpu.global_id x
+  %y = gpu.global_id y
+  %c = arith.constant dense<[0.2, 0.4, 0.6, 1.0]> : vector<4xf32>
+  memref.store %c, %dst[%y, %x] : !Out
+  return
+}"""
+    studio = start(kernel(tmp_path, text), "--device", "llvmpipe", launcher=["prlimit", f"--data={3 << 30}"])
+    assert "memory" in studio.settle(lambda state: state["problems"])["problems"][0]
+    studio.replace_line(1, "!Out = memref<16x16xvector<4xf32>, #texel.image<>>")
+    studio.settle(lambda state: not state["problems"])
+    studio.wait_for_color((51, 102, 153), 0.1, 0.1)
+
+
+def test_a_hidden_or_resized_window_comes_back(flat, flat_file):
+    window = flat.window()
+    flat.xdotool("windowunmap", "--sync", window)
+    flat_file.write_text(flat_file.read_text().replace("1.0, 0.2, 0.0", "0.0, 1.0, 0.2"))
+    flat.settle(lambda state: "0.0, 1.0, 0.2" in state["text"])
+    flat.xdotool("windowmap", "--sync", window)
+    flat.wait_for_color((0, 255, 51))
+    for size in (20, 20), (1000, 600):
+        flat.xdotool("windowsize", window, *size)
+    flat.wait(lambda state: state["controls"]["inspector pane"][2] == 1000)
+    flat.wait_for_color((0, 255, 51))

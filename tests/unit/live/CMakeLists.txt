@@ -1,0 +1,1 @@
+texel_gtest(live_test texel_model)

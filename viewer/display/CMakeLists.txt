@@ -1,0 +1,33 @@
+find_package(glfw3 3.3 REQUIRED)
+find_package(Freetype REQUIRED)
+find_program(GLSLANG glslangValidator REQUIRED)
+find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
+find_library(IMGUI_LIBRARY NAMES libimgui.a imgui REQUIRED)
+# Debian builds Dear ImGui against its own stb.
+find_library(IMGUI_STB_LIBRARY NAMES libstb.a stb REQUIRED)
+
+add_library(texel_imgui INTERFACE)
+target_include_directories(texel_imgui SYSTEM INTERFACE "${IMGUI_INCLUDE_DIR}")
+target_link_libraries(texel_imgui INTERFACE "${IMGUI_LIBRARY}" "${IMGUI_STB_LIBRARY}" Freetype::Freetype)
+
+texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE glfw
+           PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <set> <span> <string> <variant> <vector>)
+
+set(folder "${PROJECT_SOURCE_DIR}/assets/shaders/display")
+texel_compile_glsl(shaders "${folder}/interface.vert" "${folder}/interface.frag" "${folder}/picture.frag")
+foreach(view 1DArray 2DArray 3D 2DMS)
+  set(fetch "texelFetch(source,ivec3(at,slice),level)")
+  if(view STREQUAL 1DArray)
+    set(fetch "texelFetch(source,at,level)")
+  elseif(view STREQUAL 2DMS)
+    set(fetch "texelFetch(source,at,slice)")
+  endif()
+  foreach(sampler sampler${view} isampler${view} usampler${view})
+    set(module "${CMAKE_CURRENT_BINARY_DIR}/${sampler}.spv")
+    add_custom_command(OUTPUT "${module}" DEPENDS "${folder}/picture.frag" VERBATIM
+                       COMMAND "${GLSLANG}" --quiet -V -DSAMPLER=${sampler} "-DFETCH=${fetch}"
+                               "${folder}/picture.frag" -o "${module}")
+    list(APPEND shaders "${module}")
+  endforeach()
+endforeach()
+texel_embed(texel_display displayShaders ${shaders})
