@@ -1,0 +1,65 @@
+#include "compiler/language/Review.h"
+
+#include "compiler/driver/Compiler.h"
+#include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Parse.h"
+#include "compiler/target/Targets.h"
+
+namespace texel::language {
+namespace {
+
+/// The one that a command would take, or else every kernel.
+std::vector<std::string> entryNames(const Source &source, const Choices &choices) {
+  Workspace workspace;
+  OwningOpRef<ModuleOp> module = workspace.parse(source);
+  std::vector<std::string> names;
+  if (failed(selectEntry(*module, choices.kernel)))
+    for (FunctionOpInterface entry : entriesOf(*module))
+      names.push_back(entry.getName().str());
+  return names.empty() ? std::vector{choices.kernel} : names;
+}
+
+Program lower(const Source &source, const Choices &choices) {
+  std::optional<Target> own = describe(source, choices).target;
+  bool named = !choices.target.empty();
+  Target target = own && !named ? *own : targetNamed(named ? choices.target : "desktop");
+  return compile({source, choices, withCapabilities(std::move(target), choices.capabilities)});
+}
+
+} // namespace
+
+std::vector<std::vector<Diagnostic>> review(const Source &source, const std::string &flags) {
+  std::vector<std::vector<Diagnostic>> remarks;
+  auto add = [&](std::vector<Diagnostic> remark) {
+    if (!llvm::is_contained(remarks, remark))
+      remarks.push_back(std::move(remark));
+  };
+  auto guarded = [&](auto job) {
+    try {
+      job();
+    } catch (const Error &error) {
+      for (const Diagnostic &diagnostic : error.diagnostics())
+        if (diagnostic.severity == Severity::Note && &diagnostic != error.diagnostics().data())
+          remarks.back().push_back(diagnostic);
+        else
+          add({diagnostic});
+    }
+  };
+  guarded([&] {
+    Choices choices = parseChoices(flags);
+    for (const std::string &name : entryNames(source, choices))
+      guarded([&] {
+        choices.kernel = name;
+        Program program = lower(source, choices);
+        for (const Diagnostic &warning : program.warnings)
+          add({warning});
+        for (const Kernel &kernel : program.kernels)
+          for (const Note &note : kernel.notes)
+            add({{Severity::Note, note.location.line != 0 ? note.location : kernel.signature.location,
+                  note.message}});
+      });
+  });
+  return remarks;
+}
+
+} // namespace texel::language
