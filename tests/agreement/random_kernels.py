@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Holds the GPU, under random choices, and stock MLIR on the CPU, to the reference on random kernels.
+
+Each mismatch is cut down to the first statement that shows it, and saved with its inputs.
+"""
+from __future__ import annotations
+
+import argparse
+import multiprocessing
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import stock_cpu
+from cases import Comparer
+from generator import generate
+from kernel_model import Kernel
+
+BATCH = 25
+#: Any desktop device can run what these give.
+TARGETS = [
+    "vulkan1.0", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "desktop", "android-2022", "device"
+]
+CAPABILITIES = ["Int8", "Int16", "Int64", "Float16", "StorageBuffer8BitAccess", "StorageBuffer16BitAccess"]
+
+
+@dataclass
+class Plan:
+    seeds: range
+    #: How many lines of choices each kernel runs under on the device.
+    choices: int
+    cpu: bool
+    folder: Path
+    #: By time.time(); no batch starts after it.
+    deadline: float = float("inf")
+
+
+def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
+    target = "device" if native else rng.choice(TARGETS)
+    flags = [f"--target {target}"]
+    changes = [f"{'-' if target == 'device' else '+'}{name}" for name in CAPABILITIES if rng.random() < 0.2]
+    changes += ["+Float64"] * ("f64" in kernel.source() and target != "device")
+    flags += [f"--cap={','.join(changes)}"] * bool(changes)
+    for flag, values in {
+            "--opt": ["none", "size"],
+            "--coarsen": ["1x1", "2x1", "1x2", "2x2", "4x1", "1x3"],
+            "--mode": ["fetch", "read", "buffer"],
+            "--workgroup": ["8x8", "32x2", "4x4", "7x3", "64x1"],
+            "--stage": ["on"],
+            "--gather": ["on"],
+            "--hoist": ["on", "off"],
+            "--specialize": ["a", *(value.name[1:] for value, _ in kernel.parameters)]
+    }.items():
+        if rng.random() < 0.35:
+            flags.append(f"{flag} {rng.choice(values)}")
+    return " ".join(flags)
+
+
+def device_fault(comparer: Comparer, kernel: Kernel, flags: str) -> str:
+    outcome = comparer.compare(kernel.source(), kernel.inputs(), [flags])
+    return outcome.error or outcome.faults[0]
+
+
+def cpu_difference(kernel: Kernel, expected: dict[str, bytes], got: dict[str, bytes]) -> str:
+    for memref in stock_cpu.outputs_of(kernel):
+        if memref.name in expected:
+            ours, theirs = (memref.element.unpack(outputs[memref.name]) for outputs in (expected, got))
+            if ours != theirs:
+                lane = next((i for i, (a, b) in enumerate(zip(ours, theirs)) if a != b), 0)
+                return f"lane {lane} of '{memref.name}' is {theirs[lane:lane + 1]}, not {ours[lane]}"
+    return ""
+
+
+def cpu_fault(comparer: Comparer, kernel: Kernel) -> str:
+    outcome = comparer.compare(kernel.source(), kernel.inputs(), [])
+    try:
+        return outcome.error or cpu_difference(kernel, outcome.outputs, stock_cpu.run([kernel])[0])
+    except subprocess.CalledProcessError as error:
+        return error.stderr.decode(errors="replace")[:300] or str(error)
+
+
+def reduced(plan: Plan, kernel: Kernel, where: str, fault: str, fault_of: Callable[[Kernel], str]) -> str:
+    """Saves the smallest slice that still fails, and says what is wrong with it."""
+    for part in sorted(kernel.slices(), key=lambda part: len(part.source())):
+        if smaller := fault_of(part):
+            kernel, fault = part, smaller
+            break
+    notes = [where, *fault.splitlines()]
+    notes += [f"{memref.name} {memref.shape}: {' '.join(map(memref.element.literal, memref.lanes))}"
+              for memref in kernel.memrefs]
+    notes += [f"{value}: {' '.join(map(value.type.literal, lanes))}" for value, lanes in kernel.parameters]
+    plan.folder.mkdir(parents=True, exist_ok=True)
+    path = plan.folder / f"{kernel.name}.mlir"
+    path.write_text(kernel.source() + "".join(f"// {note}\n" for note in notes))
+    return f"{path} [{where}]: {fault}"
+
+
+def check_batch(plan: Plan, seeds: range, comparer: Comparer) -> list[str]:
+    kernels = [generate(seed) for seed in seeds]
+    try:
+        on_cpu = stock_cpu.run(kernels) if plan.cpu else []
+    except subprocess.CalledProcessError:
+        on_cpu = []
+    faults = []
+    for i, (seed, kernel) in enumerate(zip(seeds, kernels)):
+        rng = random.Random(seed)
+        choices = [random_choices(kernel, rng, native=line == 1) for line in range(plan.choices)]
+        outcome = comparer.compare(kernel.source(), kernel.inputs(), choices)
+        for flags, fault in zip(choices, outcome.faults
+                                or [device_fault(comparer, kernel, line) for line in choices]):
+            if fault:
+                faults.append(
+                    reduced(plan, kernel, flags, fault, lambda part: device_fault(comparer, part, flags)))
+                break
+        if plan.cpu:
+            quick = on_cpu and not outcome.error
+            if fault := cpu_difference(kernel, outcome.outputs, on_cpu[i]) if quick else cpu_fault(
+                    comparer, kernel):
+                faults.append(
+                    reduced(plan, kernel, "mlir-runner", fault, lambda part: cpu_fault(comparer, part)))
+    return faults
+
+
+def check(plan: Plan) -> tuple[int, list[str]]:
+    """How many kernels ran, and their mismatches."""
+    count, faults = 0, []
+    with Comparer() as comparer:
+        for first in range(0, len(plan.seeds), BATCH):
+            if time.time() > plan.deadline:
+                break
+            seeds = plan.seeds[first:first + BATCH]
+            for fault in check_batch(plan, seeds, comparer):
+                print(fault, flush=True)
+                faults.append(fault)
+            count += len(seeds)
+    return count, faults
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--choices", type=int, default=3, help="runs on the device for each kernel")
+    parser.add_argument("--no-cpu", action="store_true", help="leave out mlir-runner")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=float("inf"),
+                        help="start no more kernels after this long")
+    parser.add_argument("--out", type=Path, default=Path("mismatches"), help="the folder for mismatches")
+    options = parser.parse_args()
+    seeds = range(options.first, options.first + options.count)
+    plans = [
+        Plan(seeds[job::options.jobs], options.choices, not options.no_cpu, options.out,
+             time.time() + options.seconds) for job in range(options.jobs)
+    ]
+    with multiprocessing.Pool(options.jobs) as pool:
+        results = pool.map(check, plans)
+    count, faults = sum(count for count, _ in results), sum(len(faults) for _, faults in results)
+    print(f"{count} kernels, {options.choices} runs on the device for each, {faults} mismatches")
+    return int(faults > 0 or count == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
