@@ -23,6 +23,8 @@ Words serialize(Workspace &workspace, spirv::ModuleOp module) {
     module.setVceTripleAttr(spirv::VerCapExtAttr::get(
         triple->getVersion(), llvm::to_vector(triple->getCapabilities()), extensions, module.getContext()));
   }
+  // The serialiser does this itself, but too late for a phi that takes a nested loop's result.
+  module.walk([](spirv::MergeOp merge) { merge->getParentOp()->replaceAllUsesWith(merge->getOperands()); });
   SmallVector<uint32_t, 0> words;
   workspace.check(spirv::serialize(module, words, {.emitSymbolName = true, .emitDebugInfo = true}));
   return {words.begin(), words.end()};
