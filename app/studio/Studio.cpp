@@ -125,7 +125,7 @@ void Studio::layOut() {
     display_->setAtlas(Gui::atlas());
     scale_ = scale;
   }
-  for (int settled = 0; settled < kSettlingFrames && secondsSince(start) < kLongestLayoutSeconds;) {
+  for (int settled = 0; settled < kSettlingFrames;) {
     settled = gui_.hasInput() ? 1 : settled + 1;
     Clock::time_point began = Clock::now();
     ui_.input = gui_.beginFrame(size_, ui_.focus >= Pane::Inspector || anyPopupOpen());
@@ -145,6 +145,8 @@ void Studio::layOut() {
     // What the frame changed starts at once. What has finished meanwhile waits, since the frame refers to
     // the model as it was.
     work_.schedule();
+    if (gui_.hasInput() && secondsSince(start) > kLongestLayoutSeconds)
+      break;
   }
   counters_.layoutMilliseconds = 1000 * secondsSince(start);
   const Document &document = work_.session.document;
