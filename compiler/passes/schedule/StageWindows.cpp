@@ -83,9 +83,9 @@ void stage(Emitter &emit, const Window &window, const Launch &launch, const std:
          column});
   }
   for (auto [i, part] : llvm::enumerate(parts)) {
-    Operation *store = StoreOp::create(emit, part[0], tile, ValueRange{part[1], part[2]}, false);
-    if (i + 1 == parts.size() && (width * height) % threads != 0)
-      emit.guard(store, emit.inRange(part[1], emit.i32(height)));
+    bool mayOverhang = i + 1 == parts.size() && (width * height) % threads != 0;
+    Value inTile = mayOverhang ? emit.inRange(part[1], emit.i32(height)) : nullptr;
+    emit.guard(StoreOp::create(emit, part[0], tile, ValueRange{part[1], part[2]}, false), inTile);
   }
   for (LoadOp load : window.loads) {
     Emitter before(load);
