@@ -143,10 +143,10 @@ void drawPanes(Ui &ui, Box box) {
   if (ui.maximized)
     return drawPane(ui, ui.focus, box);
   auto [left, right] = split(ui, "columns", box, true, std::min(0.45F, px(800) / box.size().x));
-  auto [source, reports] = split(ui, "left", left, false, 0.72);
+  auto [source, reports] = split(ui, "left", left, false, 0.74);
   auto [code, lower] = split(ui, "right", right, false, 0.42);
   auto [preview, inspector] = split(ui, "lower", lower, true,
-                                    1 - std::clamp(lower.size().x * 0.3F, px(256), px(340)) / lower.size().x);
+                                    1 - std::clamp(lower.size().x * 0.3F, px(272), px(340)) / lower.size().x);
   drawPane(ui, Pane::Source, source);
   drawCodePanes(ui, code);
   drawPane(ui, Pane::Preview, preview);

@@ -70,8 +70,9 @@ class Studio:
         return json.loads(self.report.read_text()) if self.report.exists() else {}
 
     def describe(self) -> str:
-        brief = {key: value for key, value in self.state().items() if key not in ("spirv", "shader")}
-        return f"{brief | {'controls': list(brief.get('controls', ()))}}\n{self.log.read_text()}"
+        brief = {key: value for key, value in self.state().items() if key not in ("spirv", "shader", "text")}
+        names = [name for name in brief.pop("controls", ()) if not name.startswith(("source/", "spirv/", "shader/"))]
+        return f"{brief}\n{names}\n{self.log.read_text()}"
 
     def wait(self, condition: Callable[[State], object]) -> State:
         return wait_until(lambda: state if (state := self.state()) and condition(state) else None, self.describe)
@@ -87,10 +88,16 @@ class Studio:
         return self.xdotool("search", "--class", "texel").split()[0]
 
     def keys(self, *chords: str) -> None:
+        """Returns once the studio has taken them."""
+        before = self.state()["keystrokes"]
         self.xdotool("key", "--delay", 0, *chords)
+        self.wait(lambda state: state["keystrokes"] >= before + len(chords))
 
     def type(self, text: str) -> None:
-        self.xdotool("type", "--delay", 0, "--", text)
+        before = self.state()["keystrokes"]
+        self.xdotool("type", "--delay", 0, "--", text.replace("\n", "\r"))
+        # A space counts as a key and as a character.
+        self.wait(lambda state: state["keystrokes"] >= before + len(text) + text.count(" "))
 
     def replace_line(self, line: int, text: str) -> None:
         self.go_to_line(line)

@@ -5,6 +5,14 @@
 namespace texel {
 namespace {
 
+/// The disassembler lines opcodes up far to the right, which a narrow pane has no room for.
+std::string withoutIndents(std::string_view text) {
+  std::vector<std::string_view> lines = split(text, '\n');
+  for (std::string_view &line : lines)
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  return join(lines, "\n");
+}
+
 Listing joinListings(const Program &program, Language language) {
   Listing whole;
   for (const Kernel &kernel : program.kernels) {
@@ -12,6 +20,8 @@ Listing joinListings(const Program &program, Language language) {
     if (found == kernel.listings.end())
       continue;
     Listing part = found->second;
+    if (language == Language::SpirvAssembly)
+      part.text = withoutIndents(part.text);
     if (program.kernels.size() == 1)
       return part;
     std::string_view comment = language == Language::SpirvAssembly ? "; " : "// ";

@@ -35,12 +35,21 @@ void offerRemains(Ui &ui) {
     ui.work.answerRemains(answer == 2U);
 }
 
+void drawShade() {
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, color::rgb(0x07080A, 140));
+  ImGui::Begin("shade", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoInputs);
+  ImGui::End();
+  ImGui::PopStyleColor();
+}
+
 ImVec2 sizeOf(Dialog dialog) {
   switch (dialog) {
   case Dialog::File:
     return {px(640), px(460)};
   case Dialog::Gallery:
-    return {px(1060), px(900)};
+    return {px(1060), px(672)};
   case Dialog::Palette:
     return {px(520), 0};
   default:
@@ -70,6 +79,7 @@ void drawDialogs(Ui &ui) {
   Dialog dialog = ui.dialog;
   if (dialog == Dialog::None && ui.work.remains.empty())
     return;
+  drawShade();
   std::string name = cat("dialog ", static_cast<int>(dialog));
   if (!ImGui::IsPopupOpen(name.c_str()))
     ImGui::OpenPopup(name.c_str());

@@ -130,7 +130,8 @@ void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
     else if (above > 0 || below > 0)
       ImGui::SetScrollY(ImGui::GetScrollY() + (above > 0 ? -above : below));
   };
-  if (std::optional<size_t> line = std::exchange(reveal_, std::nullopt)) {
+  std::optional<size_t> line = std::exchange(reveal_, std::nullopt);
+  if (line) {
     unfold(*line);
     bringIntoView(*line, -std::min(2 * cell.y, view.size().y / 5));
   }
@@ -138,7 +139,8 @@ void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
     return;
   TextPosition cursor = editor.cursor();
   unfold(cursor.line);
-  bringIntoView(cursor.line, view.size().y);
+  if (line != cursor.line)
+    bringIntoView(cursor.line, view.size().y);
   float x = geometry.at(0, columnOf(editor.buffer().line(cursor.line), cursor.byte)).x;
   if (x < view.min.x + gutter)
     ImGui::SetScrollX(x - origin.x < view.size().x / 2 ? 0 : x - origin.x - (8 * cell.x));

@@ -34,7 +34,8 @@ void setColors(ImGuiStyle &style) {
   set(kAccent, {ImGuiCol_CheckMark, ImGuiCol_NavHighlight, ImGuiCol_PlotHistogram});
   set(faded(kAccent, 90), {ImGuiCol_TextSelectedBg});
   set(0, {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
-  set(rgb(0x07080A, 150), {ImGuiCol_ModalWindowDimBg});
+  // Dear ImGui would fade this in over many frames; dialogs draw their own shade.
+  set(0, {ImGuiCol_ModalWindowDimBg});
 }
 
 } // namespace
@@ -55,15 +56,14 @@ float px(float length) { return std::round(length * currentScale); }
 void applyTheme(Gui &gui, float scale) {
   currentScale = scale;
   auto file = [](std::string_view name) { return findEmbedded(embedded::fonts(), name)->contents; };
-  FontRequest requests[] = {{file("Inter-Regular"), px(16)},
-                            {file("Inter-SemiBold"), px(16)},
+  FontRequest requests[] = {{file("Inter-Regular"), px(15)}, {file("Inter-SemiBold"), px(15)},
                             {file("JetBrainsMono-Regular"), px(16)}};
   currentFonts = gui.setFonts(requests);
 
   ImGuiStyle &style = ImGui::GetStyle() = ImGuiStyle();
   style.WindowPadding = {px(10), px(8)};
-  style.FramePadding = {px(8), px(3)};
-  style.ItemSpacing = {px(6), px(5)};
+  style.FramePadding = {px(8), px(4)};
+  style.ItemSpacing = {px(6), px(4)};
   style.ItemInnerSpacing = {px(6), px(4)};
   style.CellPadding = {px(6), px(2)};
   style.ScrollbarSize = px(10);

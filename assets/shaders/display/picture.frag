@@ -87,7 +87,7 @@ vec3 heat(float error) {
 void main() {
   bool errors = (flags & kErrors) != 0;
   // Far out, a pixel shows the mean of some of its texels; for errors, the largest of many.
-  int taps = clamp(int(ceil(texelsPerPixel - 0.01)), 1, errors ? 16 : 2);
+  int taps = clamp(int(ceil(texelsPerPixel - 0.01)), 1, errors ? 16 : 4);
   vec4 sum = vec4(0.0);
   uint largest = 0;
   for (int tap = 0; tap < taps * taps; ++tap) {
