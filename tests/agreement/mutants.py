@@ -16,8 +16,19 @@ from cases import ROOT, Comparer
 
 MAX_SECONDS = 2
 MAX_BYTES = 1 << 30
-TOKEN = re.compile(r'//.*|"[^"\n]*"|[%@!#^]?[\w.$]+|->|\S')
-FLAGS = ["", "", "--target vulkan1.0", "--mode buffer", "--mode read --opt none"]
+TOKEN = re.compile(r'"[^"\n]*"|[%@!#^]?[\w.$]+|->|\S')
+FLAGS = ["", "", "--target vulkan1.0", "--mode buffer", "--mode read --opt none", "--coarsen 2x2"]
+#: What to replace, and with what.
+STRANGERS = [
+    (r"(?<![\w.%])\d+(?![\w.])", ["0", "1", "3", "-1", "255", "65536", "2147483647", "-2147483648"]),
+    (r"\d+\.\d+", ["0.0", "-0.0", "1.0e38", "1.0e-45"]),
+    (r"(?<=[x <(])f(16|32)\b", ["f16", "bf16", "f32", "f64"]),
+    (r"(?<=[x <(])i(8|16|32)\b", ["i1", "i7", "i8", "i16", "i33", "i64", "index"]),
+    (r"(?<=[<x])(\?|\d+)(?=x)", ["?", "0", "1", "2", "3", "5", "100000"]),
+    (r"(?<=format = )\w+", ["r8", "r16f", "rg8_snorm", "r32ui", "rgb10_a2", "srgba8", "d16", "bc1", "bc6h"]),
+    (r"(edge|filter|kind) = \w+", ["edge = wrap", "edge = mirror", "filter = nearest", "kind = array",
+                                   "kind = cube", "kind = multisample", "mode = buffer", "mode = fetch"]),
+]
 
 
 def sort_of(token: str) -> str:
@@ -29,31 +40,41 @@ def sort_of(token: str) -> str:
     return token[0]
 
 
+def substitute(text: str, rng: random.Random) -> str:
+    """Puts a stranger in the place of one token, or of a type wherever it stands."""
+    pattern, strangers = rng.choice([choice for choice in STRANGERS if re.search(choice[0], text)])
+    found = rng.choice(list(re.finditer(pattern, text)))
+    if rng.random() < 0.5:
+        return text[:found.start()] + rng.choice(strangers) + text[found.end():]
+    stranger = rng.choice(strangers)
+    return re.sub(pattern, lambda other: stranger if other[0] == found[0] else other[0], text)
+
+
 def mutate(text: str, rng: random.Random) -> str:
-    tokens = [token for token in TOKEN.finditer(text) if not token[0].startswith("//")]
+    text = re.sub("//.*", "", text)
+    tokens = list(TOKEN.finditer(text))
     token = rng.choice(tokens)
     start, end = token.span()
-    how = rng.choice([
-        "delete", "delete", "shorten", "cut", "swap", "swap next", "swap alike", "swap alike", "copy alike",
-        "copy alike"
-    ])
+    how = rng.choice(["delete", "delete", "shorten", "cut", "swap", "swap next", "swap alike", "swap alike",
+                      "copy alike", "substitute", "substitute", "drop line"])
     if how == "delete":
         return text[:start] + text[end:]
+    if how == "drop line":
+        return text[:text.rfind("\n", 0, start) + 1] + text[text.find("\n", start):]
     if how in ("shorten", "cut"):
         return text[:rng.randrange(start, end)] + (text[end:] if how == "shorten" else "")
+    if how == "substitute":
+        return substitute(text, rng)
     if how.endswith("alike"):
         token = rng.choice([word for word in tokens if len(word[0]) > 1 or word[0].isalnum()])
-        near = sorted(
-            (other for other in tokens if sort_of(other[0]) == sort_of(token[0]) and other[0] != token[0]),
-            key=lambda other: abs(other.start() - token.start()))
-        other = rng.choice(near[:12] or tokens)
+        alike = [other for other in tokens if sort_of(other[0]) == sort_of(token[0]) and other[0] != token[0]]
+        other = rng.choice(sorted(alike, key=lambda other: abs(other.start() - token.start()))[:12] or tokens)
     else:
         other = rng.choice(tokens) if how == "swap" else tokens[min(tokens.index(token) + 1, len(tokens) - 1)]
     if how == "copy alike" or other is token:
         return text[:token.start()] + other[0] + text[token.end():]
-    first, second = sorted([token, other], key=lambda token: token.start())
-    return text[:first.start()] + second[0] + text[first.end():second.start()] + first[0] + text[second.end(
-    ):]
+    a, b = sorted([token, other], key=lambda token: token.start())
+    return text[:a.start()] + b[0] + text[a.end():b.start()] + a[0] + text[b.end():]
 
 
 def check(seeds: range, folder: Path) -> tuple[Counter[str], list[str]]:
