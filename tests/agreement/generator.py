@@ -27,6 +27,9 @@ class Generator(Expressions):
         self.atomic = rng.choice(["addi", "maxs", "minu", "ori", "andi", "xori", "maxu", "mins"] + [""] * 24)
         self.output = self.memref("out", Type(rng.choice(scalars[:4])), [3, 5], False) if self.atomic else \
             self.memref("out", self.any_type(), [self.height, self.width], rng.random() < 0.3)
+        # These need Int64Atomics, which few targets have.
+        if self.output.element.bits > 32 and self.atomic.startswith("m"):
+            self.atomic = "addi"
         self.in_helper = False
 
     def memref(self, name: str, element: Type, shape: list[int], is_image: bool) -> Memref:
