@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Writes docs/stock-mlir.md: small kernels, run with `--lowering stock` and with Texel's lowering."""
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ class Case:
 
 
 def on_indices(operation: str) -> str:
-    return ("%i = arith.index_cast %a : i32 to index\n%j = arith.index_cast %b : i32 to index\n"
-            f"%k = {operation} %i, %j\n%r = arith.index_cast %k : index to i32")
+    return ("%i = index.casts %a : i32 to index\n%j = index.casts %b : i32 to index\n"
+            f"%k = {operation} %i, %j\n%r = index.casts %k : index to i32")
 
 
 def add(a: Array, b: Array) -> Array:
@@ -88,7 +88,9 @@ CASES = [
          "%s = arith.addf %a, %b : f32\n%r = arith.subf %s, %b : f32", lambda a, b: (a + b) - b),
     Case("Buffer of `vector<3xf32>`", ("vector<3xf32>", ) * 2, [[1, 2, 3], [4, 5, 6]], [[1, 1, 1]] * 2,
          "%r = arith.addf %a, %b : vector<3xf32>", add),
-    Case("Dynamic shapes", F32, [1, 2], [3, 4], ADD, add, inputs="memref<?x{1}>", output="memref<?x{1}>"),
+    Case("`memref.dim` of a dynamic shape", I32, [1, 2], [3, 4],
+         "%c0 = arith.constant 0 : index\n%n = memref.dim %as, %c0 : !In\n"
+         "%r = arith.index_cast %n : index to i32", lambda a, b: np.full(2, len(a)), inputs="memref<?x{1}>"),
     Case("i64, without Int64", ("i64", "i64"), [2**32, -5], [3, 2**33], "%r = arith.muli %a, %b : i64",
          np.multiply),
     Case(
@@ -105,9 +107,6 @@ CASES = [
          lambda a, b: a.view("u1") // b),
     Case("8-bit storage, without Int8", ("i8", "i8"), [1, 127], [2, 1], "%r = arith.addi %a, %b : i8", add,
          "--target vulkan1.2 --cap=+StorageBuffer8BitAccess"),
-    Case("`cf.cond_br`", I32, [1, 5], [3, 4],
-         "%c = arith.cmpi slt, %a, %b : i32\ncf.cond_br %c, ^end(%a : i32), ^end(%b : i32)\n^end(%r: i32):",
-         np.minimum),
     Case("`scf.index_switch`", I32, [1, 5], [3, 4],
          "%r = scf.index_switch %x -> i32\ncase 0 { scf.yield %a : i32 }\ndefault { scf.yield %b : i32 }",
          lambda a, b: np.array([a[0], b[1]])),
@@ -159,7 +158,9 @@ def outcome(case: Case, lowering: str, folder: Path) -> str:
         return "right" if np.array_equal(got, case.right(*case.arrays())) else f"**wrong**: {shown(got)}"
     if "crashed" in done.stderr:
         return "crashes"
-    return "invalid SPIR-V" if "valid" in done.stderr else "refused"
+    if "mlir-opt crashes" in done.stderr:
+        return "not tried, since it crashes `mlir-opt`"
+    return "invalid SPIR-V" if "spirv-val" in done.stderr else "refused"
 
 
 def main() -> None:
