@@ -3,9 +3,9 @@
 #include "compiler/driver/Host.h"
 #include "compiler/driver/KernelCache.h"
 #include "compiler/driver/Names.h"
-#include "compiler/driver/Stock.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/FileTarget.h"
 #include "compiler/passes/Pipeline.h"
 
 namespace texel {

@@ -11,7 +11,4 @@ namespace texel {
 void lowerByStock(Workspace &workspace, ModuleOp module, Lowering &lowering,
                   function_ref<void(const std::string &)> afterPass);
 
-/// The target that a file's `spirv.target_env` describes.
-std::optional<Target> targetOfFile(Operation *kernel);
-
 } // namespace texel

@@ -7,6 +7,15 @@
 namespace texel {
 namespace {
 
+/// Gives each source line's result a statement of its own, so that the lines of the two correspond.
+template <class Compiler> class LineByLine : public Compiler {
+public:
+  explicit LineByLine(const Words &module) : Compiler(module) {
+    for (uint32_t id : lineResults(module))
+      this->forced_temporaries.insert(id);
+  }
+};
+
 std::string translate(spirv_cross::CompilerGLSL &compiler, bool vulkanGlsl) {
   spirv_cross::CompilerGLSL::Options options = compiler.get_common_options();
   options.version = 450;
@@ -18,18 +27,18 @@ std::string translate(spirv_cross::CompilerGLSL &compiler, bool vulkanGlsl) {
 
 std::string translate(const Words &module, Language language) {
   if (language == Language::Glsl) {
-    spirv_cross::CompilerGLSL glsl(module);
+    LineByLine<spirv_cross::CompilerGLSL> glsl(module);
     return translate(glsl, true);
   }
   if (language == Language::Hlsl) {
-    spirv_cross::CompilerHLSL hlsl(module);
+    LineByLine<spirv_cross::CompilerHLSL> hlsl(module);
     spirv_cross::CompilerHLSL::Options options;
     options.shader_model = 62;
     options.enable_16bit_types = true;
     hlsl.set_hlsl_options(options);
     return translate(hlsl, false);
   }
-  spirv_cross::CompilerMSL msl(module);
+  LineByLine<spirv_cross::CompilerMSL> msl(module);
   spirv_cross::CompilerMSL::Options options;
   options.set_msl_version(2, 3);
   msl.set_msl_options(options);

@@ -23,6 +23,9 @@ struct StrippedModule {
 };
 StrippedModule stripLines(const Words &module);
 
+/// The ids of the values that end a source line's instructions.
+std::vector<uint32_t> lineResults(const Words &module);
+
 Listing disassemble(const StrippedModule &module);
 
 /// GLSL, HLSL or MSL, from a module with its lines.

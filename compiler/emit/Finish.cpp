@@ -151,26 +151,4 @@ private:
 
 Words finishModule(const Words &serialized, const Shader &shader) { return Finisher(serialized).run(shader); }
 
-StrippedModule stripLines(const Words &module) {
-  Binary binary = Binary::of(module);
-  StrippedModule stripped;
-  uint32_t line = 0;
-  bool inFunction = false;
-  std::erase_if(binary.instructions, [&](const Instruction &instruction) {
-    Op opcode = instruction.opcode;
-    if (opcode == Op::OpLine || opcode == Op::OpNoLine)
-      line = opcode == Op::OpLine ? instruction.operands[1] : 0;
-    if (opcode == Op::OpLine || opcode == Op::OpNoLine || opcode == Op::OpString)
-      return true;
-    inFunction |= opcode == Op::OpFunction;
-    bool hasLine = inFunction
-                       ? opcode != Op::OpLabel && opcode != Op::OpFunction && opcode != Op::OpFunctionEnd
-                       : opcode == Op::OpVariable;
-    stripped.sourceLines.push_back(hasLine ? line : 0);
-    return false;
-  });
-  stripped.words = binary.words();
-  return stripped;
-}
-
 } // namespace texel

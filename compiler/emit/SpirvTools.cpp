@@ -42,8 +42,8 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
     optimizer.RegisterPass(spvtools::CreateSSARewritePass());
     optimizer.RegisterPass(spvtools::CreateIfConversionPass());
     optimizer.RegisterPass(spvtools::CreateRedundancyEliminationPass());
-    optimizer.RegisterPass(spvtools::CreateBlockMergePass());
   }
+  optimizer.RegisterPass(spvtools::CreateBlockMergePass());
   optimizer.RegisterPass(spvtools::CreateEliminateDeadConstantPass());
   optimizer.RegisterPass(spvtools::CreateCompactIdsPass());
   spvtools::OptimizerOptions options;

@@ -82,6 +82,10 @@ Value Converter::convertArithmetic(Operation *op, ValueRange in) {
     return instruction.getGlsl() ? writer_.glslInstruction(instruction.getOpcode(), type, in)
                                  : writer_.instruction(static_cast<spv::Op>(instruction.getOpcode()), type,
                                                        SmallVector<Word>(in.begin(), in.end()));
+  // The same sum, and easier to read than one with 4294967295.
+  if (auto sum = dyn_cast<arith::AddIOp>(op); sum && type.isInteger(32))
+    if (int64_t addend = getConstantIntValue(sum.getRhs()).value_or(0); addend < 0)
+      return writer_.op("ISub", type, {in[0], writer_.word(-addend)});
   if (isa<arith::IndexCastOp>(op))
     return in[0];
   if (isa<arith::BitcastOp>(op))
