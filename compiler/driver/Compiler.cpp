@@ -6,6 +6,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/FileTarget.h"
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/Pipeline.h"
 
 namespace texel {
@@ -158,10 +159,12 @@ Program compile(const CompileRequest &request) {
   }
   checkNames(request.choices, program.signature, signatures);
   thread_local KernelCache cache;
-  for (auto [job, signature] : llvm::zip(jobs, signatures))
-    program.kernels.push_back(cache.compile(workspace, *extractKernel(job.function, signature),
-                                            loweringOf(job, request, program.signature),
-                                            {request.listings, request.stages}));
+  for (auto [job, signature] : llvm::zip(jobs, signatures)) {
+    OwningOpRef<ModuleOp> alone = extractKernel(job.function, signature);
+    if (program.signature.isPipeline)
+      kernelIn(*alone)->setAttr(attr::kInPipeline, UnitAttr::get(workspace.context()));
+    program.kernels.push_back(cache.compile(workspace, *alone, loweringOf(job, request, program.signature), {request.listings, request.stages}));
+  }
   recordSpecialized(request, program);
   program.warnings = workspace.takeWarnings();
   return program;

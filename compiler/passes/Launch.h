@@ -25,6 +25,12 @@ namespace attr {
 constexpr llvm::StringLiteral kInGrid = "texel.in_grid";
 /// On a `texel.load` whose indices may be out of range, where the hardware gives zero.
 constexpr llvm::StringLiteral kLeftToHardware = "texel.left_to_hardware";
+/// On an `scf.if`: pairs of an argument and a dimension, whose extent is a multiple of four where it holds.
+constexpr llvm::StringLiteral kAlignedRows = "texel.aligned_rows";
+/// On an appended buffer: the position of the argument whose memory it shows with other elements.
+constexpr llvm::StringLiteral kViewOf = "texel.view_of";
+/// On a kernel that a pipeline launches.
+constexpr llvm::StringLiteral kInPipeline = "texel.in_pipeline";
 } // namespace attr
 
 /// The grid's size along an axis, as an i32.

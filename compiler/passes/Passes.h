@@ -14,7 +14,7 @@ PassFunction describeKernel, inlineHelpers, lowerLoops, resolveMemrefs, lowerTab
 PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
     shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
-PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, claimWords, lowerFields;
+PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields;
 // spirv/: replaces the kernel by a `spirv.module`.
 PassFunction convertToSpirv;
 

@@ -43,6 +43,7 @@ constexpr PassInfo kPipeline[] = {
     {"lower-images", "Turn image accesses into instructions or buffer accesses", lowerImages},
     {"flatten", "Give memrefs rank 1 and a storage class", flattenMemrefs},
     kSimplify,
+    {"widen", "Move four neighbouring elements of a buffer at once", widenAccesses},
     {"claim-words", "Find narrow stores that need no atomics", claimWords},
     // Last of all that asks the host for values.
     {"lower-fields", "Lay out the push constants", lowerFields},

@@ -50,15 +50,81 @@ bool hasRows(func::FuncOp kernel) {
                       [](gpu::GlobalIdOp id) { return id.getDimension() == gpu::Dimension::y; });
 }
 
+/// Whether an index of the source moves with the invocation's x, one for one.
+bool followsX(Value index, unsigned depth = 0) {
+  Operation *op = depth < 8 ? index.getDefiningOp() : nullptr;
+  if (auto id = dyn_cast_if_present<gpu::GlobalIdOp>(op))
+    return id.getDimension() == gpu::Dimension::x;
+  if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
+    return false;
+  return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
+}
+
+/// Whether neighbouring invocations access neighbouring texels of a row, and nothing else.
+bool isAccessedByRows(Value image) {
+  return llvm::all_of(image.getUsers(), [](Operation *user) {
+    if (isa<memref::MemorySpaceCastOp, memref::CastOp>(user))
+      return isAccessedByRows(user->getResult(0));
+    return isa<memref::DimOp>(user) || (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
+  });
+}
+
+/// What a kernel's memory is like, once modes are chosen.
+struct Traffic {
+  uint32_t widestElement = 0;
+  /// Whether all of it is buffers of words with rows of whole 16 bytes, which texel-widen can serve.
+  bool widens = true;
+};
+
+Traffic trafficOf(func::FuncOp kernel, const Lowering &lowering) {
+  Traffic traffic;
+  for (BlockArgument argument : kernel.getArguments()) {
+    auto type = dyn_cast<MemRefType>(argument.getType());
+    if (!type || type.getRank() < 2 || argument.use_empty())
+      continue;
+    ImageAttr image = imageOf(argument);
+    const FormatInfo *format = image ? &infoOf(*image.getFormat()) : nullptr;
+    traffic.widestElement = std::max<uint32_t>(traffic.widestElement, format && !format->compressed ? format->bytes : bufferedBytes(argument));
+    std::optional<Shape> shape = lowering.knownShape(argument);
+    traffic.widens &= bufferedBytes(argument) == 4 && shape && shape->back() % 4 == 0;
+  }
+  return traffic;
+}
+
+/// Smaller images leave the GPU idle if each invocation takes a block, and gain nothing from a buffer.
+bool isLarge(const std::optional<Shape> &shape) { return !shape || elementCount(*shape) >= (1 << 20); }
+
 } // namespace
 
-ImageMode preferredMode(BlockArgument, const Lowering &) { return ImageMode::Fetch; }
+uint32_t bufferedBytes(BlockArgument memref) {
+  if (ImageAttr image = imageOf(memref))
+    return image.getMode() == ImageMode::Buffer ? infoOf(*image.getFormat()).bytes : 0;
+  return elementTypeOf(getElementTypeOrSelf(memref))->bytes();
+}
+
+ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
+  // Texels of 32-bit channels need no decoding. Passes of a pipeline would have to copy between modes.
+  const FormatInfo &format = infoOf(*imageOf(image).getFormat());
+  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !image.getOwner()->getParentOp()->hasAttr(attr::kInPipeline) &&
+                     isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
+  return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
+}
 
 Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
   Work work = workOf(kernel);
-  if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.operations > kUnrollBudget)
+  std::optional<uint32_t> grid = Launch::of(kernel).grid.argument;
+  if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.operations > kUnrollBudget ||
+      (grid && !isLarge(lowering.knownShape(kernel.getArgument(*grid)))))
     return {1, 1, 1};
-  return {1, 4, 1};
+  Traffic traffic = trafficOf(kernel, lowering);
+  bool stencil = work.loads > 2;
+  // Each point keeps its sums in registers, so long ones leave room for fewer.
+  bool heavy = stencil && work.operations > 16 * work.loads && work.loads < 49;
+  if (traffic.widestElement > 8)
+    return {1, !stencil ? 1U : work.loads >= 49 ? 8U : 4U, 1};
+  if (traffic.widens)
+    return {4, stencil ? 4U : 1U, 1};
+  return {1, stencil && !heavy ? 8U : 4U, 1};
 }
 
 Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {

@@ -5,6 +5,9 @@
 
 namespace texel {
 
+/// The size of an argument's elements if it is, or will become, a buffer; else 0.
+uint32_t bufferedBytes(BlockArgument memref);
+
 /// The mode that `auto` takes if the target has it natively.
 ImageMode preferredMode(BlockArgument image, const Lowering &lowering);
 

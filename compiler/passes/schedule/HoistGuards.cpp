@@ -51,9 +51,12 @@ public:
         span.form.constant = end;
         interior_ = emit_.both(interior_, emit_.inRange(span.form.emit(emit_), span.extent));
       }
+    SmallVector<int32_t> alignedRows = requireAlignedRows();
     Block *body = guard_.thenBlock();
     emit_.createBlock(&guard_.getThenRegion());
     auto versions = scf::IfOp::create(emit_, TypeRange(), interior_, false, false);
+    if (!alignedRows.empty())
+      versions->setAttr(attr::kAlignedRows, emit_.getDenseI32ArrayAttr(alignedRows));
     scf::YieldOp::create(emit_);
     versions.getThenRegion().getBlocks().splice(versions.getThenRegion().end(),
                                                 guard_.getThenRegion().getBlocks(), body);
@@ -63,6 +66,20 @@ public:
   }
 
 private:
+  /// texel-widen can serve a block of four columns only where a buffer's rows start on 16 bytes.
+  SmallVector<int32_t> requireAlignedRows() {
+    SmallVector<int32_t> pairs;
+    for (BlockArgument argument : guard_->getBlock()->getArguments()) {
+      auto type = dyn_cast<MemRefType>(argument.getType());
+      if (launch_.block[0] % 4 != 0 || !type || type.getRank() < 2 || !type.isDynamicDim(type.getRank() - 1) || bufferedBytes(argument) != 4)
+        continue;
+      Value rest = emit_.bitAnd(extentOf(emit_, emit_.getLoc(), argument, type.getRank() - 1), emit_.i32(3));
+      interior_ = emit_.both(interior_, emit_.compare(arith::CmpIPredicate::eq, rest, emit_.i32(0)));
+      pairs.append({static_cast<int32_t>(argument.getArgNumber()), static_cast<int32_t>(type.getRank() - 1)});
+    }
+    return pairs;
+  }
+
   /// The tests that texel-map-grid made for a block's points; the user's own may well be false in the
   /// interior.
   bool testsGrid(Operation *test) { return test->getLoc() == guard_.getLoc(); }

@@ -71,6 +71,11 @@ Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
   return arith::ConstantOp::create(emit, cast<TypedAttr>(contents.getValues<Attribute>()[position]));
 }
 
+bool ignoresSign(Operation *user) {
+  return isa<math::AbsFOp, LengthOp>(user) ||
+         (isa<arith::MulFOp, DotOp>(user) && user->getOperand(0) == user->getOperand(1));
+}
+
 bool mayFold(Operation *op) {
   // Later passes expect an index as a cast; and a narrow constant needs a capability that a narrow store does
   // not.
@@ -148,6 +153,12 @@ private:
   void merge(Operation *op) {
     if (!dependsOnOperandsAlone(op))
       return;
+    if (isa<arith::SubFOp>(op) && llvm::all_of(op->getUsers(), ignoresSign)) {
+      // Neighbours in a block often square the same difference, each from its own side.
+      op->setOperands({op->getOperand(1), op->getOperand(0)});
+      if (!known_.contains(op))
+        op->setOperands({op->getOperand(1), op->getOperand(0)});
+    }
     auto [twin, isNew] = known_.insert(op);
     if (!isNew) {
       if (*twin != op)

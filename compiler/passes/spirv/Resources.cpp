@@ -25,6 +25,16 @@ std::optional<Sampler> samplerOf(ImageInstructionOp instruction) {
                  instruction.getCompare()};
 }
 
+func::FuncOp kernelOf(BlockArgument argument) { return cast<func::FuncOp>(argument.getOwner()->getParentOp()); }
+
+bool sharesMemory(BlockArgument buffer) {
+  func::FuncOp kernel = kernelOf(buffer);
+  return llvm::any_of(llvm::seq(kernel.getNumArguments()), [&](unsigned position) {
+    auto original = kernel.getArgAttrOfType<IntegerAttr>(position, attr::kViewOf);
+    return original && (position == buffer.getArgNumber() || original.getInt() == buffer.getArgNumber());
+  });
+}
+
 template <class Effect> bool anyUserHas(Value memref) {
   return llvm::any_of(memref.getUsers(), [&](Operation *user) {
     return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) || hasEffect<Effect>(user, memref);
@@ -46,6 +56,7 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
   if (binding.kind == BindingKind::StorageImage || binding.kind == BindingKind::StorageBuffer) {
     decorate(!binding.written, "non_writable");
     decorate(!binding.read, "non_readable");
+    decorate(binding.written && sharesMemory(argument), "aliased");
     // Under the Vulkan memory model each access says this for itself.
     bool isVolatile = hasAttribute(argument, attr::kVolatile);
     decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),
@@ -143,13 +154,15 @@ void Resources::declareBuffer(BlockArgument buffer) {
   Binding binding{.name = argumentName(buffer),
                   .argument = buffer.getArgNumber(),
                   .kind = space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer};
-  if (auto role = cast<func::FuncOp>(buffer.getOwner()->getParentOp())
+  if (auto role = kernelOf(buffer)
                       .getArgAttrOfType<StringAttr>(binding.argument, attr::kRole)) {
     binding.role = *fromName<BindingRole>(role.getValue());
     binding.argument = 0;
   } else if (ImageAttr image = imageOf(buffer)) {
     binding.format = *image.getFormat();
   }
+  if (auto original = kernelOf(buffer).getArgAttrOfType<IntegerAttr>(buffer.getArgNumber(), attr::kViewOf))
+    binding.argument = original.getInt();
   Type element = type.getElementType();
   requireStorage(element, space);
   uint32_t stride = elementTypeOf(element)->bytes();
