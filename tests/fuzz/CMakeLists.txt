@@ -4,7 +4,6 @@ if(NOT TARGET texel_image OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 set(root "${PROJECT_SOURCE_DIR}")
 file(GLOB parsers "${root}/viewer/image/formats/*.cpp" "${root}/viewer/image/Fit*.cpp")
-list(FILTER parsers EXCLUDE REGEX "/Exr.cpp$")
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL FuzzParsers.cpp ${parsers} "${root}/viewer/image/Load.cpp"
                "${root}/compiler/target/Profiles.cpp" "${root}/compiler/core/Blocks.cpp"
                "${root}/compiler/core/Image.cpp")
