@@ -274,7 +274,7 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
   }
   if (isa<math::ClampFOp>(op)) {
     emit.flags = flags;
-    return {emit.make<arith::MinimumFOp>(emit.make<arith::MaximumFOp>(x, in[1]), y)};
+    return {clamp(x, in[1], y)};
   }
   return {};
 }

@@ -97,7 +97,7 @@ std::optional<Capability> capabilityFor(Operation *op) {
   if (isa<gpu::ShuffleOp>(op))
     return Capability::GroupNonUniformShuffle;
   if (isa<gpu::SubgroupBroadcastOp>(op))
-    return Capability::GroupNonUniformBallot;
+    return op->getNumOperands() == 1 ? Capability::GroupNonUniformBallot : Capability::GroupNonUniformShuffle;
   if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::SubgroupSizeOp, gpu::NumSubgroupsOp>(op))
     return Capability::GroupNonUniform;
   return std::nullopt;
