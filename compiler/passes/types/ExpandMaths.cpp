@@ -272,6 +272,13 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
     Term whole = floor(abs(x));
     return {copySign(select(abs(x) - whole >= 0.5, whole + 1, whole), x)};
   }
+  // lavapipe's own instruction truncates an f64.
+  if (isa<math::RoundEvenOp>(op) && x.width() == 64) {
+    Term whole = floor(abs(x));
+    Term rest = abs(x) - whole;
+    Term up = (rest > 0.5) | (equal(rest, 0.5) & unequal(floor(whole * 0.5) * 2, whole));
+    return {copySign(select(up, whole + 1, whole), x)};
+  }
   if (isa<math::ClampFOp>(op)) {
     emit.flags = flags;
     return {clamp(x, in[1], y)};

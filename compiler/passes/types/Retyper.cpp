@@ -33,11 +33,12 @@ LogicalResult Retyper::run(func::FuncOp kernel) {
 SmallVector<Type> Retyper::convertTypes(TypeRange types) const {
   SmallVector<Type> converted;
   for (Type type : types) {
-    SmallVector<Type, 2> parts = partsOf(getElementTypeOrSelf(type));
-    for (Type part : parts)
-      converted.push_back(withLanes(part, lanesOf(type)));
-    if (parts.empty())
+    if (!changes(type)) {
       converted.push_back(type);
+      continue;
+    }
+    for (Type part : partsOf(getElementTypeOrSelf(type)))
+      converted.push_back(withLanes(part, lanesOf(type)));
   }
   return converted;
 }
@@ -78,12 +79,12 @@ Terms Retyper::lookUp(Formula &emit, ValueRange values) const {
 
 void Retyper::record(ValueRange originals, ValueRange parts) {
   for (Value original : originals) {
-    size_t count = partsOf(getElementTypeOrSelf(original)).size();
-    if (count == 0)
+    size_t count = convertTypes(original.getType()).size();
+    if (!changes(original.getType()))
       original.replaceAllUsesWith(parts.front());
     else
       parts_[original] = parts.take_front(count);
-    parts = parts.drop_front(std::max<size_t>(count, 1));
+    parts = parts.drop_front(count);
   }
 }
 

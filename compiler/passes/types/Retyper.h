@@ -22,7 +22,10 @@ protected:
   /// The parts of all of an operation's results, from those of all its operands. Nothing if it is unknown.
   virtual std::optional<Terms> rewrite(Formula &emit, Operation *op, ArrayRef<Term> operands) = 0;
 
-  bool changes(Type type) const { return !partsOf(getElementTypeOrSelf(type)).empty(); }
+  /// A memref stays, whatever its elements.
+  bool changes(Type type) const {
+    return !isa<MemRefType>(type) && !partsOf(getElementTypeOrSelf(type)).empty();
+  }
   /// The types of the parts, in order; a type that stays is its own part.
   SmallVector<Type> convertTypes(TypeRange types) const;
   Lowering &lowering() const { return lowering_; }
