@@ -73,6 +73,33 @@ SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp hold
   return grid;
 }
 
+/// Turns what the region uses from outside into its arguments, and returns those. Constants and views are made
+/// again inside, so that the kernel gets whole memrefs, each once.
+SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
+  SetVector<Value> used;
+  getUsedValuesDefinedAbove(region, used);
+  auto builder = OpBuilder::atBlockBegin(&region.front());
+  SmallVector<Value> captured;
+  IRMapping inside;
+  std::function<void(Value)> bringIn = [&](Value value) {
+    Operation *source = value.getDefiningOp();
+    if (inside.contains(value))
+      return;
+    if (source && (source->hasTrait<OpTrait::ConstantLike>() || isView(source) || deviceValues.contains(value))) {
+      llvm::for_each(source->getOperands(), bringIn);
+      builder.clone(*source, inside);
+    } else {
+      inside.map(value, region.addArgument(value.getType(), value.getLoc()));
+      captured.push_back(value);
+    }
+  };
+  for (Value value : used) {
+    bringIn(value);
+    replaceAllUsesInRegionWith(value, inside.lookup(value), region);
+  }
+  return captured;
+}
+
 } // namespace
 
 bool DeviceValues::contains(Value value) {
@@ -110,14 +137,7 @@ Outlined outline(Operation *op, DeviceValues &deviceValues, const std::string &n
     op->moveBefore(end);
   }
 
-  // Constants and views are made again inside, so that the kernel gets whole memrefs, each once.
-  auto remade = [&](Operation *source) {
-    return source->hasTrait<OpTrait::ConstantLike>() || isView(source) ||
-           (source->getNumResults() == 1 && deviceValues.contains(source->getResult(0)));
-  };
-  IRRewriter rewriter(emit.getContext());
-  result.operands = makeRegionIsolatedFromAbove(rewriter, holder.getRegion(), remade);
-  body = &holder.getRegion().front();
+  result.operands = isolate(holder.getRegion(), deviceValues);
 
   auto entry = holder->getParentOfType<func::FuncOp>();
   emit.clearInsertionPoint();
@@ -127,7 +147,6 @@ Outlined outline(Operation *op, DeviceValues &deviceValues, const std::string &n
   // Every launch gives its own grid; this one keeps a loop inside from passing for a whole-image loop.
   result.kernel->setAttr("texel.grid", emit.getI64ArrayAttr({1}));
   for (auto [position, operand] : llvm::enumerate(result.operands)) {
-    result.kernel.getArgument(position).setLoc(operand.getLoc());
     if (std::string given = nameOf(operand); !given.empty())
       result.kernel.setArgAttr(position, attr::kName, emit.getStringAttr(given));
   }

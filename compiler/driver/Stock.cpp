@@ -119,7 +119,7 @@ void lowerByStock(Workspace &workspace, ModuleOp module, Lowering &lowering,
   afterPass("upstream-form");
 
   runStockPass(workspace, module, memref::createFoldMemRefAliasOpsPass(), afterPass);
-  // convert-gpu-to-spirv has none of these three's patterns.
+  // convert-gpu-to-spirv lacks these two's patterns.
   runStockPass(workspace, module, createConvertMathToSPIRVPass(), afterPass);
   runStockPass(workspace, module, createConvertIndexToSPIRVPass(), afterPass);
   runStockPass(workspace, module, createConvertGPUToSPIRVPass(), afterPass);

@@ -17,6 +17,7 @@ public:
 
   Words run(const Shader &shader) {
     survey();
+    std::vector<Instruction> names = blockNames(shader);
     std::vector<Instruction> kept;
     bool inMarker = false;
     for (Instruction &instruction : binary_.instructions) {
@@ -34,7 +35,6 @@ public:
     if (importsGlsl_)
       kept.insert(find([](Op op) { return op == Op::OpMemoryModel; }),
                   Instruction{Op::OpExtInstImport, {glslSet_}}.addText(kGlslSet));
-    std::vector<Instruction> names = blockNames(shader);
     kept.insert(find([](Op op) { return op == Op::OpName; }), names.begin(), names.end());
     binary_.instructions = std::move(kept);
     return binary_.words();
@@ -64,6 +64,8 @@ private:
 
   /// What is there only for the markers' sake, or for the serialiser's.
   bool isScaffolding(const Instruction &instruction) const {
+    if (instruction.opcode == Op::OpName && blocks_.contains(instruction.operands[0]))
+      return true;
     if (instruction.opcode == Op::OpName || instruction.opcode == Op::OpDecorate)
       return markers_.contains(instruction.operands[0]);
     if (instruction.opcode == Op::OpTypeFunction)
@@ -109,7 +111,6 @@ private:
 
   std::vector<Instruction> blockNames(const Shader &shader) {
     std::vector<Instruction> names;
-    std::set<uint32_t> named;
     auto spilled = std::ranges::find(shader.bindings, BindingRole::SpilledFields, &Binding::role);
     std::map<uint32_t, uint32_t> bindings;
     for (const Instruction &instruction : binary_.instructions) {
@@ -123,7 +124,7 @@ private:
       bool pushed = storage == spv::StorageClass::PushConstant;
       uint32_t block = pointees_[operands[0]];
       if ((!pushed && storage != spv::StorageClass::StorageBuffer && storage != spv::StorageClass::Uniform) ||
-          !named.insert(block).second)
+          !blocks_.insert(block).second)
         continue;
       names.push_back(Instruction{Op::OpName, {block}}.addText(names_[operands[1]] + "_block"));
       bool holdsFields = pushed || bindings[operands[1]] == spilled - shader.bindings.begin();
@@ -141,6 +142,7 @@ private:
   std::map<uint32_t, std::string> names_;
   std::map<uint32_t, uint32_t> pointees_;
   std::set<uint32_t> markers_;
+  std::set<uint32_t> blocks_;
   std::set<uint32_t> functionTypes_;
   uint32_t void_ = 0;
   uint32_t glslSet_ = 0;

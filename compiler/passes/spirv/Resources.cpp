@@ -12,10 +12,14 @@ spirv::StorageClass storageOf(MLIRContext *context, Space space) {
   return cast<spirv::StorageClassAttr>(spaceAttribute(context, space)).getValue();
 }
 
-Type blockOf(ArrayRef<Type> members, ArrayRef<uint32_t> offsets) {
-  spirv::StructType::StructDecorationInfo block(spirv::Decoration::Block,
-                                                UnitAttr::get(members[0].getContext()));
-  return spirv::StructType::get(members, offsets, {}, block);
+/// Each block is a type of its own: GLSL cannot name two variables of one block type as the user did.
+Type blockOf(const std::string &name, ArrayRef<Type> members, ArrayRef<uint32_t> offsets) {
+  MLIRContext *context = members[0].getContext();
+  spirv::StructType::StructDecorationInfo decoration(spirv::Decoration::Block, UnitAttr::get(context));
+  // An earlier kernel may have given the name another body.
+  for (std::string unique = name + "_block";; unique += "_")
+    if (auto block = spirv::StructType::getIdentified(context, unique); succeeded(block.trySetBody(members, offsets, {}, decoration)))
+      return block;
 }
 
 std::optional<Sampler> samplerOf(ImageInstructionOp instruction) {
@@ -171,7 +175,7 @@ void Resources::declareBuffer(BlockArgument buffer) {
     uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
     array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
   }
-  memories_[buffer] = {writer_.declare(binding.name, blockOf(array, 0), storageOf(type.getContext(), space),
+  memories_[buffer] = {writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space),
                                        bind(binding, buffer)),
                        {},
                        0};
@@ -203,7 +207,7 @@ void Resources::declareFields(func::FuncOp kernel, Space space) {
   writer_.setLoc(kernel.getLoc());
   Binding binding{.name = "spilled", .role = BindingRole::SpilledFields, .kind = BindingKind::UniformBuffer};
   SpirvWriter::Variable variable = writer_.declare(
-      spilled ? binding.name : "push", blockOf(members, offsets), storageOf(kernel.getContext(), space),
+      spilled ? binding.name : "push", blockOf(spilled ? binding.name : "push", members, offsets), storageOf(kernel.getContext(), space),
       spilled ? bind(binding, nullptr) : SmallVector<NamedAttribute>());
   for (auto [member, owner] : llvm::enumerate(owners))
     memories_[owner] = {variable, {}, member};
