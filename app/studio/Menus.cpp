@@ -107,7 +107,7 @@ void startFinding(Ui &ui, bool replacing) {
     ui.source.query.text = ui.editor().selectedText();
   ui.source.finding = true;
   ui.source.replacing = replacing;
-  ui.source.focusFind = 1;
+  ui.source.focusBox = FindBox::Find;
   ui.focus = Pane::Source;
 }
 

@@ -14,7 +14,7 @@ struct LoopCounters {
   double drawMilliseconds = 0;
   /// From the last keystroke until the frame after it had been presented.
   double keystrokeShownMilliseconds = 0;
-  /// From the last edit's keystroke until its code had arrived, until a frame with that code had been
+  /// From the last edit's keystroke until its code was ready, until a frame with that code had been
   /// presented, and until a frame with its pixels had; 0 until then.
   double codeMilliseconds = 0;
   double codeShownMilliseconds = 0;

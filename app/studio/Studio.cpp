@@ -174,7 +174,7 @@ void Studio::measureLatency(bool presented) {
     return;
   double elapsed = 1000 * secondsSince(edited_);
   if (counters_.codeMilliseconds == 0)
-    counters_.codeMilliseconds = elapsed;
+    counters_.codeMilliseconds = std::chrono::duration<double, std::milli>(side.build->finished - edited_).count();
   if (presented && counters_.codeShownMilliseconds == 0)
     counters_.codeShownMilliseconds = elapsed;
   if (presented && side.outcome && side.outcome->order.build == side.build && !work_.preview.busy())

@@ -14,12 +14,14 @@ enum class InspectorTab : uint8_t { Inputs, Choices, Target };
 enum class ReportTab : uint8_t { Problems, Notes, Passes, Diff, Check, Tune, Debug };
 enum class CompareMode : uint8_t { B, A, SideBySide, Wipe, Difference };
 
+enum class FindBox : uint8_t { Find, Replace };
+
 struct SourceState {
   CodeView view;
   bool finding = false;
   bool replacing = false;
-  /// Frames for which the find box still asks for the keyboard.
-  int focusFind = 0;
+  /// The box that is about to get the keyboard.
+  std::optional<FindBox> focusBox;
   Query query;
   std::string replacement;
   /// Of this query in this revision.

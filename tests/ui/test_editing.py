@@ -57,10 +57,11 @@ def test_code_is_linked_both_ways(flat):
     multiply = next(i for i, line in enumerate(state["spirv"].split("\n"), 1) if "OpFMul" in line)
     flat.box(f"spirv/{multiply}")
 
-    flat.go_to_line(12)
+    
     store = next(i for i, line in enumerate(state["shader"].split("\n"), 1) if "imageStore" in line)
+    flat.keys("ctrl+2", "F6", "ctrl+End")
     flat.box(f"shader/{store}")
-    flat.keys("ctrl+Home")
+    flat.keys("ctrl+1", "ctrl+Home")
     flat.wait(lambda state: state["linkedLine"] == 1)
     flat.click(f"shader/{store}")
     flat.wait(lambda state: state["linkedLine"] == 12)
@@ -103,6 +104,7 @@ def test_no_control_is_clipped_on_a_small_or_a_large_screen(start, flat_file, tm
     for size in (1280, 720), (2560, 1440):
         screen = Screen(*size)
         studio = start(flat_file, on=screen)
+        studio.settle(lambda state: state["runs"] > 0)
         studio.keys("ctrl+p")
         controls = studio.settle(lambda state: "compare/Wipe" in state["controls"])["controls"]
         panes = [box for name, box in controls.items() if name.endswith(" pane")]

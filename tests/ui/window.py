@@ -14,6 +14,8 @@ from harness import TEXEL
 
 # Only a failing test waits this long.
 PATIENCE_SECONDS = 120
+# GLFW takes two presses of a key in one millisecond for one.
+KEY_MILLISECONDS = 4
 
 State = dict[str, Any]
 Found = TypeVar("Found")
@@ -90,12 +92,12 @@ class Studio:
     def keys(self, *chords: str) -> None:
         """Returns once the studio has taken them."""
         before = self.state()["keystrokes"]
-        self.xdotool("key", "--delay", 0, *chords)
+        self.xdotool("key", "--delay", KEY_MILLISECONDS, *chords)
         self.wait(lambda state: state["keystrokes"] >= before + len(chords))
 
     def type(self, text: str) -> None:
         before = self.state()["keystrokes"]
-        self.xdotool("type", "--delay", 0, "--", text.replace("\n", "\r"))
+        self.xdotool("type", "--delay", KEY_MILLISECONDS, "--", text.replace("\n", "\r"))
         # A space counts as a key and as a character.
         self.wait(lambda state: state["keystrokes"] >= before + len(text) + text.count(" "))
 

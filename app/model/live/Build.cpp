@@ -1,5 +1,7 @@
 #include "app/model/live/Build.h"
 
+#include "app/model/live/Linking.h"
+
 #include <algorithm>
 
 namespace texel {
@@ -99,6 +101,8 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
   build->target = std::move(request.target);
   build->spirv = joinListings(build->program, Language::SpirvAssembly);
   build->shader = joinListings(build->program, order.language);
+  build->inlinedLines = findInlinedLines(build->spirv, build->shader);
+  build->finished = Clock::now();
   build->milliseconds = 1000 * secondsSince(start);
   return last_ = std::move(build);
 }

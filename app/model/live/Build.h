@@ -30,9 +30,12 @@ struct Build {
   /// Every kernel's, in turn.
   Listing spirv;
   Listing shader;
+  /// See Linking.h.
+  std::map<uint32_t, uint32_t> inlinedLines;
   /// Why `order.probe` could not be taken; the rest is built without it.
   std::string probeError;
   double milliseconds = 0;
+  Clock::time_point finished;
 
   const Signature &signature() const { return program.signature; }
 };

@@ -66,8 +66,10 @@ void drawListing(Ui &ui, Pane pane) {
   }
   if (std::exchange(state.difference, session.diff()) != session.diff())
     state.diff.invalidate();
+  auto inlined = ui.build()->inlinedLines.find(ui.linkedLine);
+  uint32_t linked = !isSpirv && inlined != ui.build()->inlinedLines.end() ? inlined->second : ui.linkedLine;
   bool moved = std::exchange(state.linkSerial, ui.linkSerial) != ui.linkSerial;
-  if (auto line = std::ranges::find(listing.sourceLines, ui.linkedLine);
+  if (auto line = std::ranges::find(listing.sourceLines, linked);
       (moved || renewed) && ui.linkOrigin != pane && ui.linkedLine != 0 &&
       line != listing.sourceLines.end()) {
     state.view.reveal(line - listing.sourceLines.begin());
@@ -77,7 +79,7 @@ void drawListing(Ui &ui, Pane pane) {
 
   const char *name = isSpirv ? "spirv" : "shader";
   auto isLit = [&](size_t line) {
-    return ui.linkedLine != 0 && sourceLineOf(listing, line) == ui.linkedLine;
+    return ui.linkedLine != 0 && sourceLineOf(listing, line) == linked;
   };
   if (diff != nullptr && ui.showDiff) {
     if (std::optional<size_t> line = state.diff.draw(name, *diff, language, fold, isLit))

@@ -34,15 +34,31 @@ void drawHeader(Ui &ui) {
   endStrip();
 }
 
+/// True on Enter, which leaves the keyboard in the box. Tab moves it to the other.
+bool findBox(Ui &ui, FindBox box, std::string &text, float width) {
+  SourceState &state = ui.source;
+  bool isFind = box == FindBox::Find;
+  if (state.focusBox == box) {
+    ImGui::SetKeyboardFocusHere();
+    state.focusBox.reset();
+  }
+  ImGui::SetNextItemWidth(width);
+  bool entered = textBox(isFind ? "find" : "replacement", text, isFind ? "Find" : "Replace with",
+                         ImGuiInputTextFlags_AutoSelectAll);
+  if (entered)
+    state.focusBox = box;
+  else if (state.replacing && ImGui::IsItemActive() && (ui.take(Key::Tab) || ui.take(Key::Tab, {.shift = true})))
+    state.focusBox = isFind ? FindBox::Replace : FindBox::Find;
+  return entered;
+}
+
 void drawReplaceBar(Ui &ui, float boxWidth) {
   SourceState &state = ui.source;
   TextEditor &editor = ui.editor();
   beginStrip();
-  ImGui::SetNextItemWidth(boxWidth);
-  bool entered = textBox("replacement", state.replacement, "Replace with");
+  bool entered = findBox(ui, FindBox::Replace, state.replacement, boxWidth);
   bool all = entered && ImGui::GetIO().KeyCtrl;
-  if (entered)
-    ImGui::SetKeyboardFocusHere(-1);
+  
   ImGui::SameLine();
   if (button("Replace", Emphasis::Normal, "Enter") || (entered && !all)) {
     if (std::ranges::count(state.matches, editor.selection().range()) > 0)
@@ -60,14 +76,10 @@ void drawFindBar(Ui &ui) {
   TextEditor &editor = ui.editor();
   float boxWidth = std::clamp(ImGui::GetWindowWidth() - px(270), px(60), px(320));
   beginStrip();
-  if (std::exchange(state.focusFind, 0) > 0)
-    ImGui::SetKeyboardFocusHere();
-  ImGui::SetNextItemWidth(boxWidth);
+  
   Query before = state.query;
-  if (textBox("find", state.query.text, "Find", ImGuiInputTextFlags_AutoSelectAll)) {
+  if (findBox(ui, FindBox::Find, state.query.text, boxWidth))
     editor.findNext(state.query, ImGui::GetIO().KeyShift);
-    state.focusFind = 1;
-  }
   for (auto [title, help, key, flag] : {std::tuple{"Aa", "Match case   Alt+C", 'C', &state.query.matchCase},
                                         {"Word", "Whole words   Alt+W", 'W', &state.query.wholeWord}}) {
     ImGui::SameLine();
@@ -104,7 +116,9 @@ void handleKeys(Ui &ui) {
   if (state.finding && ui.focus == Pane::Source && ui.work.assistant.completions().empty() &&
       ui.take(Key::Escape))
     state.finding = false;
-  if (!ui.hasKeyboard(Pane::Source) || state.focusFind > 0)
+  if (!state.finding)
+    state.focusBox.reset();
+  if (!ui.hasKeyboard(Pane::Source) || state.focusBox)
     return ui.work.assistant.dismiss();
   std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
     state.explaining = false;

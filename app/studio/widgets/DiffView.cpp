@@ -85,7 +85,7 @@ std::optional<size_t> DiffView::draw(const char *name, const CodeDiff &diff, Lan
     });
     float y = static_cast<float>(row - rows.begin()) * cell.y;
     if (top + y < view.min.y || top + y + cell.y > view.max.y)
-      ImGui::SetScrollY(std::floor(y - (view.size().y / 4)));
+      ImGui::SetScrollY(y - (std::floor(view.size().y / 4 / cell.y) * cell.y));
   }
 
   std::optional<size_t> clicked;

@@ -1,6 +1,7 @@
 #include "app/model/live/Controls.h"
 #include "app/model/live/Folds.h"
 #include "app/model/live/Highlight.h"
+#include "app/model/live/Linking.h"
 #include "app/model/live/TextEditor.h"
 
 #include <gtest/gtest.h>
@@ -156,6 +157,12 @@ TEST(Folds, HideDeclarationsAndKeepCapabilities) {
                                             "%main = OpFunction %v\nOpLabel\nOpReturn\nOpFunctionEnd",
                                             Language::SpirvAssembly);
   EXPECT_EQ(folds, (std::vector<Fold>{{1, 4, "declarations"}}));
+}
+
+TEST(Linking, AnInlinedValueBelongsToTheStatementThatUsesIt) {
+  Listing spirv{"%a = OpLoad %f %p\n%b = OpFNegate %f %a\n%c = OpLoad %f %q\nOpStore %r %c\nOpStore %p %b", {3, 4, 5, 5, 7}};
+  Listing shader{"r = q;\np = -p;", {5, 7}};
+  EXPECT_EQ(findInlinedLines(spirv, shader), (std::map<uint32_t, uint32_t>{{3, 7}, {4, 7}}));
 }
 
 TEST(Probe, FollowsItsValueAsLinesShift) {
