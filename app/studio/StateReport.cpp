@@ -20,7 +20,7 @@ void writeLines(Json &json, const char *name, const std::vector<std::string> &li
   });
 }
 
-void writeDiff(Json &json, const Workspace &work) {
+void writeDiff(Json &json, const StudioModel &work) {
   const BuildDiff &diff = *work.session.diff();
   std::vector<std::string> changed;
   for (const DiffRow &row : diff.spirv.rows) {
@@ -36,7 +36,7 @@ void writeDiff(Json &json, const Workspace &work) {
 }
 
 void writeResults(Json &json, const Ui &ui) {
-  const Workspace &work = ui.work;
+  const StudioModel &work = ui.work;
   std::vector<std::string> lines;
   for (const Diagnostic &problem : work.session.problems())
     lines.push_back(cat(problem.location.line, ": ", problem.message));

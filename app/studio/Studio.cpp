@@ -71,7 +71,7 @@ private:
   Gui gui_;
   std::unique_ptr<Display> display_;
   Services services_;
-  Workspace work_;
+  StudioModel work_;
   Ui ui_;
   const ImDrawData *frame_ = nullptr;
   PixelSize size_;
@@ -174,7 +174,8 @@ void Studio::measureLatency(bool presented) {
     return;
   double elapsed = 1000 * secondsSince(edited_);
   if (counters_.codeMilliseconds == 0)
-    counters_.codeMilliseconds = std::chrono::duration<double, std::milli>(side.build->finished - edited_).count();
+    counters_.codeMilliseconds =
+        std::chrono::duration<double, std::milli>(side.build->finished - edited_).count();
   if (presented && counters_.codeShownMilliseconds == 0)
     counters_.codeShownMilliseconds = elapsed;
   if (presented && side.outcome && side.outcome->order.build == side.build && !work_.preview.busy())

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/model/live/Folder.h"
-#include "app/model/live/Workspace.h"
+#include "app/model/live/StudioModel.h"
 #include "app/studio/widgets/DiffView.h"
 #include "viewer/display/Display.h"
 
@@ -101,7 +101,7 @@ struct FileDialogState {
 enum class Dialog : uint8_t { None, File, Gallery, Palette, Unsaved };
 
 struct Ui {
-  Workspace &work;
+  StudioModel &work;
   Window &window;
   /// These three are of the current frame. A key that has been acted on is removed.
   FrameInput input;

@@ -57,7 +57,7 @@ def test_code_is_linked_both_ways(flat):
     multiply = next(i for i, line in enumerate(state["spirv"].split("\n"), 1) if "OpFMul" in line)
     flat.box(f"spirv/{multiply}")
 
-    
+
     store = next(i for i, line in enumerate(state["shader"].split("\n"), 1) if "imageStore" in line)
     flat.keys("ctrl+2", "F6", "ctrl+End")
     flat.box(f"shader/{store}")

@@ -1,17 +1,22 @@
-find_package(glfw3 3.3 REQUIRED)
-find_package(Freetype REQUIRED)
+# GLFW is loaded at run time: see Glfw.h.
+find_path(GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
 find_library(IMGUI_LIBRARY NAMES libimgui.a imgui REQUIRED)
-# Debian builds Dear ImGui against its own stb.
-find_library(IMGUI_STB_LIBRARY NAMES libstb.a stb REQUIRED)
 
 add_library(texel_imgui INTERFACE)
 target_include_directories(texel_imgui SYSTEM INTERFACE "${IMGUI_INCLUDE_DIR}")
-target_link_libraries(texel_imgui INTERFACE "${IMGUI_LIBRARY}" "${IMGUI_STB_LIBRARY}" Freetype::Freetype)
+target_link_libraries(texel_imgui INTERFACE "${IMGUI_LIBRARY}")
+# What Debian's static Dear ImGui needs, and then what its static FreeType does.
+foreach(name stb freetype png16 z brotlidec brotlicommon)
+  find_library(IMGUI_NEEDS_${name} NAMES lib${name}.a ${name} REQUIRED)
+  target_link_libraries(texel_imgui INTERFACE "${IMGUI_NEEDS_${name}}")
+endforeach()
 
-texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE glfw
+texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE ${CMAKE_DL_LIBS}
            PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <set> <span> <string> <variant> <vector>)
+
+target_include_directories(texel_display SYSTEM PRIVATE "${GLFW_INCLUDE_DIR}")
 
 set(folder "${PROJECT_SOURCE_DIR}/assets/shaders/display")
 texel_compile_glsl(shaders "${folder}/interface.vert" "${folder}/interface.frag" "${folder}/picture.frag")

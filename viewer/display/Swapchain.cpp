@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
+#include "viewer/display/Glfw.h"
 
 namespace texel::display {
 namespace {
@@ -37,7 +36,7 @@ Owned<VkRenderPass> makeRenderPass(const Vulkan &vk, VkFormat format) {
 
 Swapchain::Swapchain(const Vulkan &vulkan, const Window &window) : vk_(vulkan) {
   VkSurfaceKHR surface = VK_NULL_HANDLE;
-  require(glfwCreateWindowSurface(vk_.instance, window.handle(), nullptr, &surface), "draw to the window");
+  require(glfw().CreateWindowSurface(vk_.instance, window.handle(), nullptr, &surface), "draw to the window");
   surface_ = {surface,
               [&vk = vk_](VkSurfaceKHR doomed) { vk.vkDestroySurfaceKHR(vk.instance, doomed, nullptr); }};
   VkBool32 supported = VK_FALSE;

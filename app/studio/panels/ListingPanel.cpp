@@ -78,9 +78,7 @@ void drawListing(Ui &ui, Pane pane) {
   }
 
   const char *name = isSpirv ? "spirv" : "shader";
-  auto isLit = [&](size_t line) {
-    return ui.linkedLine != 0 && sourceLineOf(listing, line) == linked;
-  };
+  auto isLit = [&](size_t line) { return ui.linkedLine != 0 && sourceLineOf(listing, line) == linked; };
   if (diff != nullptr && ui.showDiff) {
     if (std::optional<size_t> line = state.diff.draw(name, *diff, language, fold, isLit))
       ui.link(sourceLineOf(listing, *line), pane);

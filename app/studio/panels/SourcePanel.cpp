@@ -47,7 +47,8 @@ bool findBox(Ui &ui, FindBox box, std::string &text, float width) {
                          ImGuiInputTextFlags_AutoSelectAll);
   if (entered)
     state.focusBox = box;
-  else if (state.replacing && ImGui::IsItemActive() && (ui.take(Key::Tab) || ui.take(Key::Tab, {.shift = true})))
+  else if (state.replacing && ImGui::IsItemActive() &&
+           (ui.take(Key::Tab) || ui.take(Key::Tab, {.shift = true})))
     state.focusBox = isFind ? FindBox::Replace : FindBox::Find;
   return entered;
 }
@@ -58,7 +59,7 @@ void drawReplaceBar(Ui &ui, float boxWidth) {
   beginStrip();
   bool entered = findBox(ui, FindBox::Replace, state.replacement, boxWidth);
   bool all = entered && ImGui::GetIO().KeyCtrl;
-  
+
   ImGui::SameLine();
   if (button("Replace", Emphasis::Normal, "Enter") || (entered && !all)) {
     if (std::ranges::count(state.matches, editor.selection().range()) > 0)
@@ -76,7 +77,7 @@ void drawFindBar(Ui &ui) {
   TextEditor &editor = ui.editor();
   float boxWidth = std::clamp(ImGui::GetWindowWidth() - px(270), px(60), px(320));
   beginStrip();
-  
+
   Query before = state.query;
   if (findBox(ui, FindBox::Find, state.query.text, boxWidth))
     editor.findNext(state.query, ImGui::GetIO().KeyShift);

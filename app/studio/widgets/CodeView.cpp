@@ -126,7 +126,8 @@ void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
     float below = top + geometry.cell.y + px(4) - geometry.view.max.y;
     // After a jump, show what surrounds the line.
     if (std::max(above, below) > context)
-      ImGui::SetScrollY(ImGui::GetScrollY() - above - (std::floor(geometry.view.size().y / 4 / geometry.cell.y) * geometry.cell.y));
+      ImGui::SetScrollY(ImGui::GetScrollY() - above -
+                        (std::floor(geometry.view.size().y / 4 / geometry.cell.y) * geometry.cell.y));
     else if (above > 0 || below > 0)
       ImGui::SetScrollY(ImGui::GetScrollY() + (above > 0 ? -above : below));
   };

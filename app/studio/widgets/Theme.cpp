@@ -56,7 +56,8 @@ float px(float length) { return std::round(length * currentScale); }
 void applyTheme(Gui &gui, float scale) {
   currentScale = scale;
   auto file = [](std::string_view name) { return findEmbedded(embedded::fonts(), name)->contents; };
-  FontRequest requests[] = {{file("Inter-Regular"), px(15)}, {file("Inter-SemiBold"), px(15)},
+  FontRequest requests[] = {{file("Inter-Regular"), px(15)},
+                            {file("Inter-SemiBold"), px(15)},
                             {file("JetBrainsMono-Regular"), px(16)}};
   currentFonts = gui.setFonts(requests);
 

@@ -160,7 +160,8 @@ TEST(Folds, HideDeclarationsAndKeepCapabilities) {
 }
 
 TEST(Linking, AnInlinedValueBelongsToTheStatementThatUsesIt) {
-  Listing spirv{"%a = OpLoad %f %p\n%b = OpFNegate %f %a\n%c = OpLoad %f %q\nOpStore %r %c\nOpStore %p %b", {3, 4, 5, 5, 7}};
+  Listing spirv{"%a = OpLoad %f %p\n%b = OpFNegate %f %a\n%c = OpLoad %f %q\nOpStore %r %c\nOpStore %p %b",
+                {3, 4, 5, 5, 7}};
   Listing shader{"r = q;\np = -p;", {5, 7}};
   EXPECT_EQ(findInlinedLines(spirv, shader), (std::map<uint32_t, uint32_t>{{3, 7}, {4, 7}}));
 }

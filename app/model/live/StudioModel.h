@@ -21,7 +21,7 @@ struct Notice {
 };
 
 /// What goes wrong in a call becomes a notice, and loses nothing.
-class Workspace {
+class StudioModel {
 public:
   Settings settings;
   Session session;
@@ -36,7 +36,7 @@ public:
   /// Unsaved work of studios that were killed; the first is on offer.
   std::vector<Remains> remains;
 
-  Workspace(Services &services, Settings loaded, const OpenedFile &first);
+  StudioModel(Services &services, Settings loaded, const OpenedFile &first);
 
   /// Takes in finished work, and starts what is due. True if the window may look different now.
   bool update();

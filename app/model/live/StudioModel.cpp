@@ -1,4 +1,4 @@
-#include "app/model/live/Workspace.h"
+#include "app/model/live/StudioModel.h"
 
 #include "app/model/live/Controls.h"
 #include "app/model/live/Folder.h"
@@ -38,7 +38,7 @@ bool isKernelOrProject(const std::string &path) {
   return extension == "mlir" || extension == "txt" || extension == kProjectExtension.substr(1);
 }
 
-Workspace::Workspace(Services &services, Settings loaded, const OpenedFile &first)
+StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &first)
     : settings(std::move(loaded)), session(services), preview(services), comparer(services),
       checker(services), tuner(services), debugger(services), assistant(services), gallery(services),
       services_(services), savedSettings_(settings), recorder_(services), saver_(services) {
@@ -60,7 +60,7 @@ Workspace::Workspace(Services &services, Settings loaded, const OpenedFile &firs
   }
 }
 
-void Workspace::start(const Project &project, std::string_view text) {
+void StudioModel::start(const Project &project, std::string_view text) {
   session.open(project, text);
   projectPath_.clear();
   preview.clear();
@@ -71,14 +71,14 @@ void Workspace::start(const Project &project, std::string_view text) {
   assistant.dismiss();
 }
 
-void Workspace::notify(Severity severity, const std::string &text) {
+void StudioModel::notify(Severity severity, const std::string &text) {
   std::erase_if(notices, [&](const Notice &notice) { return notice.text == text; });
   if (notices.size() == kMaxNotices)
     notices.erase(notices.begin());
   notices.push_back({severity, text, Clock::now()});
 }
 
-bool Workspace::attempt(const std::function<void()> &action) {
+bool StudioModel::attempt(const std::function<void()> &action) {
   try {
     action();
     return true;
@@ -89,7 +89,7 @@ bool Workspace::attempt(const std::function<void()> &action) {
   }
 }
 
-bool Workspace::watchFiles() {
+bool StudioModel::watchFiles() {
   lastWatch_ = Clock::now();
   session.checkInputFiles();
   DiskChange change = session.document.checkDisk();
@@ -114,7 +114,7 @@ bool Workspace::watchFiles() {
   return change != DiskChange::None || expired > 0;
 }
 
-void Workspace::keepRecoverable() {
+void StudioModel::keepRecoverable() {
   if (!recovery_)
     return;
   recovery_->setRunning(session.running());
@@ -131,7 +131,7 @@ void Workspace::keepRecoverable() {
                    });
 }
 
-bool Workspace::update() {
+bool StudioModel::update() {
   bool changed = services_.mailbox.deliver();
   if (secondsSince(lastWatch_) >= kWatchSeconds)
     changed = watchFiles() || changed;
@@ -146,7 +146,7 @@ bool Workspace::update() {
   return changed || session.frame() != frame;
 }
 
-void Workspace::schedule() {
+void StudioModel::schedule() {
   if (session.probe)
     session.probe = followProbe(*session.probe, session.document.editor.buffer());
   session.language = settings.language;
@@ -157,20 +157,20 @@ void Workspace::schedule() {
   debugger.update(session);
 }
 
-double Workspace::idleSeconds() const {
+double StudioModel::idleSeconds() const {
   constexpr double kCompileWatchSeconds = 0.05;
   return std::min({kWatchSeconds - secondsSince(lastWatch_),
                    session.secondsToNextFrame().value_or(kWatchSeconds),
                    session.compiling() ? kCompileWatchSeconds : kWatchSeconds});
 }
 
-bool Workspace::busy() const {
+bool StudioModel::busy() const {
   return session.compiling() || session.running() || preview.busy() || comparer.busy() || checker.busy() ||
          tuner.busy() || debugger.busy() || assistant.busy() || gallery.busy() || recorder_.busy() ||
          saver_.busy();
 }
 
-void Workspace::forgetDevice(bool displayToo) {
+void StudioModel::forgetDevice(bool displayToo) {
   session.forgetDevice();
   if (displayToo) {
     preview.clear();
@@ -179,7 +179,7 @@ void Workspace::forgetDevice(bool displayToo) {
   notify(Severity::Warning, "The device was lost, and has been rebuilt");
 }
 
-void Workspace::close(bool keepUnsaved) {
+void StudioModel::close(bool keepUnsaved) {
   update();
   for (Errand *errand : {&saver_, &recorder_})
     errand->finish();
@@ -188,7 +188,7 @@ void Workspace::close(bool keepUnsaved) {
     recovery_->discard();
 }
 
-bool Workspace::open(const std::string &path) {
+bool StudioModel::open(const std::string &path) {
   return attempt([&] {
     OpenedFile file = openFile(absolute(path));
     start(file.project, file.source.text);
@@ -199,9 +199,9 @@ bool Workspace::open(const std::string &path) {
   });
 }
 
-void Workspace::openNew() { start({}, kNewKernel); }
+void StudioModel::openNew() { start({}, kNewKernel); }
 
-bool Workspace::saveKernel(const std::string &path) {
+bool StudioModel::saveKernel(const std::string &path) {
   return attempt([&] {
     session.document.saveAs(path);
     settings.addRecent(absolute(path));
@@ -211,7 +211,7 @@ bool Workspace::saveKernel(const std::string &path) {
   });
 }
 
-bool Workspace::saveProjectAs(const std::string &path) {
+bool StudioModel::saveProjectAs(const std::string &path) {
   return attempt([&] {
     // A project names its kernel, so edits need a file: beside the project, under a name not yet taken.
     Document &document = session.document;
@@ -231,7 +231,7 @@ bool Workspace::saveProjectAs(const std::string &path) {
   });
 }
 
-void Workspace::savePicture(const std::string &path) {
+void StudioModel::savePicture(const std::string &path) {
   if (!preview.shown().b)
     return;
   saver_.follow(
@@ -248,7 +248,7 @@ void Workspace::savePicture(const std::string &path) {
       [this](const std::vector<Diagnostic> &errors) { attempt([&] { throw Error(errors); }); });
 }
 
-bool Workspace::useAsInput(const std::string &path) {
+bool StudioModel::useAsInput(const std::string &path) {
   if (!session.b().build)
     return false;
   const Argument *chosen = nullptr;
@@ -261,7 +261,7 @@ bool Workspace::useAsInput(const std::string &path) {
   return chosen != nullptr;
 }
 
-void Workspace::answerRemains(bool restore) {
+void StudioModel::answerRemains(bool restore) {
   Remains left = std::move(remains.front());
   remains.erase(remains.begin());
   if (restore) {
@@ -285,7 +285,7 @@ void Workspace::answerRemains(bool restore) {
     Recovery::discard(left.folder);
 }
 
-void Workspace::swapVariants() {
+void StudioModel::swapVariants() {
   if (!session.pinned)
     return;
   Variant other = *std::exchange(session.pinned, session.variant());
@@ -298,7 +298,7 @@ void Workspace::swapVariants() {
   }
 }
 
-std::string Workspace::command() const {
+std::string StudioModel::command() const {
   if (!session.b().build)
     return "";
   const Signature &signature = session.b().build->signature();
