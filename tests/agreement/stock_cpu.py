@@ -122,7 +122,7 @@ def program(kernel: Kernel) -> str:
     return text + "return\n}\n"
 
 
-def run(kernels: list[Kernel]) -> list[dict[str, bytes]]:
+def run(kernels: list[Kernel], level: str = "-O0") -> list[dict[str, bytes]]:
     """Each kernel's outputs. Raises CalledProcessError if a tool fails."""
     calls = "".join(f"func.call @{kernel.name}() : () -> ()\n" for kernel in kernels)
     text = ("func.func private @write(i32, index, index) -> index\n" + "".join(map(program, kernels))
@@ -133,7 +133,7 @@ def run(kernels: list[Kernel]) -> list[dict[str, bytes]]:
     # This library has the conversions to bf16 that LLVM's code calls.
     helpers = next(TOOLS.parent.glob("lib/libmlir_float16_utils.so*"))
     data = subprocess.run(
-        [TOOLS / "mlir-runner", "-O0", "--entry-point-result=void", f"--shared-libs={helpers}"],
+        [TOOLS / "mlir-runner", level, "--entry-point-result=void", f"--shared-libs={helpers}"],
         input=lowered, capture_output=True, check=True).stdout
     results = []
     for kernel in kernels:
