@@ -39,8 +39,6 @@ LogicalResult describeKernel(func::FuncOp kernel, Lowering &lowering) {
          signature->workgroup}
       .attachTo(kernel);
   lowering.kernel.signature = std::move(*signature);
-  for (const std::string &change : resultChanges(lowering.choices))
-    lowering.note(NoteTopic::Result, kernel.getLoc(), change);
   return success();
 }
 
