@@ -1,8 +1,5 @@
 texel_add_folders()
 
-if(NOT TARGET texel_compiler)
-  return()
-endif()
 add_executable(texel Main.cpp)
 target_link_libraries(texel PRIVATE texel_cli texel_server)
 # The program starts twice for each compile, and relocating MLIR's tables would take longer than compiling.

@@ -15,21 +15,9 @@ template <class Flags> OptionGroup groupOf(std::string_view title, const Flags &
 } // namespace
 
 std::span<const Command> commands() {
-  static const Command all[] = {
-#ifdef TEXEL_HAS_studio
-      studioCommand(),
-#endif
-      compileCommand(), runCommand(),      diffCommand(), checkCommand(),
-#if __has_include("app/cli/TuneCommand.cpp")
-      tuneCommand(),
-#endif
-#if __has_include("app/cli/ExportCommand.cpp")
-      exportCommand(),
-#endif
-#ifdef TEXEL_HAS_language
-      lspCommand(),
-#endif
-      devicesCommand(), examplesCommand(), helpCommand()};
+  static const Command all[] = {studioCommand(),  compileCommand(),  runCommand(),    diffCommand(),
+                                checkCommand(),   tuneCommand(),     exportCommand(), lspCommand(),
+                                devicesCommand(), examplesCommand(), helpCommand()};
   return all;
 }
 

@@ -73,19 +73,16 @@ std::string answer(Tag tag, std::string_view in) {
   }
   case Tag::Compile:
     return wire::encode(compile(wire::take<CompileRequest>(in)));
-#ifdef TEXEL_HAS_reference
   case Tag::Reference:
     return wire::encode(runReference(wire::take<ReferenceRequest>(in)));
   case Tag::Trace:
     return wire::encode(trace(wire::take<TraceRequest>(in)));
-#endif
-#ifdef TEXEL_HAS_language
   case Tag::Hover:
     return wire::encode(hover(wire::take<AssistRequest>(in)));
   case Tag::Complete:
     return wire::encode(complete(wire::take<AssistRequest>(in)));
-#endif
-  default:
+  case Tag::Result:
+  case Tag::Failure:
     break;
   }
   throw Error("the compiler's process got a message that is no request");

@@ -19,12 +19,14 @@ func.func @bake(%table: !Table, %shadows: vector<3xf32>, %lights: vector<3xf32>)
   %sixteenth = arith.constant dense<0.0625> : vector<3xf32>
   %color = arith.mulf %steps, %sixteenth : vector<3xf32>
 
-  // Each colour goes halfway to a tone between the two, chosen by its brightness.
+  // Each colour's grey part goes halfway to a tone between the two, chosen by its brightness.
   %weights = arith.constant dense<[0.2126, 0.7152, 0.0722]> : vector<3xf32>
   %luma = texel.dot %color, %weights : vector<3xf32>
   %tone = texel.mix %shadows, %lights, %luma : vector<3xf32>, f32
-  %half = arith.constant 0.5 : f32
-  %toned = texel.mix %color, %tone, %half : vector<3xf32>, f32
+  %grey = vector.broadcast %luma : f32 to vector<3xf32>
+  %shift = arith.subf %tone, %grey : vector<3xf32>
+  %half = arith.constant dense<0.5> : vector<3xf32>
+  %toned = math.fma %shift, %half, %color : vector<3xf32>
   %ones = arith.constant dense<1.0> : vector<3xf32>
   %entry = vector.shuffle %toned, %ones [0, 1, 2, 3] : vector<3xf32>, vector<3xf32>
   memref.store %entry, %table[%z, %y, %x] : !Table
@@ -52,7 +54,7 @@ func.func @apply(%src: !In, %table: !Table, %dst: !Out, %amount: f32) {
 func.func @color_lookup(
     %src: !In, %dst: !Out,
     %shadows: vector<3xf32> {texel.default = dense<[0.0, 0.15, 0.25]> : vector<3xf32>, texel.color},
-    %lights: vector<3xf32> {texel.default = dense<[1.0, 0.75, 0.45]> : vector<3xf32>, texel.color},
+    %lights: vector<3xf32> {texel.default = dense<[1.0, 0.8, 0.35]> : vector<3xf32>, texel.color},
     %amount: f32 {texel.default = 1.0 : f32, texel.range = [0.0, 2.0]})
     attributes {texel.pipeline} {
   %table = memref.alloc() : !Table

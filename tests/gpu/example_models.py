@@ -117,15 +117,15 @@ def byte_table(src):
 
 
 def tone_map(src):
-    v = src[..., :3].astype(np.float16)
+    v = src[..., :3].astype(np.float16) ** 2
     a, b, c, d, e = np.float16([2.51, 0.03, 2.43, 0.59, 0.14])
-    return with_alpha(v * (a * v + b) / (v * (c * v + d) + e), src)
+    return with_alpha(np.sqrt(v * (a * v + b) / (v * (c * v + d) + e)), src)
 
 
 def color_lookup(src):
     """The look is linear, so filtering its table loses nothing."""
-    tone = mix([0, 0.15, 0.25], [1, 0.75, 0.45], luma(src)[..., None])
-    return with_alpha(mix(src[..., :3], tone, 0.5), src)
+    grey = luma(src)[..., None]
+    return with_alpha(src[..., :3] + (mix([0, 0.15, 0.25], [1, 0.8, 0.35], grey) - grey) / 2, src)
 
 
 def cube_map(src):

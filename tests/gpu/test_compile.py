@@ -58,9 +58,10 @@ def test_notes_say_what_was_decided(tmp_path):
     path = kernel(tmp_path, SCALE)
     assert re.search(r"kernel.mlir:1:\d+: note: .*src.*(fetch|read|buffer)", texel("compile", path).stderr)
     assert texel("compile", path, "--quiet").stderr == ""
+    assert texel("compile", "example:bloom", "--quiet").stderr == ""
     for flags in [["--unchecked"], ["--relaxed"], ["--format", "dst=r8"]]:
         assert texel("compile", path, "--quiet", *flags).stderr.count("changes results") == 1
-    assert "emulat" in texel("compile", "example:tone_map", "--target", "vulkan1.0").stderr
+    assert "without Float16" in texel("compile", "example:tone_map", "--target", "vulkan1.0").stderr
 
 
 def test_specialize_takes_the_value_that_is_set(tmp_path):

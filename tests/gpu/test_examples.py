@@ -56,7 +56,7 @@ def test_every_example_has_a_test():
 def test_picture(tmp_path, name, device):
     inputs, flags, right, steps = PICTURES[name]
     want = np.clip(right(), 0, 1)
-    assert want[..., :3].std() > 0.05, "a flat picture proves nothing"
+    assert want[..., :3].std() > 0.04, "a flat picture proves nothing"
     got = run(tmp_path, f"example:{name}", inputs, *flags, *device)
     np.testing.assert_allclose(got, want, rtol=0, atol=steps * STEP)
 

@@ -54,10 +54,10 @@ def test_probe(tmp_path, scale):
     texel("run", *scale, "--probe", f"%scaled={tmp_path}/scaled.npy", "--probe", f"x:3={tmp_path}/x.npy")
     np.testing.assert_array_equal(np.load(tmp_path / "scaled.npy"), SRC * 2)
     np.testing.assert_array_equal(np.load(tmp_path / "x.npy"), [[0, 1, 2]] * 2)
+    assert "nothing" in error("run", *scale, "--probe", f"nothing={tmp_path}/n.npy")
     texel("run", kernel(tmp_path, COUNT), "--set", "stop=10",
           "--probe", f"next={tmp_path}/n.npy", "--iteration", 2)
     assert np.load(tmp_path / "n.npy").item() == 6
-    assert "nothing" in error("run", *scale, "--probe", f"nothing={tmp_path}/n.npy")
 
 
 def test_trace(scale):
