@@ -1,7 +1,6 @@
-#include "app/cli/Terminal.h"
+#include "app/cli/Session.h"
 #include "app/model/CodeDiff.h"
 #include "app/model/Interface.h"
-#include "app/model/Variant.h"
 #include "compiler/core/Files.h"
 
 #include <filesystem>
@@ -71,13 +70,7 @@ int run(const Invocation &invocation) {
     throw Error("--emit spirv is binary; pass -o FILE.spv, or use --emit spvasm to read it");
 
   CompilerProcess compiler;
-  CompileRequest request{invocation.source(), invocation.choices()};
-  Description description = compiler.describe(request.source, request.choices);
-  request.target = resolveTarget(request.choices, description, kDesktopTarget, [&] {
-    return Device({invocation.value(kDeviceOption).value_or("")}).target();
-  });
-  request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);
-  request.gridGiven = invocation.inputs().grid.has_value();
+  CompileRequest request = requestWithoutRun(compiler, invocation);
   if (emission.language)
     request.listings = {*emission.language};
   Program program = compiler.compile(request);

@@ -36,6 +36,16 @@ Session::Session(const Invocation &invocation)
     : runner_(openDevice(invocation)),
       bench_{compiler_, runner_, {{}, invocation.number(kTimeoutOption).value_or(kDefaultTimeoutSeconds)}} {}
 
+CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation) {
+  CompileRequest request{invocation.source(), invocation.choices()};
+  Description description = compiler.describe(request.source, request.choices);
+  request.target = resolveTarget(request.choices, description, kDesktopTarget,
+                                 [&] { return openDevice(invocation).target(); });
+  request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);
+  request.gridGiven = invocation.inputs().grid.has_value();
+  return request;
+}
+
 void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs) {
   json.objects("outputs", outputs, [&](const OutputComparison &output) {
     const Comparison &comparison = output.comparison;

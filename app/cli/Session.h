@@ -22,6 +22,9 @@ private:
   Workbench bench_;
 };
 
+/// For code that runs elsewhere: the default target is desktop, and only `--target device` opens a device.
+CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation);
+
 /// Each of these writes fields of the object being written.
 void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs);
 void writeFindings(JsonWriter &json, const std::vector<Finding> &findings);
