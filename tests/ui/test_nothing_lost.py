@@ -3,7 +3,9 @@ import os
 import signal
 from pathlib import Path
 
-from harness import kernel
+import pytest
+
+from harness import TEXEL, kernel
 from window import wait_until
 
 BLUE = "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>"
@@ -117,7 +119,7 @@ def test_a_full_disk_and_a_read_only_folder_lose_nothing(start, flat_file, tmp_p
 
 
 def test_a_failed_allocation_is_a_message(start, tmp_path):
-    text = """!Out = memref<16384x16384xvector<4xf32>, #texel.image<>>
+    text = """!Out = memref<8000x16384xvector<4xf32>, #texel.image<>>
 func.func @fill(%dst: !Out) {
   %x = gpu.global_id x
   %y = gpu.global_id y
@@ -125,7 +127,7 @@ func.func @fill(%dst: !Out) {
   memref.store %c, %dst[%y, %x] : !Out
   return
 }"""
-    studio = start(kernel(tmp_path, text), "--device", "llvmpipe", launcher=["prlimit", f"--data={3 << 30}"])
+    studio = start(kernel(tmp_path, text), "--device", "llvmpipe", launcher=["prlimit", f"--data={3 << 29}"])
     assert "memory" in studio.settle(lambda state: state["problems"])["problems"][0]
     studio.replace_line(1, "!Out = memref<16x16xvector<4xf32>, #texel.image<>>")
     studio.settle(lambda state: not state["problems"])
@@ -141,5 +143,25 @@ def test_a_hidden_or_resized_window_comes_back(flat, flat_file):
     flat.wait_for_color((0, 255, 51))
     for size in (20, 20), (1000, 600):
         flat.xdotool("windowsize", window, *size)
-    flat.wait(lambda state: state["controls"]["inspector pane"][2] == 1000)
+    flat.wait(lambda state: state["controls"].get("inspector pane", [0] * 4)[2] == 1000)
     flat.wait_for_color((0, 255, 51))
+
+
+@pytest.mark.parametrize("devices", [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}])
+def test_a_lost_device_is_rebuilt(start, flat_file, tmp_path, devices):
+    # A submit that never reached the driver would look like a fault to the validation layers.
+    studio = start(flat_file, "--size", "src=64x64", env={
+        "VK_LAYER_PATH": str(Path(TEXEL).parent / "tests/ui/layers"), "TEXEL_VALIDATE": "0",
+        "VK_INSTANCE_LAYERS": "VK_LAYER_TEXEL_lose_device", **devices})
+    studio.wait_for_color((255, 51, 0))
+    for part in "compute", "window":
+        studio.keys("Escape")
+        studio.settle(lambda state: not state["notices"])
+        (tmp_path / f"lose-{part}").touch()
+        studio.keys("F5", "Down")
+        studio.settle(has_notice("rebuilt"))
+        studio.keys("F5")
+        studio.settle(lambda state: not state["problems"])
+        studio.wait_for_color((255, 51, 0))
+    studio.replace_line(9, BLUE)
+    studio.wait_for_color((0, 102, 255))

@@ -46,13 +46,16 @@ Key keyOf(int code, int scancode) {
   return code > 0 && code <= GLFW_KEY_F12 ? static_cast<Key>(code) : Key::None;
 }
 
+/// Asks for a maximised window if it is to fill the screen.
 PixelSize fitted(PixelSize size) {
   GLFWmonitor *monitor = glfw().GetPrimaryMonitor();
   PixelSize screen = {1280, 720};
   if (monitor != nullptr)
     glfw().GetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
-  if (size.width <= 0 || size.height <= 0)
-    size = {std::max(1600, screen.width * 4 / 5), std::max(900, screen.height * 4 / 5)};
+  if (size.width <= 0 || size.height <= 0 || size.width >= screen.width) {
+    glfw().WindowHint(GLFW_MAXIMIZED, GLFW_TRUE);
+    size = screen;
+  }
   return {std::max(std::min(size.width, screen.width), kSmallest.width),
           std::max(std::min(size.height, screen.height), kSmallest.height)};
 }

@@ -21,7 +21,7 @@ enum class Pointer : uint8_t { Arrow, Text, Hand, ResizeX, ResizeY };
 
 class Window {
 public:
-  /// An empty size suits the screen. Throws Error if there is no display.
+  /// An empty size fills the screen. Throws Error if there is no display.
   explicit Window(PixelSize size);
   ~Window();
   Window(const Window &) = delete;

@@ -7,11 +7,11 @@
 namespace texel {
 namespace {
 
-/// The disassembler lines opcodes up far to the right, which a narrow pane has no room for.
-std::string withoutIndents(std::string_view text) {
+/// A narrow pane has no room for deep indents: SPIR-V loses them, and the other languages keep half.
+std::string narrowed(std::string_view text, Language language) {
   std::vector<std::string_view> lines = split(text, '\n');
   for (std::string_view &line : lines)
-    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()) / (language == Language::SpirvAssembly ? 1 : 2));
   return join(lines, "\n");
 }
 
@@ -22,8 +22,7 @@ Listing joinListings(const Program &program, Language language) {
     if (found == kernel.listings.end())
       continue;
     Listing part = found->second;
-    if (language == Language::SpirvAssembly)
-      part.text = withoutIndents(part.text);
+    part.text = narrowed(part.text, language);
     if (program.kernels.size() == 1)
       return part;
     std::string_view comment = language == Language::SpirvAssembly ? "; " : "// ";

@@ -12,7 +12,7 @@ bool holds(std::string_view line, std::initializer_list<std::string_view> words)
 
 /// Empty for a line that stays in view.
 std::string_view spirvLabel(std::string_view line, bool inFunction) {
-  if (inFunction || holds(line, {"OpCapability", "OpExtension", "OpTypeImage"}))
+  if (inFunction || holds(line, {"OpCapability", "OpExtension", "OpTypeImage", "; kernel "}))
     return "";
   return "declarations";
 }
@@ -41,7 +41,7 @@ std::vector<Fold> findBoilerplate(std::string_view text, Language language) {
   std::vector<Fold> folds;
   bool inFunction = false;
   for (size_t line = 0; line < lines.size(); ++line) {
-    inFunction = inFunction || holds(lines[line], {"OpFunction "});
+    inFunction = (inFunction || holds(lines[line], {"OpFunction "})) && !lines[line].starts_with("; kernel ");
     std::string_view label = spirvLabel(lines[line], inFunction);
     if (label.empty())
       continue;

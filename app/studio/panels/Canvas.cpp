@@ -293,7 +293,8 @@ void drawCanvas(Ui &ui) {
   ImVec2 room = (apart ? right : canvas).size() - ImVec2(px(12), px(12));
   ImVec2 size = sizeOf(shown.b->extent(0));
   state.fittedZoom = std::clamp(std::min(room.x / size.x, room.y / size.y), kMinZoom, kMaxZoom);
-  if (state.fittedZoom > 2)
+  // A whole number gives even texels, and is worth a little room.
+  if (std::floor(state.fittedZoom) > 0.8F * state.fittedZoom)
     state.fittedZoom = std::floor(state.fittedZoom);
   if (!state.zoom)
     state.center = {0.5F, 0.5F};

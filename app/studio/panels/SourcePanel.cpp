@@ -130,11 +130,24 @@ void handleKeys(Ui &ui) {
     ui.probe(std::nullopt);
 }
 
+/// A vector of floats with four digits to a lane, so that it hides less of its line.
+std::string shortened(const TraceStep &step) {
+  if (!step.value.starts_with('[') || step.value.find('.') == std::string::npos)
+    return step.value;
+  std::vector<std::string> lanes;
+  for (std::string_view lane : split(std::string_view(step.value).substr(1, step.value.size() - 2), ',')) {
+    lane.remove_prefix(lane.starts_with(' ') ? 1 : 0);
+    std::optional<double> number = parseNumber<double>(lane);
+    lanes.push_back(number ? formatNumber(*number) : std::string(lane));
+  }
+  return cat('[', join(lanes, ", "), ']');
+}
+
 LineNote noteFor(Ui &ui, size_t line) {
   const Debugger &debugger = ui.work.debugger;
   if (auto found = debugger.lineValues().find(line + 1); found != debugger.lineValues().end()) {
     const TraceStep &step = *found->second;
-    return {step.value,
+    return {shortened(step),
             step.isNan                    ? color::kError
             : &step == debugger.current() ? color::kWarning
                                           : color::kGood,
@@ -196,8 +209,11 @@ void drawSource(Ui &ui) {
         ui.probe(value);
   }
   if (TextPosition cursor = ui.editor().cursor();
-      std::exchange(state.linked, cursor) != cursor || events.clicked)
+      std::exchange(state.linked, cursor) != cursor || events.clicked) {
     ui.link(cursor.line + 1, Pane::Source);
+    if (state.finding && !ImGui::IsMouseDown(0))
+      state.view.reveal(cursor.line);
+  }
   drawAssistance(ui, events);
 }
 

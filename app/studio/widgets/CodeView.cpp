@@ -188,7 +188,7 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
   if (note.pinned) {
     note.text = elided(note.text, geometry.view.size().x * 0.6F);
     x = geometry.view.max.x - widthOf(note.text) - px(8);
-    list.AddRectFilled({x - px(6), start.y + 1}, {geometry.view.max.x - px(2), start.y + geometry.cell.y - 1},
+    list.AddRectFilled({x - px(6), start.y + 1}, {geometry.view.max.x, start.y + geometry.cell.y - 1},
                        color::kField, px(3));
   }
   if (geometry.view.max.x - x > 8 * geometry.cell.x || note.pinned)
