@@ -147,11 +147,6 @@ class Expressions:
             value = self.convert(value, "i12") if scalar == "f16" and old.bits > 15 else value
             scale = max(value.type.bits - 7, 0)
             whole = cast("sitofp" if signed else "uitofp", value)
-            if scalar == "bf16" and 24 < old.bits <= 53:
-                # LLVM would round twice, by way of f32; f64 holds these integers exactly.
-                ours = self.statement.lines.pop()[0].strip()
-                exact = ours.replace(f"{whole} =", f"{whole}_exact =").replace("bf16", "f64")
-                self.line(ours, f"{exact} {whole} = arith.truncf {whole}_exact : {new.of('f64')} to {new}")
             return self.apply("mulf", whole, self.constant(new, 2.0**-scale), 128, scale)
         if new.bits < 8:
             return self.convert(self.convert(value, "i8"), scalar)

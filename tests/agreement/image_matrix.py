@@ -142,7 +142,9 @@ class ImageKernel:
                   self.element)
         if not is_cube:
             across = self.constant(Type("f32", self.axes), 2 / self.shape[-1], 0, 0)
-            self.keep("samples", f"texel.sample {lookup} grad {across}, {across}", self.element)
+            # Devices differ on gradients that are not at right angles.
+            down = self.constant(Type("f32", self.axes), 0, 1 / self.shape[-min(2, self.axes)], 0)
+            self.keep("samples", f"texel.sample {lookup} grad {across}, {down}", self.element)
         compares = not self.is_integer and not self.is_decoded and self.case.kind != "3d"
         depth = f" compare less {self.ramp(0.2113, 0.0871)}" if compares else ""
         if compares:
@@ -234,7 +236,7 @@ def check(cases: list[Case], folder: Path) -> list[str]:
             if fault := outcome.error or outcome.faults[0]:
                 folder.mkdir(parents=True, exist_ok=True)
                 path = folder / f"{case.format}-{case.kind}-{case.mode}-{case.target}.mlir"
-                path.write_text(f"{kernel.source()}// {flags}\n// {kernel.inputs()}\n")
+                path.write_text(f"{kernel.source()}// {flags}\n// {kernel.inputs()}\n// {fault}\n")
                 faults.append(f"{path}: {fault}")
                 print(faults[-1], flush=True)
     return faults
