@@ -109,6 +109,9 @@ public:
       if (!format || benchFile(cat("copy.", *format, ".plain.spv")).empty())
         refuse(formatName);
       Resource input = randomImage(runner_.device(), *format, size);
+      // Making the input left the device idle, and a GPU is slow for a while after that.
+      if (!cpu)
+        warmUp = std::max(warmUp, 1.5);
       for (std::string_view name : split(options_.kernels, ',')) {
         auto kernel = std::ranges::find(benchKernels(), name, &BenchKernel::name);
         if (kernel == benchKernels().end())

@@ -34,6 +34,9 @@ double valueOf(const vk::PipelineExecutableStatisticKHR &statistic) {
   case vk::PipelineExecutableStatisticFormatKHR::eInt64:
     return static_cast<double>(statistic.value.i64);
   case vk::PipelineExecutableStatisticFormatKHR::eUint64:
+    // NVIDIA's driver leaves other bits in the upper half of this one.
+    if (std::string_view(statistic.name.data()) == "Local Memory Size")
+      return static_cast<uint32_t>(statistic.value.u64);
     return static_cast<double>(statistic.value.u64);
   default:
     return statistic.value.f64;

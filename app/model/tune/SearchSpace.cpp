@@ -9,14 +9,15 @@ namespace {
 
 // Each list has the sizes that most often win first.
 constexpr Dim3 kLineWorkgroups[] = {{256, 1, 1}, {128, 1, 1}, {512, 1, 1}, {64, 1, 1}, {1024, 1, 1}};
-constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {32, 8, 1}, {16, 16, 1}, {64, 2, 1}, {16, 8, 1},
-                                     {128, 1, 1}, {8, 16, 1}, {64, 4, 1},  {32, 2, 1}, {8, 32, 1},
-                                     {256, 1, 1}, {8, 8, 1},  {32, 16, 1}, {4, 32, 1}};
+constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {64, 2, 1},  {16, 8, 1}, {32, 8, 1}, {32, 2, 1},
+                                     {128, 1, 1}, {16, 16, 1}, {64, 4, 1}, {8, 16, 1}, {8, 32, 1},
+                                     {256, 1, 1}, {8, 8, 1},   {32, 16, 1}};
 constexpr Dim3 kVolumeWorkgroups[] = {{8, 8, 4}, {8, 4, 4}, {16, 4, 2}};
 constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
-constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {1, 8, 1},  {4, 4, 1}, {1, 1, 1}, {4, 1, 1}, {1, 2, 1}, {2, 4, 1},
-                                 {4, 2, 1}, {1, 16, 1}, {2, 2, 1}, {2, 8, 1}, {4, 8, 1}, {2, 1, 1}};
-constexpr size_t kSeedBlocks = 4;
+constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1},  {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1, 1, 1},
+                                 {4, 1, 1},  {2, 4, 1}, {8, 2, 1}, {2, 8, 1}, {1, 2, 1},
+                                 {1, 16, 1}, {2, 2, 1}, {4, 8, 1}, {2, 1, 1}};
+constexpr size_t kSeedBlocks = 5;
 
 /// The longest grid along each axis.
 Dim3 largestGrid(const Program &program, const Inputs &inputs) {
@@ -113,6 +114,13 @@ std::vector<Choices> SearchSpace::seeds() const {
     for (size_t i = 0; i < std::min(kSeedBlocks, blocks_.size()); ++i)
       list.emplace_back(choices).coarsen = blocks_[i];
     list.push_back(choices);
+  }
+  // Staging pays with a block of its own, so it is seldom a neighbour's gain.
+  if (given_.stage == Switch::Auto && !blocks_.empty()) {
+    Choices staged = withModes(start_, Fetch, Buffer);
+    staged.stage = Switch::On;
+    staged.coarsen = blocks_[0];
+    lists.push_back({staged});
   }
   return interleave(lists);
 }

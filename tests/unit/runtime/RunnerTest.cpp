@@ -113,8 +113,12 @@ TEST(Runner, LongWorkStopsAndLeavesTheDeviceGood) {
   int polls = 0;
   EXPECT_THROW(runner.run(program, inputs, {.limits = {.cancelled = [&] { return ++polls > 2; }}}),
                RunCancelled);
-  EXPECT_THAT([&] { runner.run(program, inputs, {.limits = {.timeoutSeconds = 1e-3}}); },
-              throwsError("--timeout"));
+  // However fast the device is, the time passes between its slices.
+  auto dawdle = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return false;
+  };
+  EXPECT_THAT([&] { runner.run(program, inputs, {.limits = {dawdle, 0.05}}); }, throwsError("--timeout"));
   RunResult stopped = runner.run(program, inputs, {.fields = {.loopBudget = 4999}});
   EXPECT_EQ(wordsOf(stopped.arguments[0].download()).back(), 0U) << "the run went on after its failure";
   EXPECT_FALSE(device().lost());
