@@ -16,8 +16,9 @@ namespace {
 /// How many of the leaders have their neighbours tried.
 constexpr size_t kBeam = 3;
 constexpr size_t kMaxFinalists = 12;
-/// The share of the time that goes to the search; the finalists get the rest.
+/// The most of the time that goes to the search; the finalists get the rest.
 constexpr double kSearchShare = 0.85;
+constexpr uint32_t kMinFinalRounds = 3;
 /// A run this long is its own measurement until the final.
 constexpr double kLongMilliseconds = 100;
 
@@ -67,9 +68,12 @@ private:
   double seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }
-  double searchSecondsLeft() const { return (options_.seconds * kSearchShare) - seconds(); }
+  /// With the untimed run that goes first.
+  static double finalSeconds(const Trial &trial) {
+    return trial.candidate.timing.median / 1000 * (kMinFinalRounds + 1);
+  }
   bool cancelled() const { return bench_.limits.cancelled && bench_.limits.cancelled(); }
-  bool mustStop() const { return cancelled() || searchSecondsLeft() < 0; }
+  bool mustStop() const { return cancelled() || seconds() > searchSeconds_; }
 
   Trial &addTrial(const Choices &choices, Program program) {
     return trials_.emplace_back(
@@ -108,7 +112,7 @@ private:
         candidate.timing = timingOf(expected_);
       }
     }
-    tell();
+    takeStock();
   }
 
   void search(const SearchSpace &space) {
@@ -153,7 +157,7 @@ private:
         passed.push_back(&trial);
     }
     measure(passed);
-    tell();
+    takeStock();
     if (mustStop())
       throw RunCancelled();
   }
@@ -213,20 +217,22 @@ private:
 
   /// Times the leaders, the default and the plain build together, as far as the time left allows.
   void holdFinal() {
-    constexpr uint32_t kMinRounds = 5;
     double left = options_.seconds - seconds(), needed = 0;
     std::vector<Trial *> field = ranked(), finalists;
     for (size_t place = 0; place < field.size(); ++place) {
       TuneCandidate &candidate = field[place]->candidate;
       if (place >= kMaxFinalists && !candidate.isDefault && !candidate.isPlain)
         continue;
-      needed += candidate.timing.median / 1000 * (kMinRounds + 1);
-      if (needed < left)
-        finalists.push_back(field[place]);
+      if (needed + finalSeconds(*field[place]) > left)
+        continue;
+      needed += finalSeconds(*field[place]);
+      finalists.push_back(field[place]);
     }
     double spare = std::clamp((left - needed) / 2, 0.0, 1.0);
-    time(finalists,
-         {.warmUpSeconds = spare / 20, .seconds = spare, .minRounds = kMinRounds, .maxRounds = 31});
+    time(finalists, {.warmUpSeconds = spare > needed ? spare / 20 : 0,
+                     .seconds = spare,
+                     .minRounds = kMinFinalRounds,
+                     .maxRounds = 31});
     for (Trial *trial : finalists)
       for (const Kernel &kernel : trial->program.kernels)
         for (DriverStatistic &statistic : device_.statistics(kernel)) {
@@ -256,7 +262,11 @@ private:
     return result;
   }
 
-  void tell() {
+  /// Leaves the leaders time for a final even where runs are long, and reports the progress.
+  void takeStock() {
+    double reserved = 1.2 * kBeam * finalSeconds(*ranked().front());
+    searchSeconds_ =
+        std::clamp(options_.seconds - reserved, options_.seconds / 2, options_.seconds * kSearchShare);
     if (options_.progress)
       options_.progress(std::min(seconds() / options_.seconds, kSearchShare), report());
   }
@@ -268,6 +278,7 @@ private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::map<uint32_t, Resource> resident_;
   RunLimits searchLimits_;
+  double searchSeconds_ = 0;
 
   Program plain_;
   RunResult expected_;
