@@ -51,7 +51,7 @@ std::string roleOf(const TuneCandidate &candidate) {
   return candidate.isPlain ? "plain" : "";
 }
 
-std::string rankingText(const TuneReport &report, size_t top) {
+std::string rankingText(const TuneReport &report, size_t top, bool pipeline) {
   std::vector<std::vector<std::string>> rows = {{"rank", "ms", "spread", "of best", "lowering", "", "flags"}};
   for (size_t place = 0; place < report.ranking.size(); ++place) {
     const TuneCandidate &candidate = report.ranking[place];
@@ -62,6 +62,11 @@ std::string rankingText(const TuneReport &report, size_t top) {
                       fixed(timing.median / report.winner().timing.median, 2) + "x", candidate.summary,
                       roleOf(candidate), candidate.flags});
   }
+  // A line has no room for the lowering of each of a pipeline's kernels.
+  constexpr ptrdiff_t kLoweringColumn = 4;
+  if (pipeline)
+    for (std::vector<std::string> &row : rows)
+      row.erase(row.begin() + kLoweringColumn);
   return table(rows);
 }
 
@@ -86,10 +91,10 @@ std::string verdictText(const TuneReport &report) {
 }
 
 std::string reportText(const TuneReport &report, const Prepared &prepared, const Device &device, size_t top) {
-  std::string text =
-      cat("'", prepared.signature().name, "' on ", device.info().name, ": ", report.ranking.size(),
-          " candidates give the plain build's output; searched for ", fixed(report.seconds, 1), " s",
-          report.outOfTime ? " (--budget allows more)" : "", "\n\n", rankingText(report, top), "\n");
+  std::string text = cat("'", prepared.signature().name, "' on ", device.info().name, ": ",
+                         report.ranking.size(), " candidates give the plain build's output; searched for ",
+                         fixed(report.seconds, 1), " s", report.outOfTime ? " (--budget allows more)" : "",
+                         "\n\n", rankingText(report, top, prepared.signature().isPipeline), "\n");
   for (const TuneCandidate &candidate : report.rejected)
     text +=
         cat(colored(Color::Red, "rejected "), candidate.isDefault ? "the choices as given" : candidate.flags,

@@ -43,7 +43,7 @@ std::vector<Choices> interleave(const std::vector<std::vector<Choices>> &lists) 
 } // namespace
 
 SearchSpace::SearchSpace(Choices given, const Program &program, const Target &target, const Inputs &inputs)
-    : given_(std::move(given)) {
+    : given_(std::move(given)), cpu_(target.processor == Processor::Cpu) {
   auto anyKernelFree = [&](std::string Kernel::*refusal) {
     return std::ranges::any_of(program.kernels,
                                [&](const Kernel &kernel) { return (kernel.*refusal).empty(); });
@@ -108,7 +108,10 @@ Choices SearchSpace::withModes(Choices choices, ImageMode forInputs, ImageMode f
 std::vector<Choices> SearchSpace::seeds() const {
   using enum ImageMode;
   std::vector<std::vector<Choices>> lists;
-  for (auto [forInputs, forOutputs] : {std::pair(Buffer, Buffer), {Fetch, Read}, {Fetch, Buffer}}) {
+  for (auto [forInputs, forOutputs] : {std::pair(Fetch, Read), {Buffer, Buffer}, {Fetch, Buffer}}) {
+    // A CPU has time for few candidates, and lavapipe loads from buffers several times slower.
+    if (cpu_ && forInputs == Buffer)
+      continue;
     Choices choices = withModes(start_, forInputs, forOutputs);
     std::vector<Choices> &list = lists.emplace_back();
     for (size_t i = 0; i < std::min(kSeedBlocks, blocks_.size()); ++i)

@@ -33,6 +33,7 @@ private:
   Choices withModes(Choices choices, ImageMode forInputs, ImageMode forOutputs) const;
 
   Choices given_;
+  bool cpu_;
   Choices start_;
   std::vector<FreeImage> images_;
   std::vector<Dim3> workgroups_;
