@@ -99,6 +99,10 @@ def test_functions(tmp_path, scalar, flags, lanes):
     rows = {f"%r = math.{name} %a : {t}": function(x) for name, function in UNARY.items()}
     rows |= {f"%r = math.atan2 %a, %b : {t}": np.arctan2(x, y), f"%r = math.powf %a, %b : {t}": x ** y,
              f"%r = arith.divf %a, %b : {t}": x / y}
+    for low in (0.0, 0.25):
+        rows[f"%low = arith.constant {low} : {scalar}; %high = arith.constant 2.0 : {scalar};"
+             f"%c = texel.clamp %a, %low, %high : {t}, {scalar}; %r = math.powf %c, %b : {t}"] = \
+            abs(np.fmin(np.fmax(x, low), 2)) ** y
     small = (abs(x) < 1e4) & (abs(x) > 1e-4)
     rows[f"%r = math.fpowi %a, %n : {t}, <i32>"] = x ** powers
     got = run_table(tmp_path, {"a": (scalar, a), "b": (scalar, b), "n": ("i32", powers)}, list(rows), scalar,
@@ -108,6 +112,9 @@ def test_functions(tmp_path, scalar, flags, lanes):
     def agree(name, values, want):
         floor = 1 if any(part in name for part in ABSOLUTE) else np.finfo(a.dtype).tiny / tolerance
         scale = np.maximum(abs(want.astype(float)), floor) ** (2 if "math.tan " in name else 1)
+        if "powf" in name:
+            # Vulkan's power inherits the absolute error of its logarithm, times the exponent.
+            scale *= 1 + np.nan_to_num(abs(y), posinf=0) / 100
         close = (values == want) | np.isfinite(want) & (abs(values.astype(float) - want) <= tolerance * scale)
         if any(part in name for part in ABSOLUTE[3:]):
             return close | ~(abs(x) < (1e6 if scalar == "f64" else 10))

@@ -73,8 +73,9 @@ def test_operands_follow_the_target(tmp_path, operation, name, operands, capabil
     file = lookup_kernel(tmp_path, f"texel.{operation}", f"format = {name}",
                          result="vector<4xf32>" if "gather" in operation else "f32")
     flags = ["--mode", "fetch", "--unsupported", "error"]
-    assert operands in texel("compile", file, *flags, "--cap=+MinLod").stdout
+    code = texel("compile", file, *flags, "--cap=+MinLod").stdout
+    assert any(operands in line for line in code.splitlines() if "= OpImage" in line)
     if capability:
-        assert operands not in texel("compile", file, f"--cap=-{capability}").stdout
+        assert f"OpCapability {capability}" not in texel("compile", file, f"--cap=-{capability}").stdout
         said = error("compile", file, *flags, f"--cap=-{capability}")
         assert capability in said and "kernel.mlir:9:" in said

@@ -2,7 +2,7 @@
 // filter, but would make a gather or a nearest filter pick other texels than the software does. For those the
 // kernel chooses, and passes the coordinate that lies furthest from any other choice.
 #include "compiler/passes/images/Cubes.h"
-#include "compiler/passes/images/Lookup.h"
+#include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Texels.h"
 
 namespace texel {
@@ -23,7 +23,7 @@ SmallVector<int32_t> constantOffset(Term offset) {
 
 class HardwareSampler {
 public:
-  HardwareSampler(const Lookup &lookup, Lowering &lowering)
+  HardwareSampler(const ImageLookup &lookup, Lowering &lowering)
       : lookup_(lookup), emit_(lookup.emit), lowering_(lowering), target_(lowering.target),
         snaps_((lookup.gathers || lookup.filter == Filter::Nearest) && !lowering.choices.relaxed),
         instruction_{opcode(), lookup.image, {}} {
@@ -157,7 +157,7 @@ private:
     return toElement(texel, formatOf(lookup_.image), lookup_.op->getResult(0).getType());
   }
 
-  const Lookup &lookup_;
+  const ImageLookup &lookup_;
   Formula &emit_;
   Lowering &lowering_;
   const Target &target_;
@@ -170,7 +170,7 @@ private:
 
 } // namespace
 
-FailureOr<Term> sampleInHardware(const Lookup &lookup, Lowering &lowering) {
+FailureOr<Term> sampleInHardware(const ImageLookup &lookup, Lowering &lowering) {
   return HardwareSampler(lookup, lowering).run();
 }
 

@@ -6,7 +6,7 @@
 //   %c = texel.sample %src, %uv   ->   fetch:  %c = texel.image_instruction OpImageSampleExplicitLod
 //   %src(%uv) Lod 0
 //                                      read:   four memref.load from %src, blended
-#include "compiler/passes/images/Lookup.h"
+#include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Passes.h"
 
 namespace texel {
@@ -19,7 +19,7 @@ bool isBoundImage(Value view) {
 }
 
 /// Why no sampler gives this result on any target; empty if one does.
-std::string whyNoSampler(const Lookup &lookup, bool relaxed) {
+std::string whyNoSampler(const ImageLookup &lookup, bool relaxed) {
   const FormatInfo &format = formatOf(lookup.image);
   Type element = lookup.type.getElementType();
   if (ImageMode mode = imageOf(lookup.image).getMode(); mode != ImageMode::Fetch)
@@ -37,7 +37,7 @@ std::string whyNoSampler(const Lookup &lookup, bool relaxed) {
 }
 
 /// Null where the kernel has to do it.
-FailureOr<Term> tryHardware(const Lookup &lookup, Lowering &lowering) {
+FailureOr<Term> tryHardware(const ImageLookup &lookup, Lowering &lowering) {
   Location location = lookup.op->getLoc();
   std::string how = "the kernel loads and filters the texels";
   auto without = [&](const std::string &what, const std::string &missing) -> FailureOr<Term> {
@@ -60,7 +60,7 @@ FailureOr<Term> tryHardware(const Lookup &lookup, Lowering &lowering) {
 
 LogicalResult lowerLookup(Operation *op, Lowering &lowering) {
   Formula emit(op);
-  Lookup lookup(emit, op);
+  ImageLookup lookup(emit, op);
   if (int64_t lanes = lanesOf(lookup.type.getElementType()); lookup.component >= lanes)
     return op->emitOpError() << "gathers component " << lookup.component << " of an element that has "
                              << lanes << "; give the image a vector element with that channel";

@@ -1,6 +1,6 @@
 // Vulkan's sampling rules as loads from the view, whose own edge rule then applies, and arithmetic.
 #include "compiler/passes/images/Cubes.h"
-#include "compiler/passes/images/Lookup.h"
+#include "compiler/passes/images/ImageLookup.h"
 
 namespace texel {
 namespace {
@@ -34,7 +34,7 @@ Term blend(Term a, Term b, Term weight) {
 /// One mip level of a lookup.
 class Level {
 public:
-  Level(const Lookup &lookup, Term level)
+  Level(const ImageLookup &lookup, Term level)
       : lookup_(lookup), emit_(lookup.emit), level_(level), size_(lookup.size(level)),
         first_(lookup.firstTexel(size_)) {
     if (lookup.offset)
@@ -133,7 +133,7 @@ private:
     return result;
   }
 
-  const Lookup &lookup_;
+  const ImageLookup &lookup_;
   Formula &emit_;
   Term level_;
   Term size_;
@@ -141,7 +141,7 @@ private:
   Term layer_;
 };
 
-Term filter(const Lookup &lookup) {
+Term filter(const ImageLookup &lookup) {
   if (lookup.gathers)
     return Level(lookup, {}).gather();
   if (lookup.filter == Filter::Nearest)
@@ -159,7 +159,7 @@ Term filter(const Lookup &lookup) {
 
 } // namespace
 
-Term sampleInSoftware(const Lookup &lookup) {
+Term sampleInSoftware(const ImageLookup &lookup) {
   return convert(filter(lookup), getElementTypeOrSelf(lookup.op->getResult(0)));
 }
 

@@ -51,6 +51,14 @@ Term genericAtomic(Formula &emit, Value memref, Term index, function_ref<Term(Te
   return emit(op);
 }
 
+/// Looks through the branches that guard a range.
+bool isUnused(Value value) {
+  return llvm::all_of(value.getUses(), [](OpOperand &use) {
+    auto branch = dyn_cast<scf::IfOp>(use.getOwner()->getParentOp());
+    return branch && isa<scf::YieldOp>(use.getOwner()) && isUnused(branch.getResult(use.getOperandNumber()));
+  });
+}
+
 class LaneCells final : public Cells {
 public:
   LaneCells(Type element, Type container, bool split)
@@ -273,7 +281,7 @@ private:
   /// value.
   LogicalResult splitAtomic(Formula &emit, Operation *op, Value memref, Term index) const {
     auto simple = dyn_cast<memref::AtomicRMWOp>(op);
-    if (!simple || !op->use_empty() || !scalar_.isInteger(64) ||
+    if (!simple || !isUnused(op->getResult(0)) || !scalar_.isInteger(64) ||
         !llvm::is_contained({Kind::addi, Kind::andi, Kind::ori, Kind::xori}, simple.getKind()))
       return emitError(op->getLoc())
              << "this atomic on " << spelling(scalar_)
@@ -284,7 +292,7 @@ private:
     if (simple.getKind() == Kind::addi)
       words[1] = words[1] + toWord(below(low + words[0], low), Sign::Unsigned);
     simpleAtomic(simple.getKind(), words[1], memref, index * 2 + 1);
-    op->erase();
+    replaceOp(op, emit.zero(scalar_));
     return success();
   }
 

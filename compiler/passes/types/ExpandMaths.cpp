@@ -9,6 +9,7 @@
 #include "compiler/passes/types/Functions.h"
 #include "compiler/passes/types/Passes.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace texel {
@@ -169,7 +170,8 @@ std::optional<double> constantOf(Value value) {
 /// minnum(maxnum(x, low), high) as one instruction, where the bounds are known to be in order.
 Term clampInstruction(Formula &emit, Term inner, Term high) {
   auto maximum = inner.value().getDefiningOp<InstructionOp>();
-  if (!maximum || !maximum.getGlsl() || maximum.getOpcode() != GLSLstd450NMax)
+  if (!maximum || !maximum.getGlsl() ||
+      (maximum.getOpcode() != GLSLstd450NMax && maximum.getOpcode() != GLSLstd450FMax))
     return {};
   Terms in = emit.termsOf(maximum.getArguments());
   std::optional<double> from = constantOf(in[1]);
@@ -177,15 +179,24 @@ Term clampInstruction(Formula &emit, Term inner, Term high) {
   return from && to && *from <= *to ? emit.glsl(GLSLstd450NClamp, {in[0], in[1], high}) : Term();
 }
 
+/// The lower bound of a value that was clamped between finite constants; else -1.
+double lowerBoundOf(Value value) {
+  if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())
+    value = broadcast.getSource();
+  auto clamped = value.getDefiningOp<InstructionOp>();
+  if (!clamped || !clamped.getGlsl() || clamped.getOpcode() != GLSLstd450NClamp)
+    return -1;
+  return std::isfinite(*constantOf(clamped.getOperand(2))) ? *constantOf(clamped.getOperand(1)) : -1;
+}
+
 Term extremum(Formula &emit, Operation *op, Term a, Term b, Flags flags) {
   bool greatest = isa<arith::MaxNumFOp, arith::MaximumFOp>(op);
   bool noNans = bitEnumContainsAll(flags, Flags::nnan);
   auto plain = [&] { return emit.glsl(greatest ? GLSLstd450FMax : GLSLstd450FMin, {a, b}); };
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op)) {
-    if (noNans)
-      return plain();
-    Term clamped = greatest ? Term() : clampInstruction(emit, a, b);
-    return clamped ? clamped : emit.glsl(greatest ? GLSLstd450NMax : GLSLstd450NMin, {a, b});
+    if (Term clamped = greatest ? Term() : clampInstruction(emit, a, b))
+      return clamped;
+    return noNans ? plain() : emit.glsl(greatest ? GLSLstd450NMax : GLSLstd450NMin, {a, b});
   }
   Term result = plain();
   // Of equal values only zeros differ, in the sign bit.
@@ -260,7 +271,8 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
     std::optional<double> exponent = constantOf(y);
     if (exponent && *exponent >= 0 && *exponent <= 16 && *exponent == static_cast<int>(*exponent))
       return {powerOf(x, emit.word(static_cast<int>(*exponent)))};
-    return {functions::pow(x, y)};
+    bool finite = exponent ? std::isfinite(*exponent) : bitEnumContainsAll(flags, Flags::nnan | Flags::ninf);
+    return {functions::pow(x, y, {lowerBoundOf(x), finite, bitEnumContainsAll(flags, Flags::nnan)})};
   }
   if (isa<math::FPowIOp>(op))
     return {signedPowerOf(x, y)};
@@ -272,7 +284,9 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
     Term whole = floor(abs(x));
     return {copySign(select(abs(x) - whole >= 0.5, whole + 1, whole), x)};
   }
-  // lavapipe's own instruction truncates an f64.
+  // lavapipe's own instructions for f64 lose the sign of zero, and truncate instead of rounding.
+  if (isa<math::TruncOp>(op) && x.width() == 64)
+    return {copySign(floor(abs(x)), x)};
   if (isa<math::RoundEvenOp>(op) && x.width() == 64) {
     Term whole = floor(abs(x));
     Term rest = abs(x) - whole;

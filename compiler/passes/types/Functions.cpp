@@ -192,12 +192,19 @@ Term erfc(Term x) {
   return select(abs(x) < 0.5, 1 - erfNearZero(x), select(x < 0, 2 - tail, tail));
 }
 
-Term pow(Term x, Term y) {
-  Term size = abs(x);
-  Term power = select(equal(size, 1) | equal(y, 0), 1, exp2(y * log2(size)));
+Term pow(Term x, Term y, PowerFacts facts) {
+  Term size = facts.leastBase >= 0 ? x : abs(x);
+  Term power = exp2(y * log2(size));
+  // In these two cases the product would be zero times infinity, or NaN.
+  if (!facts.finiteExponent)
+    power = select(equal(size, 1), 1, power);
+  if (facts.leastBase < std::numeric_limits<float>::min())
+    power = select(equal(y, 0), 1, power);
+  if (facts.leastBase >= 0)
+    return power;
   Term whole = equal(floor(y), y);
-  Term odd = whole & unequal(floor(y * 0.5) * 2, y);
-  return select(~whole & (x < 0) & (x > -kInfinity), kNan, select(odd & hasSignBit(x), -power, power));
+  power = select(whole & unequal(floor(y * 0.5) * 2, y) & hasSignBit(x), -power, power);
+  return facts.noNans ? power : select(~whole & (x < 0) & (x > -kInfinity), kNan, power);
 }
 
 Term fmod(Term x, Term y) {

@@ -20,7 +20,15 @@ Term acos(Term x);
 Term cbrt(Term x);
 Term erf(Term x);
 Term erfc(Term x);
-Term pow(Term x, Term y);
+
+/// What is known of a power's operands; each fact spares some special cases.
+struct PowerFacts {
+  /// Where this is not negative, the base is also finite.
+  double leastBase = -1;
+  bool finiteExponent = false;
+  bool noNans = false;
+};
+Term pow(Term x, Term y, PowerFacts facts);
 /// The exact remainder of scalars, with the sign of `x`.
 Term fmod(Term x, Term y);
 

@@ -7,8 +7,8 @@
 namespace texel {
 
 /// Operands that are absent are null. Vectors have x first.
-struct Lookup {
-  Lookup(Formula &formula, Operation *operation);
+struct ImageLookup {
+  ImageLookup(Formula &formula, Operation *operation);
 
   Formula &emit;
   Operation *op;
@@ -45,8 +45,8 @@ struct Lookup {
 };
 
 /// Loads the texels and filters them in the kernel.
-Term sampleInSoftware(const Lookup &lookup);
+Term sampleInSoftware(const ImageLookup &lookup);
 /// For a whole image in fetch mode. It is null where an operand needs the software.
-FailureOr<Term> sampleInHardware(const Lookup &lookup, Lowering &lowering);
+FailureOr<Term> sampleInHardware(const ImageLookup &lookup, Lowering &lowering);
 
 } // namespace texel

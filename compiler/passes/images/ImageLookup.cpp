@@ -1,4 +1,4 @@
-#include "compiler/passes/images/Lookup.h"
+#include "compiler/passes/images/ImageLookup.h"
 
 #include "compiler/passes/images/Cubes.h"
 
@@ -8,7 +8,7 @@ namespace {
 /// Positions are clamped to this, so that they fit an i32 with room for an offset.
 constexpr double kFarthest = 0x1p30;
 
-template <class Op> void readShared(Lookup &lookup, Op op) {
+template <class Op> void readShared(ImageLookup &lookup, Op op) {
   Formula &emit = lookup.emit;
   lookup.compare = op.getCompare();
   lookup.coordinate = emit(op.getCoordinate());
@@ -19,7 +19,7 @@ template <class Op> void readShared(Lookup &lookup, Op op) {
 
 } // namespace
 
-Lookup::Lookup(Formula &formula, Operation *operation)
+ImageLookup::ImageLookup(Formula &formula, Operation *operation)
     : emit(formula), op(operation), view(op->getOperand(0)), type(cast<MemRefType>(view.getType())),
       image(imageBehind(view)), gathers(isa<GatherOp>(op)), cube(isCube(type)),
       filter(gathers ? Filter::Linear : filterOf(type)) {
@@ -42,21 +42,21 @@ Lookup::Lookup(Formula &formula, Operation *operation)
   }
 }
 
-Term Lookup::extent(unsigned dimension) const {
+Term ImageLookup::extent(unsigned dimension) const {
   return emit(
       emit.cast(SizeOp::create(emit, emit.getIndexType(), view, dimension, Value()), emit.getI32Type()));
 }
 
-Term Lookup::size(Term level) const {
+Term ImageLookup::size(Term level) const {
   Term first = eachLane(spatialRank(type), [&](int64_t axis) { return extent(type.getRank() - 1 - axis); });
   return level ? max(first >> level, 1) : first;
 }
 
-Term Lookup::lastLevel() const {
+Term ImageLookup::lastLevel() const {
   return emit(emit.cast(LevelsOp::create(emit, emit.getIndexType(), view), emit.getI32Type())) - 1;
 }
 
-Term Lookup::levelOfDetail() const {
+Term ImageLookup::levelOfDetail() const {
   Term detail = lod ? lod : emit(emit.f32(0));
   if (gradX) {
     auto squaredLength = [&](Term gradient) {
@@ -75,20 +75,20 @@ Term Lookup::levelOfDetail() const {
   return minLod ? max(detail, minLod) : detail;
 }
 
-Term Lookup::nearestLevel() const {
+Term ImageLookup::nearestLevel() const {
   if (!usesLevels(op))
     return {};
   return toWord(emit.make<math::CeilOp>(clamp(levelOfDetail(), 0, toF32(lastLevel())) + 0.5)) - 1;
 }
 
-Term Lookup::position(Term levelSize) const {
+Term ImageLookup::position(Term levelSize) const {
   Term point = cube ? 0.5 * (pack({local[0], local[1]}) / local[2]) + 0.5 : coordinate;
   // Rounding, or a direction of zero, must not leave the face.
   Term texels = (cube ? clamp(point, 0, 1) : point) * toF32(levelSize);
   return clamp(filter == Filter::Linear ? texels - 0.5 : texels, -kFarthest, kFarthest);
 }
 
-Term Lookup::firstTexel(Term levelSize) const {
+Term ImageLookup::firstTexel(Term levelSize) const {
   Term texel = toWord(floor(position(levelSize)));
   return cube ? min(texel, levelSize - 1) : texel;
 }
