@@ -147,6 +147,16 @@ def test_conversions_from_floats(tmp_path, width, flags):
         assert value < 0 or as_unsigned == signed(value, width)
 
 
+@pytest.mark.parametrize("flags", [BARE, with_capabilities("Int16"), DEVICE], ids=str)
+def test_chains_of_extensions(tmp_path, flags):
+    values = [b for _, b in operand_pairs(32)]
+    widths = [(3, 7), (7, 8), (8, 16), (12, 24)]
+    rows = [f"%n = arith.trunci %a : i32 to i{narrow}; %w = arith.extsi %n : i{narrow} to i{wide};"
+            f"%s = arith.addi %w, %w : i{wide}; %r = arith.extui %s : i{wide} to i32" for narrow, wide in widths]
+    assert run_table(tmp_path, {"a": ("i32", values)}, rows, "i32", flags).tolist() == [
+        [2 * signed(value, narrow) % (1 << wide) for value in values] for narrow, wide in widths]
+
+
 @pytest.mark.parametrize("flags", [BARE, DEVICE], ids=str)
 def test_control_flow_carries_emulated_values(tmp_path, flags):
     file = kernel(tmp_path, """

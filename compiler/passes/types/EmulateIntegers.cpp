@@ -88,6 +88,8 @@ private:
       return extend(convert(raw(in), to), width);
     if (isa<arith::FPToUIOp>(op))
       return extend(convert(in, to, Sign::Unsigned), width);
+    // The result may be the operand itself, whose raw form has too few right bits for the wider type.
+    raw_.erase(in);
     return convert(in, to);
   }
 
