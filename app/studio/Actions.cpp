@@ -9,9 +9,10 @@ Keystroke parseKey(std::string_view text) {
   Keystroke stroke;
   for (auto [prefix, held] : {std::pair<std::string_view, bool *>{"Ctrl+", &stroke.modifiers.control},
                               {"Alt+", &stroke.modifiers.alt},
-                              {"Shift+", &stroke.modifiers.shift}})
-    if ((*held = text.starts_with(prefix)))
-      text.remove_prefix(prefix.size());
+                              {"Shift+", &stroke.modifiers.shift}}) {
+    *held = text.starts_with(prefix);
+    text.remove_prefix(*held ? prefix.size() : 0);
+  }
   static const std::map<std::string_view, Key> kNamed = {{"Space", Key::Space},   {"Enter", Key::Enter},
                                                          {"Up", Key::Up},         {"Down", Key::Down},
                                                          {"Insert", Key::Insert}, {"Delete", Key::Delete}};

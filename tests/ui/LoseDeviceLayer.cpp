@@ -22,20 +22,23 @@ template <class Info> auto *takeLink(const void *next, VkStructureType type) {
   return link;
 }
 
-VkResult createInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator, VkInstance *instance) {
-  nextInstanceAddress = takeLink<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
-                            ->pfnNextGetInstanceProcAddr;
-  VkResult result =
-      reinterpret_cast<PFN_vkCreateInstance>(nextInstanceAddress(nullptr, "vkCreateInstance"))(info, allocator, instance);
+VkResult createInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                        VkInstance *instance) {
+  nextInstanceAddress =
+      takeLink<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO)
+          ->pfnNextGetInstanceProcAddr;
+  VkResult result = reinterpret_cast<PFN_vkCreateInstance>(nextInstanceAddress(nullptr, "vkCreateInstance"))(
+      info, allocator, instance);
   if (result == VK_SUCCESS)
     nextCreateDevice = reinterpret_cast<PFN_vkCreateDevice>(nextInstanceAddress(*instance, "vkCreateDevice"));
   return result;
 }
 
-VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                      VkDevice *device) {
-  nextDeviceAddress = takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
-                          ->pfnNextGetDeviceProcAddr;
+VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                      const VkAllocationCallbacks *allocator, VkDevice *device) {
+  nextDeviceAddress =
+      takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
+          ->pfnNextGetDeviceProcAddr;
   VkResult result = nextCreateDevice(physical, info, allocator, device);
   if (result == VK_SUCCESS)
     nextSubmit = reinterpret_cast<PFN_vkQueueSubmit>(nextDeviceAddress(*device, "vkQueueSubmit"));
@@ -44,11 +47,13 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
 
 VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence) {
   bool isFrame = count > 0 && submits->signalSemaphoreCount > 0;
-  return unlink(isFrame ? "lose-window" : "lose-compute") == 0 ? VK_ERROR_DEVICE_LOST : nextSubmit(queue, count, submits, fence);
+  return unlink(isFrame ? "lose-window" : "lose-compute") == 0 ? VK_ERROR_DEVICE_LOST
+                                                               : nextSubmit(queue, count, submits, fence);
 }
 
 PFN_vkVoidFunction deviceAddress(VkDevice device, const char *name) {
-  return std::strcmp(name, "vkQueueSubmit") == 0 ? reinterpret_cast<PFN_vkVoidFunction>(submit) : nextDeviceAddress(device, name);
+  return std::strcmp(name, "vkQueueSubmit") == 0 ? reinterpret_cast<PFN_vkVoidFunction>(submit)
+                                                 : nextDeviceAddress(device, name);
 }
 
 PFN_vkVoidFunction instanceAddress(VkInstance instance, const char *name) {

@@ -2,7 +2,7 @@
 find_path(GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
-find_library(IMGUI_LIBRARY NAMES libimgui.a imgui REQUIRED)
+find_library(IMGUI_LIBRARY NAMES libimgui.a imgui NAMES_PER_DIR REQUIRED)
 
 add_library(texel_imgui INTERFACE)
 target_include_directories(texel_imgui SYSTEM INTERFACE "${IMGUI_INCLUDE_DIR}")

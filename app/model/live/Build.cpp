@@ -11,7 +11,8 @@ namespace {
 std::string narrowed(std::string_view text, Language language) {
   std::vector<std::string_view> lines = split(text, '\n');
   for (std::string_view &line : lines)
-    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()) / (language == Language::SpirvAssembly ? 1 : 2));
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()) /
+                       (language == Language::SpirvAssembly ? 1 : 2));
   return join(lines, "\n");
 }
 
