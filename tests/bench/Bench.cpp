@@ -22,7 +22,7 @@ constexpr std::string_view kUsage = R"(usage: texel_bench [OPTION VALUE]...
   --size N          the images' side, a multiple of 64 (8192; on a CPU 256)
   --device D        as for texel
   --warm-up S       seconds of work before anything is timed (10; on a CPU 0)
-  --tune S          seconds for each search of `texel tune` (3); 0 for no search
+  --tune S          seconds for each search of `texel tune` (its own default); 0 for no search
   --hand HOW        which hand-tuned GLSL to time. search (the default): the whole search; sample: a few
                     variants, each checked; or the --log of an earlier run: its four fastest for each case
   --flags 'FLAGS'   also times Texel with these flags; may be repeated
@@ -37,7 +37,7 @@ struct Options {
   std::string device;
   std::optional<uint32_t> size;
   std::optional<double> warmUp;
-  double tuneSeconds = 3;
+  double tuneSeconds = TuneOptions().seconds;
   std::string hand = "search";
   std::vector<std::string> flags;
   std::string log;

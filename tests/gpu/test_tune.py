@@ -61,6 +61,7 @@ def test_ranks_candidates_and_the_winner_is_right(tmp_path):
     assert sum(candidate["as_given"] for candidate in ranking) == 1
     assert sum(candidate["plain"] for candidate in ranking) == 1
     assert found["flags"] == ranking[0]["flags"]
+    assert any("--specialize src" in candidate["flags"] for candidate in ranking)
     for candidate in (ranking[0], ranking[-1]):
         result = run(tmp_path, tmp_path / "kernel.mlir", {"src": PIXELS}, *shlex.split(candidate["flags"]))
         np.testing.assert_array_equal(result, difference(PIXELS))

@@ -14,9 +14,9 @@ constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {64, 2, 1},  {16, 8, 1}, {32, 
                                      {256, 1, 1}, {8, 8, 1},   {32, 16, 1}};
 constexpr Dim3 kVolumeWorkgroups[] = {{8, 8, 4}, {8, 4, 4}, {16, 4, 2}};
 constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
-constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1},  {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1, 1, 1},
-                                 {4, 1, 1},  {2, 4, 1}, {8, 2, 1}, {2, 8, 1}, {1, 2, 1},
-                                 {1, 16, 1}, {2, 2, 1}, {4, 8, 1}, {2, 1, 1}};
+constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1, 1, 1},  {4, 1, 1},
+                                 {2, 4, 1}, {8, 2, 1}, {2, 8, 1}, {1, 2, 1}, {1, 16, 1}, {2, 2, 1},
+                                 {4, 8, 1}, {8, 4, 1}, {2, 1, 1}, {8, 1, 1}, {2, 16, 1}, {4, 16, 1}};
 constexpr size_t kSeedBlocks = 5;
 
 /// The longest grid along each axis.
@@ -62,7 +62,14 @@ SearchSpace::SearchSpace(Choices given, const Program &program, const Target &ta
       blocks_.push_back(size);
   if (!given_.mode)
     findFreeImages(program);
+  for (uint32_t i = 0; i < program.signature.arguments.size(); ++i)
+    if (const Argument &argument = program.signature.arguments[i];
+        std::ranges::count(argument.shape, kDynamic) != 0 && !program.specialized.contains(i))
+      sizes_.insert(argument.name);
   start_ = pinned(given_, program);
+  // Known sizes take away guards, so the best block may be another with them.
+  if (!program.signature.isPipeline)
+    start_.specialize.insert(sizes_.begin(), sizes_.end());
 }
 
 void SearchSpace::findFreeImages(const Program &program) {
@@ -138,6 +145,8 @@ std::vector<Choices> SearchSpace::neighbours(const Choices &choices, const Progr
   for (const FreeImage &image : images_)
     for (ImageMode mode : image.legal)
       modes.emplace_back(from).modes[image.name] = mode;
+  switches.emplace_back(from).specialize = given_.specialize;
+  switches.emplace_back(from).specialize.insert(sizes_.begin(), sizes_.end());
   for (Switch Choices::*option : {&Choices::stage, &Choices::hoist, &Choices::gather})
     for (Switch setting : {Switch::On, Switch::Off})
       if (given_.*option == Switch::Auto)

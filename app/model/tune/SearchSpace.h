@@ -36,6 +36,8 @@ private:
   bool cpu_;
   Choices start_;
   std::vector<FreeImage> images_;
+  /// The memrefs whose sizes `--specialize` could still make constants.
+  std::set<std::string> sizes_;
   std::vector<Dim3> workgroups_;
   std::vector<Dim3> blocks_;
 };

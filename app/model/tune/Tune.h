@@ -49,9 +49,9 @@ struct TuneOptions {
   FieldSettings fields;
 };
 
-/// Searches modes, workgroups, blocks, staging, gathers and hoisting; what the variant's choices fix
-/// stays fixed. Cancel it as Workbench says. Throws Error if the variant itself does not compile or run.
-/// A Device with `allFeatures` is quickest.
+/// Searches modes, workgroups, blocks, staging, gathers, hoisting and constant sizes; what the variant's
+/// choices fix stays fixed. Cancel it as Workbench says. Throws Error if the variant itself does not compile
+/// or run. A Device with `allFeatures` is quickest.
 TuneReport tune(const Workbench &bench, const Prepared &prepared, const TuneOptions &options = {});
 
 } // namespace texel
