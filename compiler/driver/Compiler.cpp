@@ -163,9 +163,11 @@ Program compile(const CompileRequest &request) {
     OwningOpRef<ModuleOp> alone = extractKernel(job.function, signature);
     if (program.signature.isPipeline)
       kernelIn(*alone)->setAttr(attr::kInPipeline, UnitAttr::get(workspace.context()));
-    program.kernels.push_back(cache.compile(workspace, *alone, loweringOf(job, request, program.signature), {request.listings, request.stages}));
+    program.kernels.push_back(cache.compile(workspace, *alone, loweringOf(job, request, program.signature),
+                                            {request.listings, request.stages}));
   }
-  for (const std::string &change : program.kernels.empty() ? std::vector<std::string>() : resultChanges(request.choices))
+  for (const std::string &change :
+       program.kernels.empty() ? std::vector<std::string>() : resultChanges(request.choices))
     program.kernels[0].notes.push_back({NoteTopic::Result, program.signature.location, change});
   recordSpecialized(request, program);
   program.warnings = workspace.takeWarnings();

@@ -73,8 +73,8 @@ SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp hold
   return grid;
 }
 
-/// Turns what the region uses from outside into its arguments, and returns those. Constants and views are made
-/// again inside, so that the kernel gets whole memrefs, each once.
+/// Turns what the region uses from outside into its arguments, and returns those. Constants and views are
+/// made again inside, so that the kernel gets whole memrefs, each once.
 SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
   SetVector<Value> used;
   getUsedValuesDefinedAbove(region, used);
@@ -85,7 +85,8 @@ SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
     Operation *source = value.getDefiningOp();
     if (inside.contains(value))
       return;
-    if (source && (source->hasTrait<OpTrait::ConstantLike>() || isView(source) || deviceValues.contains(value))) {
+    if (source &&
+        (source->hasTrait<OpTrait::ConstantLike>() || isView(source) || deviceValues.contains(value))) {
       llvm::for_each(source->getOperands(), bringIn);
       builder.clone(*source, inside);
     } else {

@@ -66,8 +66,16 @@ Value gridExtent(Emitter &emit, func::FuncOp kernel, unsigned axis) {
 }
 
 Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis) {
-  Value base = emit.mul(FieldOp::create(emit, FieldSource::Base, 0, axis), emit.i32(launch.size()[axis]));
-  return emit.mul(emit.add(idAlong<gpu::GlobalIdOp>(emit, axis), base), emit.i32(launch.block[axis]));
+  Value base = FieldOp::create(emit, FieldSource::Base, 0, axis);
+  Value size = emit.i32(launch.size()[axis]);
+  if (launch.points() == 1) {
+    Value skipped = emit.mul(base, size);
+    return emit.add(idAlong<gpu::GlobalIdOp>(emit, axis), skipped);
+  }
+  // Spelled with the thread's id, a test for the interior holds for whole workgroups, which then never diverge.
+  Value first = emit.mul(emit.add(idAlong<gpu::BlockIdOp>(emit, axis), base), size);
+  Value id = emit.add(first, idAlong<gpu::ThreadIdOp>(emit, axis));
+  return emit.mul(id, emit.i32(launch.block[axis]));
 }
 
 BlockArgument appendArgument(func::FuncOp kernel, Type type, ArrayRef<NamedAttribute> attributes) {

@@ -8,6 +8,7 @@ namespace texel {
 namespace {
 
 constexpr PassInfo kSimplify = {"simplify", "Fold, merge equal values and drop dead ones", simplify};
+constexpr PassInfo kContract = {"contract", "Fuse products into sums where fastmath allows", contractFloats};
 
 constexpr PassInfo kPipeline[] = {
     {"describe", "Check the kernel and record its formats and grid", describeKernel},
@@ -28,7 +29,7 @@ constexpr PassInfo kPipeline[] = {
     // mapped, so that they report the source's ids.
     {"choose-schedule", "Choose the workgroup and the block", chooseSchedule},
     {"unroll", "Unroll constant loops", unrollLoops},
-    {"contract", "Fuse products into sums where fastmath allows", contractFloats},
+    kContract,
     {"lower-reports", "Write assertions, prints and probes to buffers", lowerReports},
     {"guard-loops", "Stop and report runaway loops", guardLoops},
     {"map-grid", "Guard the grid's edge and coarsen", mapGrid},
@@ -50,6 +51,7 @@ constexpr PassInfo kPipeline[] = {
     // Types are legalised here, so that the conversion never has to widen anything.
     {"lower-collectives", "Lower workgroup and subgroup reductions", lowerCollectives},
     {"expand-composites", "Spell out operations of several steps", expandComposites},
+    kContract,
     {"legalize-storage", "Give memory the elements that its storage class can hold", legalizeStorage},
     {"emulate-floats", "Compute missing float types in f32", emulateFloats},
     {"expand-maths", "Expand arithmetic that SPIR-V defines otherwise", expandMaths},

@@ -5,7 +5,7 @@
 namespace texel {
 namespace {
 
-constexpr unsigned kMaxDepth = 7;
+constexpr unsigned kMaxDepth = 10;
 /// Two in-range indices this close have only in-range indices between them.
 constexpr int32_t kMaxConstant = 1 << 29;
 constexpr size_t kMaxSpans = 64;

@@ -10,6 +10,7 @@ namespace {
 struct Work {
   uint64_t operations = 0;
   uint64_t loads = 0;
+  uint64_t transcendentals = 0;
   bool irregular = false;
 };
 
@@ -22,6 +23,8 @@ void count(Region &region, uint64_t times, Work &work) {
         trips > kMaxUnrolledTrips ||
         isa<scf::WhileOp, memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
     work.operations += times;
+    if (isa<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op, math::PowFOp, math::SinOp, math::CosOp>(op))
+      work.transcendentals += times;
     if (isa<LoadOp, ImageInstructionOp>(op) && asArgument(op.getOperand(0)))
       work.loads += times;
     for (Region &inner : op.getRegions())
@@ -118,8 +121,8 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
     return {1, 1, 1};
   Traffic traffic = trafficOf(kernel, lowering);
   bool stencil = work.loads > 2;
-  // Each point keeps its sums in registers, so long ones leave room for fewer.
-  bool heavy = stencil && work.operations > 16 * work.loads && work.loads < 49;
+  // Where arithmetic and not loads sets the pace, a larger block only takes more registers.
+  bool heavy = 2 * work.transcendentals >= work.loads;
   if (traffic.widestElement > 8)
     return {1, !stencil ? 1U : work.loads >= 49 ? 8U : 4U, 1};
   if (traffic.widens)

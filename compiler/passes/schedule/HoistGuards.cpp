@@ -29,8 +29,10 @@ public:
     Value memref = load ? load.getMemref() : cast<StoreOp>(op).getMemref();
     if (!asArgument(memref) || (load && load.getLevel()))
       return;
-    for (auto [dimension, index] : llvm::enumerate(load ? load.getIndices() : cast<StoreOp>(op).getIndices()))
-      demand(index, extentOf(emit_, emit_.getLoc(), memref, dimension), facts);
+    ValueRange indices = load ? load.getIndices() : cast<StoreOp>(op).getIndices();
+    for (auto [dimension, index] : llvm::enumerate(indices))
+      if (!load || dimension + 1 != indices.size() || !isNarrowHalo(load, index))
+        demand(index, extentOf(emit_, emit_.getLoc(), memref, dimension), facts);
   }
 
   /// Returns whether there was anything to hoist.
@@ -66,6 +68,15 @@ public:
   }
 
 private:
+  /// A column or two beside a wide block are cheaper to clamp everywhere, once for all rows, than to send the
+  /// image's side workgroups down the slow path.
+  bool isNarrowHalo(LoadOp load, Value column) const {
+    auto width = static_cast<int32_t>(launch_.block[0]);
+    int32_t step = Linear::of(column).constant;
+    return width % 4 == 0 && load.getEdge() == Edge::Clamp && bufferedBytes(asArgument(load.getMemref())) == 4 &&
+           ((step >= -2 && step < 0) || (step >= width && step < width + 2));
+  }
+
   /// texel-widen can serve a block of four columns only where a buffer's rows start on 16 bytes.
   SmallVector<int32_t> requireAlignedRows() {
     SmallVector<int32_t> pairs;

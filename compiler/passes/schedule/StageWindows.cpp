@@ -35,7 +35,8 @@ std::optional<Window> windowOf(BlockArgument input, const Launch &launch,
       return std::nullopt;
     window.loads.push_back(load);
     for (unsigned axis = 0; axis < 2; ++axis) {
-      Bounds bounds = Bounds::of(indexAlong(load, axis), launch);
+      // With no workgroup to bound it, the thread's id stays a term.
+      Bounds bounds = Bounds::of(indexAlong(load, axis), Launch{});
       if (!bounds.low.hasTermsOf(origin[axis]) || !bounds.high.hasTermsOf(origin[axis]))
         return std::nullopt;
       Reach &reach = window.reach[axis];

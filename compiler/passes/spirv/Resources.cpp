@@ -18,7 +18,8 @@ Type blockOf(const std::string &name, ArrayRef<Type> members, ArrayRef<uint32_t>
   spirv::StructType::StructDecorationInfo decoration(spirv::Decoration::Block, UnitAttr::get(context));
   // An earlier kernel may have given the name another body.
   for (std::string unique = name + "_block";; unique += "_")
-    if (auto block = spirv::StructType::getIdentified(context, unique); succeeded(block.trySetBody(members, offsets, {}, decoration)))
+    if (auto block = spirv::StructType::getIdentified(context, unique);
+        succeeded(block.trySetBody(members, offsets, {}, decoration)))
       return block;
 }
 
@@ -29,7 +30,9 @@ std::optional<Sampler> samplerOf(ImageInstructionOp instruction) {
                  instruction.getCompare()};
 }
 
-func::FuncOp kernelOf(BlockArgument argument) { return cast<func::FuncOp>(argument.getOwner()->getParentOp()); }
+func::FuncOp kernelOf(BlockArgument argument) {
+  return cast<func::FuncOp>(argument.getOwner()->getParentOp());
+}
 
 bool sharesMemory(BlockArgument buffer) {
   func::FuncOp kernel = kernelOf(buffer);
@@ -158,8 +161,7 @@ void Resources::declareBuffer(BlockArgument buffer) {
   Binding binding{.name = argumentName(buffer),
                   .argument = buffer.getArgNumber(),
                   .kind = space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer};
-  if (auto role = kernelOf(buffer)
-                      .getArgAttrOfType<StringAttr>(binding.argument, attr::kRole)) {
+  if (auto role = kernelOf(buffer).getArgAttrOfType<StringAttr>(binding.argument, attr::kRole)) {
     binding.role = *fromName<BindingRole>(role.getValue());
     binding.argument = 0;
   } else if (ImageAttr image = imageOf(buffer)) {
@@ -175,8 +177,8 @@ void Resources::declareBuffer(BlockArgument buffer) {
     uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
     array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
   }
-  memories_[buffer] = {writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space),
-                                       bind(binding, buffer)),
+  memories_[buffer] = {writer_.declare(binding.name, blockOf(binding.name, array, 0),
+                                       storageOf(type.getContext(), space), bind(binding, buffer)),
                        {},
                        0};
 }
@@ -207,7 +209,8 @@ void Resources::declareFields(func::FuncOp kernel, Space space) {
   writer_.setLoc(kernel.getLoc());
   Binding binding{.name = "spilled", .role = BindingRole::SpilledFields, .kind = BindingKind::UniformBuffer};
   SpirvWriter::Variable variable = writer_.declare(
-      spilled ? binding.name : "push", blockOf(spilled ? binding.name : "push", members, offsets), storageOf(kernel.getContext(), space),
+      spilled ? binding.name : "push", blockOf(spilled ? binding.name : "push", members, offsets),
+      storageOf(kernel.getContext(), space),
       spilled ? bind(binding, nullptr) : SmallVector<NamedAttribute>());
   for (auto [member, owner] : llvm::enumerate(owners))
     memories_[owner] = {variable, {}, member};
