@@ -32,6 +32,11 @@ public:
       inMarker &= instruction.opcode != Op::OpFunctionEnd;
     }
     auto find = [&](auto test) { return std::ranges::find_if(kept, test, &Instruction::opcode); };
+    // A marked decoration stands in the function, and belongs with the others.
+    auto annotations = find([](Op op) { return op == Op::OpDecorate; });
+    for (auto late = find([](Op op) { return op == Op::OpFunction; }); late != kept.end(); ++late)
+      if (late->opcode == Op::OpDecorate && annotations < late)
+        std::rotate(annotations, late, late + 1);
     if (importsGlsl_)
       kept.insert(find([](Op op) { return op == Op::OpMemoryModel; }),
                   Instruction{Op::OpExtInstImport, {glslSet_}}.addText(kGlslSet));

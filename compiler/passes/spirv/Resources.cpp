@@ -68,10 +68,15 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
     bool isVolatile = hasAttribute(argument, attr::kVolatile);
     decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),
              "coherent");
-    decorate(!writer_.usesMemoryModel() && isVolatile, "volatile");
   }
   shader_.bindings.push_back(std::move(binding));
   return attributes;
+}
+
+void Resources::markVolatile(const SpirvWriter::Variable &variable, BlockArgument argument) {
+  // The serialiser does not know this decoration.
+  if (hasAttribute(argument, attr::kVolatile) && !writer_.usesMemoryModel() && shader_.bindings.back().kind != BindingKind::CombinedImageSampler)
+    writer_.instruction(spv::Op::OpDecorate, {}, {writer_.addressOf(variable), static_cast<uint32_t>(spv::Decoration::Volatile)});
 }
 
 Type Resources::imageType(const Binding &binding) {
@@ -134,6 +139,7 @@ void Resources::declareImage(BlockArgument image) {
                       .sampler = sampler.value_or(Sampler{})};
       SpirvWriter::Variable variable = writer_.declare(
           binding.name, imageType(binding), spirv::StorageClass::UniformConstant, bind(binding, image));
+      markVolatile(variable, image);
       shader_.bindings.back().name = variable.symbol.getValue();
       shared = &declared.emplace_back(binding, variable);
     }
@@ -177,10 +183,9 @@ void Resources::declareBuffer(BlockArgument buffer) {
     uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
     array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
   }
-  memories_[buffer] = {writer_.declare(binding.name, blockOf(binding.name, array, 0),
-                                       storageOf(type.getContext(), space), bind(binding, buffer)),
-                       {},
-                       0};
+  SpirvWriter::Variable variable = writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space), bind(binding, buffer));
+  markVolatile(variable, buffer);
+  memories_[buffer] = {variable, {}, 0};
 }
 
 void Resources::declareFields(func::FuncOp kernel, Space space) {

@@ -30,6 +30,7 @@ private:
   };
 
   SmallVector<NamedAttribute> bind(Binding binding, BlockArgument argument);
+  void markVolatile(const SpirvWriter::Variable &variable, BlockArgument argument);
   void declareImage(BlockArgument image);
   Type imageType(const Binding &binding);
   void declareBuffer(BlockArgument buffer);
