@@ -79,3 +79,27 @@ def test_operands_follow_the_target(tmp_path, operation, name, operands, capabil
         assert f"OpCapability {capability}" not in texel("compile", file, f"--cap=-{capability}").stdout
         said = error("compile", file, *flags, f"--cap=-{capability}")
         assert capability in said and "kernel.mlir:9:" in said
+
+
+@pytest.mark.parametrize("kind, shape", [("plain", (8, 16)), ("plain", (16,)), ("cube", (6, 8, 8))])
+def test_skewed_gradients_give_the_level_of_the_longer(tmp_path, kind, shape):
+    lanes = len(shape)
+    point = "f32" if lanes == 1 else f"vector<{lanes}xf32>"
+    image = f"memref<{'?x' * lanes}f32, #texel.image<format = r16f, kind = {kind}, edge = clamp>>"
+    file = kernel(tmp_path, f"""
+func.func @k(%src: {image} {{texel.mips}}, %operands: memref<3x64x{point}>, %dst: memref<64xf32>) {{
+  %x = gpu.global_id x""" + "".join(f"""
+  %c{row} = arith.constant {row} : index
+  %v{row} = memref.load %operands[%c{row}, %x] : memref<3x64x{point}>""" for row in range(3)) + f"""
+  %r = texel.sample %src, %v0 grad %v1, %v2 : {image}
+  memref.store %r, %dst[%x] : memref<64xf32>
+  return
+}}""")
+    rng = np.random.default_rng(1)
+    operands = rng.uniform(-1, 1, (3, 64, lanes)[:2 + (lanes > 1)]).astype(np.float32)
+    operands[1:] *= 0.2
+    inputs = {"src": np.float32(rng.integers(0, 2, shape)), "operands": operands}
+    wanted = run(tmp_path, file, inputs, "--device", "reference")
+    np.testing.assert_allclose(run(tmp_path, file, inputs, "--mode", "buffer"), wanted, atol=1e-4)
+    # A device may take a logarithm's fraction as linear, which is up to 0.09 of a level off.
+    np.testing.assert_allclose(run(tmp_path, file, inputs, "--mode", "fetch"), wanted, atol=0.06)

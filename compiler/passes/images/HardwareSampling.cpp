@@ -121,10 +121,24 @@ private:
     }
     // Doubling the gradients adds one level.
     auto biased = [&](Term gradient) { return lookup_.bias ? gradient * exp2(lookup_.bias) : gradient; };
-    instruction_.operands[Operand::Grad] = {biased(lookup_.gradX), biased(lookup_.gradY)};
+    instruction_.operands[Operand::Grad] = {biased(gradient(0)), biased(gradient(1))};
     if (lookup_.minLod)
       instruction_.operands[Operand::MinLod] = {lookup_.minLod};
     return success();
+  }
+
+  /// Devices estimate the footprint of skewed gradients in different ways. They agree on a square one along
+  /// the axes.
+  Term gradient(int64_t axis) const {
+    if (lowering_.choices.relaxed)
+      return axis == 0 ? lookup_.gradX : lookup_.gradY;
+    Term steps = sqrt(lookup_.squaredStride()) / toF32(lookup_.size({}));
+    if (lookup_.cube)
+      steps = steps * 2 * lookup_.local[2];
+    Term along = eachLane(lookup_.coordinate.lanes(), [&](int64_t lane) {
+      return lane == axis && lane < steps.lanes() ? steps[lane] : emit_(emit_.f32(0));
+    });
+    return lookup_.cube ? outOfFace(lookup_.face, along) : along;
   }
 
   Term point() const {

@@ -56,21 +56,22 @@ Term ImageLookup::lastLevel() const {
   return emit(emit.cast(LevelsOp::create(emit, emit.getIndexType(), view), emit.getI32Type())) - 1;
 }
 
+Term ImageLookup::squaredStride() const {
+  auto squaredLength = [&](Term gradient) {
+    if (cube) {
+      Term change = intoFace(face, gradient);
+      gradient = eachLane(2, [&](int64_t axis) {
+        return 0.5 * (change[axis] - local[axis] / local[2] * change[2]) / local[2];
+      });
+    }
+    Term texels = gradient * toF32(size({}));
+    return texels.lanes() == 1 ? texels * texels : emit.make<DotOp>(texels, texels);
+  };
+  return max(squaredLength(gradX), squaredLength(gradY));
+}
+
 Term ImageLookup::levelOfDetail() const {
-  Term detail = lod ? lod : emit(emit.f32(0));
-  if (gradX) {
-    auto squaredLength = [&](Term gradient) {
-      if (cube) {
-        Term change = intoFace(face, gradient);
-        gradient = eachLane(2, [&](int64_t axis) {
-          return 0.5 * (change[axis] - local[axis] / local[2] * change[2]) / local[2];
-        });
-      }
-      Term texels = gradient * toF32(size({}));
-      return texels.lanes() == 1 ? texels * texels : emit.make<DotOp>(texels, texels);
-    };
-    detail = 0.5 * log2(max(squaredLength(gradX), squaredLength(gradY)));
-  }
+  Term detail = gradX ? 0.5 * log2(squaredStride()) : lod ? lod : emit(emit.f32(0));
   detail = bias ? detail + bias : detail;
   return minLod ? max(detail, minLod) : detail;
 }

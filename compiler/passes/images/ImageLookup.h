@@ -33,6 +33,8 @@ struct ImageLookup {
   Term size(Term level) const;
   Term lastLevel() const;
 
+  /// The squared length of the longer gradient, in texels of the first level.
+  Term squaredStride() const;
   /// With the bias and the lower bound, but not yet clamped to the levels that there are.
   Term levelOfDetail() const;
   /// Null where it can only be the first.

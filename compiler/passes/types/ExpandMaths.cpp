@@ -150,6 +150,9 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {};
   if (isa<math::CtPopOp>(op))
     return {countBits(emit, op, a)};
+  // Comparisons say their sign themselves, whereas a driver might take SMax's from the unsigned type.
+  if (a.width() > 32 && isa<arith::MinSIOp, arith::MaxSIOp>(op))
+    return {select(isa<arith::MinSIOp>(op) ? a < b : a > b, a, b)};
   if (isa<math::AbsIOp>(op))
     return {select(a < 0, -a, a)};
   if (isa<arith::AddUIExtendedOp>(op))
@@ -303,9 +306,8 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
 Terms expandHalf(Formula &emit, Operation *op, Terms in, const Lowering &lowering) {
   Type half = emit.getF16Type();
   if (isa<arith::TruncFOp>(op)) {
-    if (in[0].width() == 64)
-      return {convert(toF32Odd(in[0]), half)};
-    if (lowering.choices.relaxed || lowering.target.floatControls.roundToEven.contains(16))
+    // A driver may round this conversion as it likes, or cancel it against the one back.
+    if (lowering.choices.relaxed)
       return {};
     return {emit.instruction(spv::Op::OpFConvert, op->getResult(0).getType(), roundTo(in[0], half))};
   }

@@ -6,8 +6,8 @@
 !Out = memref<4xf32, #texel.image<format = r8>>
 
 // A flag for all images passes over the written one; Vulkan 1.0 has no r8 storage image.
-// CHECK: texel.image = #texel.image<mode = fetch, format = r32f>{{.*}} texel.image = #texel.image<mode = {{read|buffer}}, format = r8>
-// BARE: texel.image = #texel.image<mode = read, format = r32f>{{.*}} texel.image = #texel.image<mode = buffer, format = r8>
+// CHECK: texel.image = #texel.image<mode = fetch, format = r32f>{{.*}}texel.image = #texel.image<mode = {{read|buffer}}, format = r8>
+// BARE: texel.image = #texel.image<mode = read, format = r32f>{{.*}}texel.image = #texel.image<mode = buffer, format = r8>
 func.func @k(%src: !In, %dst: !Out) {
   %x = gpu.global_id x
   %v = memref.load %src[%x] : !In
