@@ -49,12 +49,14 @@ def reduced(values, function, size):
 @pytest.mark.parametrize("scalar", ["i8", "i32", "i64", "f16", "f32"])
 def test_subgroups(tmp_path, scalar, flags):
     values = values_of(scalar)
-    size = int(collective(tmp_path, "i32", ["%r = arith.muli %width, %one : i32"], values_of("i32"), flags)[0, 0])
+    size = int(collective(tmp_path, "i32", ["%r = arith.muli %width, %one : i32"], values_of("i32"),
+                          flags)[0, 0])
     rows = {f"%r = gpu.subgroup_reduce {kind} %v : (T) -> T": reduced(values, function, size)
             for kind, function in kinds_of(values).items()}
     at = np.arange(COUNT)
     rows |= {"%r = gpu.subgroup_reduce add %v cluster(size = 4) : (T) -> T": reduced(values, np.sum, 4),
-             "%r = gpu.subgroup_reduce add %v cluster(size = 2, stride = 2) : (T) -> T": values + values[at ^ 2],
+             "%r = gpu.subgroup_reduce add %v cluster(size = 2, stride = 2) : (T) -> T":
+                 values + values[at ^ 2],
              "%r, %ok = gpu.shuffle xor %v, %one, %width : T": values[at ^ 1],
              "%r = gpu.subgroup_broadcast %v, first_active_lane : T": values[at - at % size]}
     np.testing.assert_array_equal(collective(tmp_path, scalar, rows, values, flags), list(rows.values()))
@@ -68,7 +70,8 @@ def test_all_reduce(tmp_path, scalar, workgroup):
             for kind, function in kinds_of(values).items()}
     rows["%r = gpu.all_reduce %v { ^bb(%a: T, %b: T): gpu.yield %a : T } : (T) -> T"] = \
         padded[::workgroup].repeat(workgroup)[:COUNT]
-    np.testing.assert_array_equal(collective(tmp_path, scalar, rows, values, BARE, workgroup), list(rows.values()))
+    np.testing.assert_array_equal(collective(tmp_path, scalar, rows, values, BARE, workgroup),
+                                  list(rows.values()))
 
 
 def test_divergent_subgroups_cannot_be_emulated(tmp_path):

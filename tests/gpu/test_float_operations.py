@@ -33,7 +33,8 @@ def ordered(greatest):
 
 EXACT = {
     "arith.addf %a, %b": np.add, "arith.subf %a, %b": np.subtract, "arith.mulf %a, %b": np.multiply,
-    "arith.remf %a, %b": np.fmod, "arith.maximumf %a, %b": ordered(True), "arith.minimumf %a, %b": ordered(False),
+    "arith.remf %a, %b": np.fmod, "arith.maximumf %a, %b": ordered(True),
+    "arith.minimumf %a, %b": ordered(False),
     "arith.maxnumf %a, %b": np.fmax, "arith.minnumf %a, %b": np.fmin, "math.copysign %a, %b": np.copysign,
     "arith.negf %a": lambda a, b: -a, "math.absf %a": lambda a, b: abs(a),
     "math.floor %a": lambda a, b: np.floor(a), "math.ceil %a": lambda a, b: np.ceil(a),
@@ -63,7 +64,8 @@ def test_exact_operations(tmp_path, scalar, flags, lanes):
     def agree(name, values, want):
         return (values == want) & ((np.signbit(values) == np.signbit(want)) | name.startswith(EITHER_ZERO))
 
-    assert not mismatches(EXACT, got, [function(a, b).astype(a.dtype) for function in EXACT.values()], agree, a, b)
+    assert not mismatches(EXACT, got, [function(a, b).astype(a.dtype) for function in EXACT.values()], agree,
+                          a, b)
 
 
 @pytest.mark.parametrize("scalar, flags, lanes", CASES, ids=str)
@@ -127,7 +129,8 @@ def round_to(values, precision, least_exponent, greatest, mode):
     """Rounds doubles to a narrower float, by scaling them to integers."""
     unit = 2.0 ** (np.maximum(np.frexp(values)[1], least_exponent) - precision)
     steps = values / unit
-    rounded = unit * {"to_nearest_even": np.rint(steps), "toward_zero": np.trunc(steps), "upward": np.ceil(steps),
+    rounded = unit * {"to_nearest_even": np.rint(steps), "toward_zero": np.trunc(steps),
+                      "upward": np.ceil(steps),
                       "downward": np.floor(steps),
                       "to_nearest_away": np.copysign(np.floor(abs(steps) + 0.5), steps)}[mode]
     stops = {"toward_zero": True, "upward": values < 0, "downward": values > 0}.get(mode, False)
@@ -140,7 +143,8 @@ def round_to(values, precision, least_exponent, greatest, mode):
                                            ("f64", with_capabilities("Float64"))], ids=str)
 def test_narrowing_rounds_once_in_every_mode(tmp_path, source, flags):
     rng = np.random.default_rng(3)
-    ties = np.concatenate([(rng.integers(1 << bits, 2 << bits, 200) * 2 + 1) * 2.0 ** rng.integers(-38, 6, 200)
+    ties = np.concatenate([(rng.integers(1 << bits, 2 << bits, 200) * 2 + 1) * 2.0 ** rng.integers(-38, 6,
+                                                                                                   200)
                            for bits in (7, 10, 23)]).astype(DTYPES[source])
     values = np.concatenate([ties, -ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf),
                              np.array(EDGES + [65519.996, 65520, 7e4, -7e4, 2.0 ** -25, 3e-8], ties.dtype)])
@@ -155,12 +159,14 @@ def test_narrowing_rounds_once_in_every_mode(tmp_path, source, flags):
     assert not mismatches(rows, got, rows.values(), lambda _, got, want: got == want, values, values)
 
 
-@pytest.mark.parametrize("flags", [BARE, DEVICE, with_capabilities("Float16"), with_capabilities("Int16")], ids=str)
+@pytest.mark.parametrize("flags", [BARE, DEVICE, with_capabilities("Float16"), with_capabilities("Int16")],
+                         ids=str)
 def test_every_half_keeps_its_bits(tmp_path, flags):
     bits = np.arange(65536).astype(np.int16)
-    rows = ["%h = arith.bitcast %a : i16 to f16; %f = arith.extf %h : f16 to f32; %r = arith.bitcast %f : f32 to i32",
-            "%h = arith.bitcast %a : i16 to f16; %n = arith.negf %h : f16; %b = arith.bitcast %n : f16 to i16;"
-            "%r = arith.extsi %b : i16 to i32"]
+    rows = ["%h = arith.bitcast %a : i16 to f16; %f = arith.extf %h : f16 to f32;"
+            "%r = arith.bitcast %f : f32 to i32",
+            "%h = arith.bitcast %a : i16 to f16; %n = arith.negf %h : f16;"
+            "%b = arith.bitcast %n : f16 to i16; %r = arith.extsi %b : i16 to i32"]
     widened, negated = run_table(tmp_path, {"a": ("i16", bits)}, rows, "i32", flags)
     np.testing.assert_array_equal(widened.view(np.float32), bits.view(np.float16))
     np.testing.assert_array_equal(negated.astype(np.int16).view(np.float16), -bits.view(np.float16))
@@ -168,7 +174,8 @@ def test_every_half_keeps_its_bits(tmp_path, flags):
 
 def test_doubles_need_the_capability_or_relaxed(tmp_path):
     values = np.array([0, 1.5, -1 / 3, 1e30, 1e300, 1e-300, np.inf, np.nan])
-    got = run_table(tmp_path, {"a": ("f64", values)}, ["%r = arith.addf %a, %a : f64"], "f64", [*BARE, "--relaxed"])
+    got = run_table(tmp_path, {"a": ("f64", values)}, ["%r = arith.addf %a, %a : f64"], "f64",
+                    [*BARE, "--relaxed"])
     np.testing.assert_array_equal(got[0], values.astype(np.float32) * 2)
     said = error("compile", tmp_path / "kernel.mlir", *BARE)
     assert "Float64" in said and "--relaxed" in said

@@ -84,7 +84,8 @@ def operations(width):
 def narrowed(width, container):
     if width == container:
         return "".join(f"%{to} = arith.ori %{name}, %{name} : <i{width}>;" for to, name in ("pa", "qb"))
-    return "".join(f"%{to} = arith.trunci %{name} : <i{container}> to <i{width}>;" for to, name in ("pa", "qb"))
+    return "".join(f"%{to} = arith.trunci %{name} : <i{container}> to <i{width}>;" for to,
+                   name in ("pa", "qb"))
 
 
 CASES = [(width, BARE, 1) for width in (1, 4, 8, 16, 24, 32, 48, 64)]
@@ -129,7 +130,8 @@ def test_conversions_to_floats(tmp_path, width, flags):
             rows.append(f"{narrowed(width, container)} %v = arith.{name} %p : i{width} to {to};"
                         f"%n = arith.negf %v : {to}; {back}")
             exact = np.array([float(nearest(number, precision)) for number in numbers])
-            wanted.append(np.where(abs(exact) > 65504, np.copysign(np.inf, exact), exact) if to == "f16" else exact)
+            wanted.append(np.where(abs(exact) > 65504, np.copysign(np.inf, exact), exact)
+                          if to == "f16" else exact)
     operands = {name: (f"i{container}", values) for name in "ab"}
     np.testing.assert_array_equal(run_table(tmp_path, operands, rows, "f32", flags), wanted)
 
@@ -152,7 +154,8 @@ def test_chains_of_extensions(tmp_path, flags):
     values = [b for _, b in operand_pairs(32)]
     widths = [(3, 7), (7, 8), (8, 16), (12, 24)]
     rows = [f"%n = arith.trunci %a : i32 to i{narrow}; %w = arith.extsi %n : i{narrow} to i{wide};"
-            f"%s = arith.addi %w, %w : i{wide}; %r = arith.extui %s : i{wide} to i32" for narrow, wide in widths]
+            f"%s = arith.addi %w, %w : i{wide}; %r = arith.extui %s : i{wide} to i32" for narrow,
+            wide in widths]
     assert run_table(tmp_path, {"a": ("i32", values)}, rows, "i32", flags).tolist() == [
         [2 * signed(value, narrow) % (1 << wide) for value in values] for narrow, wide in widths]
 
@@ -191,7 +194,8 @@ func.func @k(%src: memref<4xi64>, %dst: memref<4xi64>) {
 @pytest.mark.parametrize("flags", [BARE, DEVICE], ids=str)
 def test_vector_operations(tmp_path, flags):
     values = np.random.default_rng(1).integers(-2 ** 15, 2 ** 15, (16, 4), dtype=np.int16)
-    rows = ["""%w = vector.bitcast %a : vector<4xi16> to vector<2xi32>; %m = arith.muli %w, %w : vector<2xi32>;
+    rows = ["""%w = vector.bitcast %a : vector<4xi16> to vector<2xi32>;
+               %m = arith.muli %w, %w : vector<2xi32>;
                %r = vector.bitcast %m : vector<2xi32> to vector<4xi16>""",
             """%s = vector.reduction <add>, %a : vector<4xi16> into i16;
                %r = vector.broadcast %s : i16 to vector<4xi16>""",

@@ -1,13 +1,15 @@
-"""Elements of every size keep their layout in every kind of memory, and atomics leave their neighbours whole."""
+"""Elements keep their layout in every kind of memory, and atomics leave their neighbours whole."""
 import numpy as np
 import pytest
 
 from harness import error, kernel, run
 from operation_table import BARE, DEVICE, DTYPES, with_capabilities
 
-STORAGE_ONLY = with_capabilities("StorageBuffer8BitAccess", "StorageBuffer16BitAccess", "StoragePushConstant8",
+STORAGE_ONLY = with_capabilities("StorageBuffer8BitAccess", "StorageBuffer16BitAccess",
+                                 "StoragePushConstant8",
                                  "StoragePushConstant16", "UniformAndStorageBuffer16BitAccess")
-ELEMENTS = [("i1", 1), ("i8", 1), ("i8", 2), ("i8", 3), ("i8", 4), ("i16", 3), ("f16", 1), ("f16", 4), ("f32", 3),
+ELEMENTS = [("i1", 1), ("i8", 1), ("i8", 2), ("i8", 3), ("i8", 4), ("i16", 3), ("f16", 1), ("f16", 4),
+            ("f32", 3),
             ("i32", 1), ("i64", 1), ("i64", 3)]
 
 
@@ -113,7 +115,8 @@ def test_image_atomics(tmp_path, scalar, name, mode):
 
 
 def test_wide_atomics_without_the_capability(tmp_path):
-    check_atomics(tmp_path, "i64", {kind: INTEGER_KINDS[kind] for kind in ("addi", "andi", "ori", "xori")}, BARE)
+    check_atomics(tmp_path, "i64", {kind: INTEGER_KINDS[kind] for kind in ("addi", "andi", "ori", "xori")},
+                  BARE)
     assert "Int64Atomics" in error("compile", atomics_kernel(tmp_path, "i64", ["maxs"]), *BARE)
 
 
@@ -137,8 +140,8 @@ func.func @k(%src: memref<64xi8>, %dst: memref<64xi8>) attributes {texel.workgro
 
 
 @pytest.mark.parametrize("flags", [BARE, DEVICE], ids=str)
-@pytest.mark.parametrize("scalar, values", [("i1", [1, 0, 1]), ("i16", [-3, 300, 7]), ("f16", [0.5, -2.0, 1000.0]),
-                                            ("i64", [-1, 1 << 40, 5])])
+@pytest.mark.parametrize("scalar, values", [
+    ("i1", [1, 0, 1]), ("i16", [-3, 300, 7]), ("f16", [0.5, -2.0, 1000.0]), ("i64", [-1, 1 << 40, 5])])
 def test_constant_tables(tmp_path, scalar, values, flags):
     table = f"memref<3x{scalar}>"
     file = kernel(tmp_path, f"""

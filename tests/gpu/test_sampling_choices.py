@@ -5,12 +5,14 @@ import pytest
 from harness import error, kernel, run, texel
 
 HEIGHT, WIDTH = 5, 7
-CHOICES = [["--mode", "fetch"], ["--mode", "fetch", "--target", "vulkan1.0"], ["--mode", "read"], ["--mode", "buffer"]]
+CHOICES = [["--mode", "fetch"], ["--mode", "fetch", "--target", "vulkan1.0"], ["--mode", "read"],
+           ["--mode", "buffer"]]
 
 
 def lookup_kernel(folder, operation, settings="edge = wrap", element="f32", result="f32"):
     return kernel(folder, f"""!Image = memref<?x?x{element}, #texel.image<{settings}>>
-func.func @k(%src: !Image, %points: memref<?xvector<2xf32>>, %steps: memref<?xvector<2xi32>>, %dst: memref<?x{result}>) {{
+func.func @k(%src: !Image, %points: memref<?xvector<2xf32>>, %steps: memref<?xvector<2xi32>>,
+             %dst: memref<?x{result}>) {{
   %x = gpu.global_id x
   %uv = memref.load %points[%x] : memref<?xvector<2xf32>>
   %step = memref.load %steps[%x] : memref<?xvector<2xi32>>
@@ -26,7 +28,8 @@ func.func @k(%src: !Image, %points: memref<?xvector<2xf32>>, %steps: memref<?xve
 def look_up(folder, file, flags):
     """Runs on points at and just beside the borders and centres of texels, with offsets beyond any limit."""
     rng = np.random.default_rng(0)
-    points = np.float32(rng.integers(-9, 24, (400, 2)) / 2 / [WIDTH, HEIGHT] + rng.choice([-1e-4, 0, 1e-4], (400, 2)))
+    points = np.float32(rng.integers(-9, 24, (400, 2)) / 2 / [WIDTH, HEIGHT] + rng.choice([-1e-4, 0, 1e-4],
+                                                                                          (400, 2)))
     steps = rng.integers(-50, 50, (400, 2), dtype=np.int32)
     src = rng.random((HEIGHT, WIDTH), np.float32)
     got = run(folder, file, {"src": src, "points": points, "steps": steps}, "--size", "dst=400", *flags)
@@ -46,19 +49,23 @@ def test_nearest_picks_one_texel(tmp_path, flags):
 
 @pytest.mark.parametrize("flags", CHOICES, ids=" ".join)
 def test_linear_with_any_offset(tmp_path, flags):
-    got, at, positions, steps = look_up(tmp_path, lookup_kernel(tmp_path, "texel.sample %src, %uv offset %step"), flags)
+    got, at, positions, steps = look_up(tmp_path,
+                                        lookup_kernel(tmp_path, "texel.sample %src, %uv offset %step"), flags)
     first = np.floor(positions - 0.5)
     u, v = (positions - 0.5 - first).T
-    wanted = sum(at(first + steps + [x, y]) * (u if x else 1 - u) * (v if y else 1 - v) for x in (0, 1) for y in (0, 1))
+    wanted = sum(at(first + steps + [x, y]) * (u if x else 1 - u) * (v if y else 1 - v) for x in (0, 1)
+                 for y in (0, 1))
     np.testing.assert_allclose(got, wanted, atol=0.01 if flags == CHOICES[0] else 1e-6)
 
 
 @pytest.mark.parametrize("flags", CHOICES, ids=" ".join)
-@pytest.mark.parametrize("clause", ["offset %step", "offset %near", "offsets [[0, 0], [-2, 1], [3, 0], [1, -1]]"])
+@pytest.mark.parametrize("clause",
+                         ["offset %step", "offset %near", "offsets [[0, 0], [-2, 1], [3, 0], [1, -1]]"])
 def test_gathers_pick_the_same_texels(tmp_path, clause, flags):
     file = lookup_kernel(tmp_path, f"texel.gather %src, %uv {clause}", result="vector<4xf32>")
     got, at, positions, steps = look_up(tmp_path, file, flags)
-    first = np.floor(positions - np.float32(0.5)) + {"offset %step": steps, "offset %near": [2, -1]}.get(clause, 0)
+    first = np.floor(positions - np.float32(0.5)) + {"offset %step": steps,
+                                                     "offset %near": [2, -1]}.get(clause, 0)
     corners = [[0, 0], [-2, 1], [3, 0], [1, -1]] if "offsets" in clause else [[0, 1], [1, 1], [1, 0], [0, 0]]
     np.testing.assert_array_equal(got, np.stack([at(first + corner) for corner in corners], 1))
 
@@ -78,7 +85,7 @@ def test_operands_follow_the_target(tmp_path, operation, name, operands, capabil
     if capability:
         assert f"OpCapability {capability}" not in texel("compile", file, f"--cap=-{capability}").stdout
         said = error("compile", file, *flags, f"--cap=-{capability}")
-        assert capability in said and "kernel.mlir:9:" in said
+        assert capability in said and "kernel.mlir:10:" in said
 
 
 @pytest.mark.parametrize("kind, shape", [("plain", (8, 16)), ("plain", (16,)), ("cube", (6, 8, 8))])

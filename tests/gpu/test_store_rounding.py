@@ -63,10 +63,12 @@ func.func @back(%from: !Image, %to: memref<{size}>) {{
 @pytest.mark.parametrize("name", FORMATS)
 def test_floats_round_to_nearest(tmp_path, name, flags):
     rng = np.random.default_rng(2)
-    ties = np.concatenate([(rng.integers(0, steps, 120) + 0.5) / steps for steps in (3, 127, 255, 1023, 32767, 65535)]
+    ties = np.concatenate([(rng.integers(0, steps, 120) + 0.5) / steps
+                           for steps in (3, 127, 255, 1023, 32767, 65535)]
                           + [(rng.integers(1 << bits, 2 << bits, 60) + 0.5) * 2.0 ** rng.integers(-30, 6, 60)
                              for bits in (5, 6, 10)]).astype(np.float32)
-    values = np.concatenate([ties, -ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), np.float32(SPECIAL)])
+    values = np.concatenate([ties, -ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf),
+                             np.float32(SPECIAL)])
     texels = np.stack([np.roll(values, lane) for lane in range(4)], 1)
     wanted = np.tile(np.float32([0, 0, 0, 1]), (len(values), 1))
     for lane, function in enumerate(FORMATS[name]):
@@ -92,4 +94,5 @@ def test_srgb_survives_a_buffer(tmp_path):
     codes = np.arange(256) / 255
     linear = np.where(codes <= 0.04045, codes / 12.92, ((codes + 0.055) / 1.055) ** 2.4)
     texels = np.float32(np.stack([linear, linear[::-1], linear, codes], 1))
-    np.testing.assert_allclose(store_and_load(tmp_path, "srgba8", texels, MODES[1]), [texels, texels], atol=1e-6)
+    np.testing.assert_allclose(store_and_load(tmp_path, "srgba8", texels, MODES[1]), [texels, texels],
+                               atol=1e-6)
