@@ -16,7 +16,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
   unsigned least = 3;
   for (std::string_view name : names)
     if (unsigned distance = llvm::StringRef(word).edit_distance(name);
-        distance < least && distance < word.size() - 1) {
+        distance < least && distance < word.size()) {
       least = distance;
       best = cat("; did you mean ", name, "?");
     }
@@ -84,7 +84,8 @@ ParsedLine parseCommandLine(std::vector<std::string> arguments) {
     for (const Option &option : group.options) {
       known.push_back({std::string(option.name), !option.value.empty()});
       names.push_back(option.name);
-      if (!option.value.empty() && !arguments.empty() && arguments.back() == option.name)
+      if (!option.value.empty() && !arguments.empty() &&
+          (arguments.back() == option.name || arguments.back() == cat(option.name, "=")))
         throw Error(cat(option.name, " needs a value: ", option.value, seeHelp));
     }
 

@@ -109,7 +109,6 @@ private:
       auto engine = std::make_unique<DeviceEngine>(compiler_, prepared_, *device_);
       onDevice_ = engine.get();
       engine_ = std::move(engine);
-      reportNotes(onDevice_->program(), invocation_);
     }
     for (const std::string &name : printed_)
       engine_->describe(name, kPrint.name);
@@ -119,6 +118,8 @@ private:
       if (!paths.insert(path).second)
         throw Error(cat("--out names ", path, " twice; give each output a file of its own"));
     }
+    if (onDevice_)
+      reportNotes(onDevice_->program(), invocation_);
   }
 
   /// Of a target, the reference takes only the size of a subgroup, so it can do without a driver.

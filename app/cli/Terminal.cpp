@@ -53,15 +53,15 @@ void reportNotes(const Program &program, const Invocation &invocation) {
   reportResultChanges(invocation.choices());
   say(program.warnings, invocation);
   std::vector<std::string> changes = resultChanges(invocation.choices());
-  // A pipeline may hold several copies of one kernel.
-  std::set<std::string> said;
+  // In the source's order, and once each: a pipeline may hold several copies of one kernel.
+  std::set<std::tuple<uint32_t, uint32_t, std::string>> lines;
   for (const Kernel &kernel : program.kernels)
-    for (const Note &note : kernel.notes) {
-      std::string line = render({Severity::Note, note.location, note.message});
-      if (isShown(note.topic, invocation) && std::count(changes.begin(), changes.end(), note.message) == 0 &&
-          said.insert(line).second)
-        printToError(line);
-    }
+    for (const Note &note : kernel.notes)
+      if (isShown(note.topic, invocation) && std::count(changes.begin(), changes.end(), note.message) == 0)
+        lines.emplace(note.location.line, note.location.column,
+                      render({Severity::Note, note.location, note.message}));
+  for (const auto &[line, column, text] : lines)
+    printToError(text);
 }
 
 void printMessages(const KernelMessages &messages) {

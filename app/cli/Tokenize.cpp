@@ -20,12 +20,16 @@ Tokens tokenize(std::vector<std::string> arguments, const std::vector<KnownOptio
   try {
     app.parse(arguments);
   } catch (const CLI::ParseError &error) {
-    throw Error(error.what());
+    throw Error(std::string("cannot read the options: ") + error.what() + "; see --help");
   }
   Tokens tokens{{}, app.remaining()};
   std::map<const CLI::Option *, size_t> taken;
-  for (const CLI::Option *option : app.parse_order())
-    tokens.options.emplace_back(option->get_name(), option->results().at(taken[option]++));
+  for (const CLI::Option *option : app.parse_order()) {
+    const std::string &value = option->results().at(taken[option]++);
+    // CLI11 leaves the equals sign of `-o=FILE` in the value.
+    bool hasSign = option->get_lnames().empty() && value.starts_with('=');
+    tokens.options.emplace_back(option->get_name(), value.substr(hasSign ? 1 : 0));
+  }
   return tokens;
 }
 

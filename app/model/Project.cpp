@@ -5,6 +5,7 @@
 #include "compiler/core/Files.h"
 #include "compiler/target/Targets.h"
 
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <filesystem>
@@ -18,6 +19,19 @@ constexpr int64_t kProjectVersion = 1;
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 /// llvm::json recurses, and a project nests three deep.
 constexpr int kMaxJsonDepth = 32;
+
+/// Windows PowerShell saves redirected output as UTF-16.
+std::string readText(const std::string &path) {
+  std::string text = readFile(path, kMaxSourceBytes);
+  llvm::ArrayRef<char> bytes(text.data(), text.size());
+  std::string converted;
+  if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, converted))
+    text = std::move(converted);
+  if (text.find('\0') != std::string::npos)
+    throw Error(SourceLocation{path}, "this is not text, so it is neither a kernel nor a project; a picture "
+                                      "goes in with --in NAME=FILE");
+  return text;
+}
 
 /// Applies `move` to every path of a project.
 template <class Move> void movePaths(Project &project, Move move) {
@@ -172,9 +186,9 @@ private:
 
 Source loadSource(const std::string &path) {
   if (path == "-")
-    return {"<stdin>", readFile("/dev/stdin", kMaxSourceBytes)};
+    return {"<stdin>", readText("/dev/stdin")};
   if (!path.starts_with(kExamplePrefix))
-    return {path, readFile(path, kMaxSourceBytes)};
+    return {path, readText(path)};
   std::string_view name = std::string_view(path).substr(kExamplePrefix.size());
   if (const Example *example = findExample(name))
     return {path, std::string(example->text)};
@@ -187,7 +201,7 @@ Source loadSource(const std::string &path) {
 OpenedFile openFile(const std::string &path) {
   Source source = loadSource(path);
   if (!looksLikeProject(source.text) && "." + extensionOf(path) != kProjectExtension)
-    return {{path}, std::move(source), false};
+    return {{path}, std::move(source), false, path};
   Project project = ProjectReader(path).read(source.text);
   try {
     source = loadSource(project.kernel);
@@ -196,7 +210,7 @@ OpenedFile openFile(const std::string &path) {
     diagnostics.push_back({Severity::Note, {path}, "it is this project's \"kernel\""});
     throw Error(std::move(diagnostics));
   }
-  return {std::move(project), std::move(source), true};
+  return {std::move(project), std::move(source), true, path};
 }
 
 void saveProject(const Project &project, const std::string &path) {

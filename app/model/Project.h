@@ -35,6 +35,8 @@ struct OpenedFile {
   Source source;
   /// Whether the file was a project, and not a kernel.
   bool isProject = false;
+  /// As given.
+  std::string path;
 };
 
 /// A project or a kernel, told apart by content; a kernel gives a project with nothing else set.

@@ -35,6 +35,7 @@ SOURCES = {
     "recursion": (calling("f") + "func.func private @f(%v: f32) -> f32 {\n"
                   "  %r = func.call @f(%v) : (f32) -> f32\n  return %r : f32\n}\n",
                   r"kernel.mlir:\d+:\d+: .*recurs"),
+    "binary": ("\x89PNG\0\0", "not text.*--in"),
     "empty": ("", "no kernel"),
     "two kernels": (SCALE + DIVIDE, "--kernel"),
     "too large": (SCALE + "//" + " " * (16 << 20), "16 MiB"),
@@ -156,5 +157,7 @@ def test_files_as_windows_saves_them(tmp_path):
     path = folder / "Échelle 画像.MLIR"
     path.write_bytes(b"\xEF\xBB\xBF" + ("// gain × pixel\n" + SCALE).replace("\n", "\r\n").encode())
     np.testing.assert_array_equal(run(folder, path, {"src": np.float32([[1, 2]])}), [[2, 4]])
+    (folder / "wide.mlir").write_text(SCALE, encoding="utf-16")
+    assert texel("compile", folder / "wide.mlir").stdout == texel("compile", "-", input=SCALE).stdout
     path.write_bytes(path.read_bytes().replace(b"%v, %gain", b"%v, %gian"))
     assert f"{path}:7:28: error: " in error("compile", path)

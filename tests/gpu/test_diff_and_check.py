@@ -14,7 +14,7 @@ SMALL = ["--in", "src=pattern:scene", "--size", "src=40x24"]
 
 
 def test_fetch_against_read_differs_only_in_the_image():
-    diff = report("diff", "example:blur", *SMALL, "-a", "--mode fetch", "-b", "--mode read")
+    diff = report("diff", "example:blur", *SMALL, "-a", "--mode fetch", "-b=--mode=read")
     assert diff["same"] and diff["outputs"][0]["differing"] == 0 and diff["outputs"][0]["compared"] == 40 * 24
     counts = {count["opcode"]: (count["a"], count["b"]) for count in diff["instructions"]}
     assert counts["OpImageFetch"][1] == 0 and counts["OpImageRead"][0] == 0
