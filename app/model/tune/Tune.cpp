@@ -141,7 +141,9 @@ private:
     std::vector<CompileRequest> requests(batch.size());
     std::ranges::transform(batch, requests.begin(),
                            [&](const Choices &choices) { return requestFor(prepared_, choices, device_); });
-    std::vector<std::optional<Program>> programs = pool.compile(requests, device_, searchLimits_.cancelled);
+    std::vector<std::optional<Program>> programs =
+        pool.compile(requests, device_, searchLimits_.cancelled,
+                     std::min(options_.seconds / 4, searchSeconds_ - seconds()));
     std::vector<Trial *> passed;
     // Those that have passed are timed even if the time for checking has run out.
     for (size_t i = 0; i < batch.size() && !mustStop(); ++i) {
