@@ -63,7 +63,8 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
   if (binding.kind == BindingKind::StorageImage || binding.kind == BindingKind::StorageBuffer) {
     decorate(!binding.written, "non_writable");
     decorate(!binding.read, "non_readable");
-    decorate(binding.written && sharesMemory(argument), "aliased");
+    // Arguments never overlap where one is written, so a driver may cache loads and move them past stores.
+    decorate(true, binding.written && sharesMemory(argument) ? "aliased" : "restrict");
     // Under the Vulkan memory model each access says this for itself.
     bool isVolatile = hasAttribute(argument, attr::kVolatile);
     decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),

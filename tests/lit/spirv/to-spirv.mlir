@@ -6,7 +6,7 @@
 
 // CHECK: spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []>
 // CHECK: spirv.GlobalVariable @src bind(0, 0)
-// CHECK: spirv.GlobalVariable @dst bind(0, 1) {non_readable}
+// CHECK: spirv.GlobalVariable @dst bind(0, 1) {non_readable, restrict}
 // CHECK: spirv.FMul {{.*}} {no_contraction}
 // CHECK: spirv.ImageWrite
 
