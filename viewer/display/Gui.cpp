@@ -4,7 +4,8 @@
 #include <cstring>
 #include <utility>
 
-// Of Dear ImGui's versions, 1.87 changed how input arrives, 1.91.1 the clipboard, and 1.92 the fonts.
+// Of Dear ImGui's versions, 1.87 changed how input arrives, 1.91.1 the clipboard, 1.92 the fonts, and
+// 1.92.8 the order of a stroke's arguments.
 #if IMGUI_VERSION_NUM < 19200 && __has_include(<imgui_freetype.h>)
 #include <imgui_freetype.h>
 #define TEXEL_FREETYPE_BUILDER
@@ -188,9 +189,8 @@ const ImDrawData &Gui::endFrame() {
 }
 
 // ImTextureID is a pointer in some versions and an integer in others.
-ImTextureID textureNumbered(size_t number) {
-  return (ImTextureID)number;
-} // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+ImTextureID textureNumbered(size_t number) { return (ImTextureID)number; }
 size_t textureOf(const ImDrawCmd &command) { return (size_t)command.GetTexID(); }
 
 void beginPaddedChild(const char *name, ImVec2 size) {
@@ -198,6 +198,14 @@ void beginPaddedChild(const char *name, ImVec2 size) {
   ImGui::BeginChild(name, size, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
 #else
   ImGui::BeginChild(name, size, ImGuiChildFlags_AlwaysUseWindowPadding);
+#endif
+}
+
+void strokePath(ImDrawList &list, ImU32 color, float thickness) {
+#if IMGUI_VERSION_NUM < 19280
+  list.PathStroke(color, ImDrawFlags_None, thickness);
+#else
+  list.PathStroke(color, thickness);
 #endif
 }
 

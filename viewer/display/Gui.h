@@ -54,6 +54,8 @@ size_t textureOf(const ImDrawCmd &command);
 
 /// Makes `font` current at the size that it was requested in, until ImGui::PopFont.
 void pushFont(ImFont *font);
+/// Draws the list's path as an open line.
+void strokePath(ImDrawList &list, ImU32 color, float thickness);
 /// A child window with the style's padding and no border, until ImGui::EndChild.
 void beginPaddedChild(const char *name, ImVec2 size = {});
 

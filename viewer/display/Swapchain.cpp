@@ -58,7 +58,7 @@ Swapchain::Swapchain(const Vulkan &vulkan, const Window &window) : vk_(vulkan) {
 }
 
 void Swapchain::rebuild(PixelSize size) {
-  VkSurfaceCapabilitiesKHR limits{};
+  VkSurfaceCapabilitiesKHR limits{.currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR};
   require(vk_.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(vk_.physicalDevice, surface_, &limits),
           "ask about the window");
   VkExtent2D extent{static_cast<uint32_t>(size.width), static_cast<uint32_t>(size.height)};

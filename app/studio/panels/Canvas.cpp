@@ -114,7 +114,7 @@ void drawTrace(const Ui &ui, const Placement &at) {
     ImVec2 half{std::max(at.texelSize().x / 2, least), std::max(at.texelSize().y / 2, least)};
     ImGui::GetWindowDrawList()->AddRect(center - half - ImVec2(1, 1), center + half + ImVec2(1, 1),
                                         color::rgb(0, 160));
-    ImGui::GetWindowDrawList()->AddRect(center - half, center + half, tint, 0, 0, px(1));
+    ImGui::GetWindowDrawList()->AddRect(center - half, center + half, tint);
   };
   std::string name = at.picture->name.substr(0, at.picture->name.find('#'));
   if (debugger.trace()) {

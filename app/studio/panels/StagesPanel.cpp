@@ -16,6 +16,7 @@ void drawHeader(Ui &ui) {
     ImGui::SetNextItemWidth(px(160));
     if (auto chosen = picker("stages/kernel", kernels[state.kernel].signature.name, [&] {
           std::vector<Option> options;
+          options.reserve(kernels.size());
           for (const Kernel &kernel : kernels)
             options.push_back({kernel.signature.name});
           return options;

@@ -34,7 +34,7 @@ void drawHistogram(const Statistics &statistics, Box box) {
       list.AddRectFilled({left, top}, {left + width, plot.max.y}, color::faded(tint, 44));
       list.PathLineTo({left + (width / 2), top});
     }
-    list.PathStroke(color::faded(tint, 210), 0, 1);
+    strokePath(list, color::faded(tint, 210), 1);
   }
   float y = plot.max.y + px(2);
   std::string high = formatNumber(statistics.high);

@@ -179,7 +179,7 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
     for (int step = 0; begin + (static_cast<float>(step) * px(2)) <= end; ++step)
       list.PathLineTo(
           {begin + (static_cast<float>(step) * px(2)), box.max.y - (step % 2 == 0 ? 0.5F : px(2) + 0.5F)});
-    list.PathStroke(color::of(severity), 0, px(1));
+    strokePath(list, color::of(severity), px(1));
   }
   LineNote note = style.note ? style.note(line) : LineNote{};
   if (note.text.empty())

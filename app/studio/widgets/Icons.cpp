@@ -18,7 +18,7 @@ void drawIcon(Icon icon, ImVec2 center, ImU32 tint) {
   auto stroke = [&](std::initializer_list<ImVec2> points) {
     for (ImVec2 point : points)
       list.PathLineTo(at(point.x, point.y) + ImVec2(0.5F, 0.5F));
-    list.PathStroke(tint, 0, px(10) / 8);
+    strokePath(list, tint, px(10) / 8);
   };
   switch (icon) {
   case Icon::Play:

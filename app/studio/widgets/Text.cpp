@@ -55,9 +55,11 @@ std::string elided(std::string_view text, float width) {
   if (line.size() == text.size() && widthOf(line) <= width)
     return std::string(line);
   size_t end = 0;
-  for (width -= widthOf("…"); end < line.size(); end = utf8::next(line, end))
-    if ((width -= widthOf(line.substr(end, utf8::next(line, end) - end))) < 0)
+  for (width -= widthOf("…"); end < line.size(); end = utf8::next(line, end)) {
+    width -= widthOf(line.substr(end, utf8::next(line, end) - end));
+    if (width < 0)
       break;
+  }
   return cat(line.substr(0, end), "…");
 }
 
