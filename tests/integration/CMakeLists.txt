@@ -1,0 +1,5 @@
+if(NOT TARGET texel)
+  return()
+endif()
+list(APPEND test_environment "TEXEL_BUILD_DIR=${PROJECT_BINARY_DIR}" "CXX=${CMAKE_CXX_COMPILER}")
+texel_python_tests()

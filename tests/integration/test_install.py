@@ -1,0 +1,60 @@
+"""Texel as other projects get it: from its Debian package, or fetched."""
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import SOURCE_DIR
+from programs import build, call
+
+BUILD_DIR = Path(os.environ.get("TEXEL_BUILD_DIR", SOURCE_DIR / "build"))
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """The package, unpacked where it was not meant to go."""
+    folder = tmp_path_factory.mktemp("package")
+    call("cpack", "--config", BUILD_DIR / "CPackConfig.cmake", "-B", folder)
+    package, = folder.glob("texel_*.deb")
+    assert "libvulkan1" in call("dpkg-deb", "--field", package, "Depends")
+    call("dpkg-deb", "--extract", package, folder / "root")
+    return folder / "root/usr"
+
+
+def check_consumer(folder, *options):
+    source = shutil.copytree(Path(__file__).parent / "consumer", folder / "a project")
+    build(source, folder / "build", *options)
+    assert call(folder / "build/run_kernel").endswith("1.5 3 4.5\n")
+    assert call(folder / "build/use_compiler", source / "scale.mlir") == "scale 07230203\n"
+
+    (source / "scale.mlir").write_text((source / "scale.mlir").read_text().replace("mulf", "muli"))
+    assert "scale.mlir:4:" in call(folder / "build/use_compiler", source / "scale.mlir", status=2)
+    assert "scale.mlir:4:" in call("cmake", "--build", folder / "build", status=1)
+
+
+def test_the_packaged_program_runs_an_example(prefix, tmp_path):
+    call(prefix / "bin/texel", "run", prefix / "share/texel/examples/grade.mlir", "--in", "src=pattern:scene",
+         "--size", "src=8x6", "--out", "dst=out.npy", cwd=tmp_path)
+    assert np.load(tmp_path / "out.npy").shape == (6, 8, 4)
+
+
+def test_the_package_serves_a_desktop_and_a_shell(prefix):
+    share = prefix / "share"
+    assert "Icon=texel\n" in (share / "applications/texel.desktop").read_text()
+    assert (share / "icons/hicolor/scalable/apps/texel.svg").exists()
+    assert "export" in (share / "man/man1/texel.1").read_text()
+    script = share / "bash-completion/completions/texel"
+    assert "texel" in call("bash", "-c", 'source "$0" && complete -p texel', script)
+
+
+def test_find_package(prefix, tmp_path):
+    check_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+@pytest.mark.skipif("TEXEL_TEST_FETCH" not in os.environ, reason="builds the compiler; set TEXEL_TEST_FETCH")
+def test_fetch_content(tmp_path):
+    commit = call("git", "-C", SOURCE_DIR, "rev-parse", "HEAD").strip()
+    check_consumer(tmp_path, f"-DTEXEL_GIT=file://{SOURCE_DIR}", f"-DTEXEL_GIT_TAG={commit}",
+                   "-DTEXEL_APP=OFF", "-DCMAKE_CXX_FLAGS=")
