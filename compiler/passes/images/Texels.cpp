@@ -147,7 +147,11 @@ Term roundChannels(Term channels, const FormatInfo &format, StoreRounding roundi
       return bits == 16 ? roundTo(x, x.formula().getF16Type()) : roundUnsigned(x, bits);
     bool isSigned = format.numeric == Numeric::Snorm;
     bits = magnitudeBits(format.numeric, bits);
-    Term size = (nearestCode(isSigned ? abs(x) : x, bits, rounding) - kRounder) * (1 / greatestCode(bits));
+    Term code = nearestCode(isSigned ? abs(x) : x, bits, rounding);
+    double step = static_cast<float>(1 / greatestCode(bits));
+    Term size = rounding == StoreRounding::Fused
+                    ? x.formula().make<math::FmaOp>(code, x.like(step), x.like(-kRounder * step))
+                    : (code - kRounder) * step;
     return isSigned ? select(x < 0, -size, size) : size;
   });
 }

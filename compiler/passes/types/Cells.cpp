@@ -281,17 +281,22 @@ private:
   /// value.
   LogicalResult splitAtomic(Formula &emit, Operation *op, Value memref, Term index) const {
     auto simple = dyn_cast<memref::AtomicRMWOp>(op);
-    if (!simple || !isUnused(op->getResult(0)) || !scalar_.isInteger(64) ||
+    if (!simple || !isUnused(op->getResult(0)) ||
         !llvm::is_contained({Kind::addi, Kind::andi, Kind::ori, Kind::xori}, simple.getKind()))
       return emitError(op->getLoc())
              << "this atomic on " << spelling(scalar_)
-             << " needs Int64Atomics, which the target lacks; without it only an i64 addi, "
+             << " needs Int64Atomics, which the target lacks; without it only addi, "
                 "andi, ori or xori whose result is unused is exact. Choose a target that has it";
     Terms words = wordsOf(emit(simple.getValue()));
     Term low = simpleAtomic(simple.getKind(), words[0], memref, index * 2);
     if (simple.getKind() == Kind::addi)
       words[1] = words[1] + toWord(below(low + words[0], low), Sign::Unsigned);
-    simpleAtomic(simple.getKind(), words[1], memref, index * 2 + 1);
+    unsigned highBits = scalar_.getIntOrFloatBitWidth() - 32;
+    if (simple.getKind() == Kind::addi && highBits < 32)
+      genericAtomic(emit, memref, index * 2 + 1,
+                    [&](Term high) { return signExtend(high + words[1], highBits); });
+    else
+      simpleAtomic(simple.getKind(), words[1], memref, index * 2 + 1);
     replaceOp(op, emit.zero(scalar_));
     return success();
   }

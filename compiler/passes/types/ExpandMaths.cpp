@@ -150,9 +150,6 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {};
   if (isa<math::CtPopOp>(op))
     return {countBits(emit, op, a)};
-  // Comparisons say their sign themselves, whereas a driver might take SMax's from the unsigned type.
-  if (a.width() > 32 && isa<arith::MinSIOp, arith::MaxSIOp>(op))
-    return {select(isa<arith::MinSIOp>(op) ? a < b : a > b, a, b)};
   if (isa<math::AbsIOp>(op))
     return {select(a < 0, -a, a)};
   if (isa<arith::AddUIExtendedOp>(op))

@@ -172,7 +172,13 @@ Term below(Term a, Term b) { return compare(arith::CmpIPredicate::ult, arith::Cm
 
 Term signExtend(Term a, unsigned width) {
   unsigned spare = a.width() - width;
-  return spare == 0 ? a : shiftSigned(a << spare, spare);
+  if (spare == 0)
+    return a;
+  if (a.width() < 64)
+    return shiftSigned(a << spare, spare);
+  // NVIDIA's driver gets this wrong as a pair of 64-bit shifts that follow a sum.
+  uint64_t sign = uint64_t{1} << (width - 1);
+  return (lowBits(a, width) ^ sign) - sign;
 }
 
 Term lowBits(Term a, unsigned width) {
