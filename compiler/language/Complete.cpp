@@ -49,20 +49,19 @@ public:
   std::vector<Completion> run() {
     if (inText_ || offerSettings())
       return ranked();
-    if (word_.starts_with("%"))
-      offerValues();
-    else if (word_.starts_with("@"))
+    bool isValue = word_.starts_with("%");
+    if (word_.starts_with("@"))
       offerSymbols();
     else if (word_.starts_with("#"))
       offer(CompletionKind::Keyword, "#texel.image", lookUp(attributeMeanings(), "texel.image"),
             "#texel.image<|>");
-    else if (word_.starts_with("!") || expectsType())
+    else if (word_.starts_with("!") || (!isValue && expectsType()))
       offerTypes();
-    else if (operation_.empty() && operands_.empty())
+    else if (!isValue && operation_.empty() && operands_.empty())
       offerOperations();
-    else if (before_.count('{') > before_.count('}'))
+    else if (!isValue && before_.count('{') > before_.count('}'))
       offerAttributes();
-    else if (word_.empty() && !offerEnding())
+    else if (isValue || (word_.empty() && !offerEnding()))
       offerValues();
     return ranked();
   }

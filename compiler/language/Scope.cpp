@@ -48,10 +48,16 @@ int64_t depthChange(StringRef line, StringRef opening, StringRef closing) {
   return count(opening) - count(closing) + (closing.contains('>') ? line.count("->") + line.count(">=") : 0);
 }
 
+/// The last line before `end` that matches, or else the first.
+size_t lastBefore(const Lines &lines, size_t end, function_ref<bool(StringRef)> matches) {
+  for (size_t i = end; i-- > 0;)
+    if (matches(lines[i]))
+      return i;
+  return 0;
+}
+
 Lines aliasesAndLastFunction(const Lines &lines) {
-  size_t start = lines.size();
-  while (start > 0 && !startsFunction(lines[--start])) {
-  }
+  size_t start = lastBefore(lines, lines.size(), startsFunction);
   Lines kept;
   int64_t open = 0;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -67,9 +73,7 @@ Lines aliasesAndLastFunction(const Lines &lines) {
 
 /// Takes out a line, or the unfinished one before it, but keeps a region that it opens.
 bool repair(Lines &lines, size_t broken) {
-  size_t before = broken;
-  while (before > 0 && StringRef(lines[--before]).trim().empty()) {
-  }
+  size_t before = lastBefore(lines, broken, [](StringRef line) { return !line.trim().empty(); });
   StringRef previous = StringRef(lines[before]).trim();
   bool unfinished = previous.starts_with("%") && depthChange(previous, "{", "}") == 0 &&
                     (StringRef(",=:[(").contains(previous.back()) || !previous.contains('='));

@@ -146,6 +146,8 @@ class ImageKernel:
             down = self.constant(Type("f32", self.axes), 0, 1 / self.shape[-min(2, self.axes)], 0)
             self.keep("samples", f"texel.sample {lookup} grad {across}, {down}", self.element)
         compares = not self.is_integer and not self.is_decoded and self.case.kind != "3d"
+        # At a cube's corner, hardware may compare before it averages.
+        compares &= not is_cube or self.case.mode == "buffer"
         depth = f" compare less {self.ramp(0.2113, 0.0871)}" if compares else ""
         if compares:
             self.keep("samples", f"texel.sample {lookup}{depth}", Type("f32"))

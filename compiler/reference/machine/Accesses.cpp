@@ -137,8 +137,11 @@ void Machine::copy(const Invocation &self, const Instruction &op) {
     Datum value = load(self, op, from, 0);
     locator_.indices = indices;
     store(self, op, to, value);
-    for (size_t i = indices.size(); i-- > 0 && ++indices[i] == from.shape[i];)
+    for (size_t i = indices.size(); i-- > 0;) {
+      if (++indices[i] < from.shape[i])
+        break;
       indices[i] = 0;
+    }
   }
   if (whole && options_.tracer)
     options_.tracer->copied(code_.sites[op.site], *from.memory, *to.memory);

@@ -34,6 +34,8 @@ uint32_t Translator::describe(Value memref, Storage storage) {
                      .element = elementOf(type.getElementType()),
                      .settings = settingsOf(type),
                      .storage = storage};
+  if (info.name.empty())
+    info.name = cat("line", locate(memref.getLoc()).line);
   for (int64_t extent : type.getShape())
     info.shape.push_back(ShapedType::isDynamic(extent) ? kDynamic : extent);
   code_.memrefs.push_back(std::move(info));
@@ -107,7 +109,7 @@ bool Translator::translateAccess() {
            [&](Register old) { return inlineRegion(generic.getAtomicBody(), old)[0]; });
   } else if (isa<memref::CopyOp>(op_)) {
     emit({.opcode = Opcode::Copy, .a = in[0], .b = in[1]});
-  } else if (isa<memref::DimOp>(op_)) {
+  } else if (isa<memref::DimOp>(op_) || op_->getName().getStringRef() == "tensor.dim") {
     bindResult(compute({.opcode = Opcode::Dim, .a = in[0], .b = in[1]}));
   } else if (isa<memref::RankOp>(op_)) {
     bindResult(indexConstant(cast<ShapedType>(op_->getOperand(0).getType()).getRank()));
@@ -205,13 +207,9 @@ bool Translator::translateAllocation() {
 
   Instruction allocate = {.opcode = Opcode::Allocate,
                           .number = describe(result, onHost_ ? Storage::Device : Storage::Private)};
-  if (MemrefInfo &info = code_.memrefs[allocate.number]; onHost_ && isImage(type)) {
-    const std::map<std::string, Format> &formats = translation_.choices.formats;
-    auto chosen = formats.find(info.name);
-    info.format = chosen != formats.end()
-                      ? chosen->second
-                      : translation_.workspace.take(describeMemref(op_->getLoc(), type)).format;
-  }
+  if (onHost_ && isImage(type))
+    code_.memrefs[allocate.number].format =
+        translation_.workspace.take(describeMemref(op_->getLoc(), type)).format;
   unsigned nextDynamic = 0;
   for (int64_t extent : type.getShape())
     allocate.list.push_back(ShapedType::isDynamic(extent) ? of(op_->getOperand(nextDynamic++))
