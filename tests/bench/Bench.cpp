@@ -1,5 +1,6 @@
 // Sets plainly written MLIR against plain and hand-tuned GLSL, on one device and in one run.
 #include "app/model/tune/CompilerPool.h"
+#include "app/model/tune/Drift.h"
 #include "app/model/tune/SearchSpace.h"
 #include "app/model/tune/Tune.h"
 #include "tests/bench/HandTuned.h"
@@ -268,9 +269,19 @@ private:
       throw Error("Texel's output is wrong, so it is not timed");
 
     std::array entries = {&row.plain, &row.hand, &row.untuned, &row.tuned};
-    std::vector<Timing> timings = benchCase.time(
-        runner_, {&row.plain.program, &row.hand.program, &row.untuned.program, &row.tuned.program},
-        {.warmUpSeconds = 0.05, .seconds = 0.2, .minRounds = 15});
+    // A row is timed again if either GLSL is clearly slower than it was before.
+    constexpr int kMaxTries = 8;
+    std::vector<Timing> timings;
+    for (int tries = 0; tries < kMaxTries; ++tries) {
+      timings = benchCase.time(
+          runner_, {&row.plain.program, &row.hand.program, &row.untuned.program, &row.tuned.program},
+          {.warmUpSeconds = tries == 0 ? 0.05 : 0.5, .seconds = 0.2, .minRounds = 15});
+      if (runner_.device().info().kind == DeviceKind::Cpu ||
+          (!Drift().slowStretch(row.plain.timing, timings[0]) &&
+           !Drift().slowStretch(row.hand.timing, timings[1])))
+        break;
+      log_ << "# a slow stretch\n";
+    }
     for (size_t i = 0; i < entries.size(); ++i) {
       entries[i]->timing = timings[i];
       log(benchCase, "final", *entries[i]);

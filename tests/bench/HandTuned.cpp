@@ -1,5 +1,6 @@
 #include "tests/bench/HandTuned.h"
 
+#include "app/model/tune/Drift.h"
 #include "compiler/core/Choices.h"
 
 #include <algorithm>
@@ -79,6 +80,11 @@ public:
       programs[i] = &entries_[i].program;
     std::vector<Timing> timings =
         case_.time(runner_, programs, {.warmUpSeconds = 0, .seconds = 0.15, .maxRounds = 9});
+    if (size_t leader = count - again; again != 0) {
+      double factor = drift_.advance(entries_[leader].timing, timings[leader]);
+      for (Entry &entry : entries_)
+        scale(entry.timing, factor);
+    }
     for (size_t i = 0; i < count; ++i)
       entries_[i].timing = timings[i];
     std::ranges::sort(entries_, {}, [](const Entry &entry) { return entry.timing.median; });
@@ -136,6 +142,7 @@ private:
   std::map<std::string, Settings> settingsOf_;
   std::vector<Entry> offered_;
   std::vector<Entry> entries_;
+  Drift drift_;
 };
 
 template <class Value, size_t Count>

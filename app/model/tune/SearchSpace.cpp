@@ -17,6 +17,7 @@ constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
 constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1, 1, 1},  {4, 1, 1},
                                  {2, 4, 1}, {8, 2, 1}, {2, 8, 1}, {1, 2, 1}, {1, 16, 1}, {2, 2, 1},
                                  {4, 8, 1}, {8, 4, 1}, {2, 1, 1}, {8, 1, 1}, {2, 16, 1}, {4, 16, 1}};
+constexpr Dim3 kGatherBlocks[] = {{4, 2, 1}, {4, 4, 1}};
 constexpr size_t kSeedBlocks = 5;
 
 /// The longest grid along each axis.
@@ -131,6 +132,14 @@ std::vector<Choices> SearchSpace::seeds() const {
     staged.stage = Switch::On;
     staged.coarsen = blocks_[0];
     lists.push_back({staged});
+  }
+  // So do gathers, which need a block that reads squares.
+  if (given_.gather == Switch::Auto && std::ranges::count(blocks_, kGatherBlocks[0]) != 0) {
+    Choices gathered = withModes(start_, Fetch, Buffer);
+    gathered.gather = Switch::On;
+    std::vector<Choices> &list = lists.emplace_back();
+    for (Dim3 block : kGatherBlocks)
+      list.emplace_back(gathered).coarsen = block;
   }
   return interleave(lists);
 }

@@ -4,6 +4,7 @@
 
 #include "app/model/VariantDiff.h"
 #include "app/model/tune/CompilerPool.h"
+#include "app/model/tune/Drift.h"
 #include "app/model/tune/SearchSpace.h"
 #include "viewer/gpu/QuickCompare.h"
 
@@ -58,6 +59,7 @@ public:
       outOfTime_ = true;
     }
     holdFinal();
+    dropIdleFlags(*ranked().front());
     TuneReport result = report();
     if (options_.progress)
       options_.progress(1, result);
@@ -199,14 +201,35 @@ private:
     return {};
   }
 
-  void time(const std::vector<Trial *> &trials, TimingOptions options) {
+  /// Times the trials in turn with the leader so far, and brings all other times to the same scale. In a
+  /// slow stretch it tries again, as `tries` and the time until `deadline` allow.
+  void time(std::vector<Trial *> trials, TimingOptions options, int tries, double deadline) {
+    if (trials.empty())
+      return;
+    std::vector<Trial *> field = ranked();
+    auto leader = std::ranges::find_if(
+        field, [](const Trial *trial) { return trial->candidate.timing.samples.size() > 1; });
+    Trial *witness = leader == field.end() ? nullptr : *leader;
+    if (witness) {
+      std::erase(trials, witness);
+      trials.push_back(witness);
+    }
     std::vector<TimedRun> runs(trials.size());
     std::ranges::transform(trials, runs.begin(), [&](const Trial *trial) {
       return TimedRun{&trial->program, &prepared_.inputs, resident_};
     });
     options.limits = bench_.limits;
     options.fields = options_.fields;
-    std::vector<Timing> timings = bench_.runner.time(runs, options);
+    std::vector<Timing> timings;
+    for (bool again = true; again;) {
+      double started = seconds();
+      timings = bench_.runner.time(runs, options);
+      again = witness && --tries > 0 && drift_.slowStretch(witness->candidate.timing, timings.back()) &&
+              (2 * seconds()) - started < deadline;
+    }
+    double factor = witness ? drift_.advance(witness->candidate.timing, timings.back()) : 1;
+    for (Trial &trial : trials_)
+      scale(trial.candidate.timing, factor);
     for (size_t i = 0; i < trials.size(); ++i)
       trials[i]->candidate.timing = std::move(timings[i]);
   }
@@ -214,7 +237,8 @@ private:
   void measure(std::vector<Trial *> trials) {
     std::erase_if(trials,
                   [](const Trial *trial) { return trial->candidate.timing.median > kLongMilliseconds; });
-    time(trials, {.warmUpSeconds = 0.005, .seconds = 0.08, .minRounds = 3, .maxRounds = 15});
+    time(trials, {.warmUpSeconds = 0.005, .seconds = 0.08, .minRounds = 3, .maxRounds = 15}, 2,
+         searchSeconds_);
   }
 
   /// Times the leaders, the default and the plain build together, as far as the time left allows.
@@ -231,10 +255,12 @@ private:
       finalists.push_back(field[place]);
     }
     double spare = std::clamp((left - needed) / 2, 0.0, 1.0);
-    time(finalists, {.warmUpSeconds = spare > needed ? spare / 20 : 0,
-                     .seconds = spare,
-                     .minRounds = kMinFinalRounds,
-                     .maxRounds = 31});
+    time(finalists,
+         {.warmUpSeconds = spare > needed ? spare / 20 : 0,
+          .seconds = spare,
+          .minRounds = kMinFinalRounds,
+          .maxRounds = 31},
+         8, options_.seconds);
     for (Trial *trial : finalists)
       for (const Kernel &kernel : trial->program.kernels)
         for (DriverStatistic &statistic : device_.statistics(kernel)) {
@@ -242,6 +268,19 @@ private:
             statistic.name = cat(kernel.signature.name, ": ", statistic.name);
           trial->candidate.statistics.push_back(std::move(statistic));
         }
+  }
+
+  /// Takes back each switch that the search set, if the code is the same without it.
+  void dropIdleFlags(Trial &trial) {
+    TuneCandidate &candidate = trial.candidate;
+    for (Switch Choices::*option : {&Choices::stage, &Choices::gather, &Choices::hoist}) {
+      Choices fewer = candidate.choices;
+      fewer.*option = prepared_.variant.choices.*option;
+      if (fewer != candidate.choices &&
+          sameCode(trial.program, bench_.compiler.compile(requestFor(prepared_, fewer, device_))))
+        candidate.choices = fewer;
+    }
+    candidate.flags = flagsOf(candidate.choices);
   }
 
   /// The trials that passed their check, fastest first.
@@ -282,6 +321,7 @@ private:
   RunLimits searchLimits_;
   double searchSeconds_ = 0;
 
+  Drift drift_;
   Program plain_;
   RunResult expected_;
   std::map<uint32_t, Contents> downloaded_;

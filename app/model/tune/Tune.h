@@ -16,6 +16,7 @@ struct TuneCandidate {
   bool isDefault = false;
   /// The build that all outputs are checked against: no coarsening, staging, gathers or hoisting.
   bool isPlain = false;
+  /// Scaled by any change in the device's speed since it was taken; see Drift.h.
   Timing timing;
   /// Of each kernel, for the leading candidates of a finished search. Empty where the driver has none.
   std::vector<DriverStatistic> statistics;
