@@ -101,7 +101,8 @@ private:
       step = {.opcode = HostOpcode::Alloc, .index = static_cast<uint32_t>(program_.intermediates.size())};
       formats_[program_.registerCount] = program_.intermediates.emplace_back(*memory).format;
     } else if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex()) {
-      if (*dim.getConstantIndex() < 0 || *dim.getConstantIndex() >= cast<MemRefType>(dim.getSource().getType()).getRank())
+      if (*dim.getConstantIndex() < 0 ||
+          *dim.getConstantIndex() >= cast<MemRefType>(dim.getSource().getType()).getRank())
         return op->emitError("the memref has no such dimension");
       step = {.opcode = HostOpcode::Dim,
               .type = {ScalarKind::Index},
@@ -216,6 +217,12 @@ private:
 
 LogicalResult lowerHost(func::FuncOp entry, const DenseMap<Value, std::string> &names, Program &program,
                         std::vector<KernelJob> &jobs) {
+  // Lowering loops needs the formats that --format may have changed.
+  for (auto [position, argument] : llvm::enumerate(program.signature.arguments))
+    if (argument.kind == ArgumentKind::Image)
+      entry.setArgAttr(position, attr::kImage,
+                       ImageAttr::get(entry.getContext(), ImageMode::Auto, argument.format, std::nullopt,
+                                      argument.imageKind, std::nullopt));
   if (failed(inlineCalls(entry, [](func::FuncOp callee) { return !isKernelFunction(callee); })) ||
       failed(lowerToParallelLoops(entry)))
     return failure();

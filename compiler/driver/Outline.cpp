@@ -9,14 +9,6 @@
 namespace texel {
 namespace {
 
-bool isView(Operation *op) { return isa_and_present<ViewLikeOpInterface, memref::TransposeOp>(op); }
-
-Value rootOf(Value memref) {
-  while (isView(memref.getDefiningOp()))
-    memref = memref.getDefiningOp()->getOperand(0);
-  return memref;
-}
-
 /// Whether it accesses memory outside any parallel loop.
 bool accessesInSequence(Operation *root) {
   return root
@@ -86,7 +78,7 @@ SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
     if (inside.contains(value))
       return;
     if (source &&
-        (source->hasTrait<OpTrait::ConstantLike>() || isView(source) || deviceValues.contains(value))) {
+        (source->hasTrait<OpTrait::ConstantLike>() || makesView(source) || deviceValues.contains(value))) {
       llvm::for_each(source->getOperands(), bringIn);
       builder.clone(*source, inside);
     } else {
@@ -114,7 +106,7 @@ bool DeviceValues::contains(Value value) {
     onDevice = root.getDefiningOp<memref::GetGlobalOp>() || (isInput && !accessOf(root).written());
   } else if (op && op->getNumRegions() == 0 && isMemoryEffectFree(op)) {
     onDevice = isa<memref::GetGlobalOp>(op) || isa<TensorType>(value.getType()) ||
-               (isView(op) && !isa<memref::CastOp, memref::MemorySpaceCastOp>(op)) ||
+               (makesView(op) && !isa<memref::CastOp, memref::MemorySpaceCastOp>(op)) ||
                llvm::any_of(op->getOperands(), [&](Value operand) { return contains(operand); });
   }
   return known_[value] = onDevice;

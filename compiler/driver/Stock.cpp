@@ -122,6 +122,13 @@ void lowerByStock(Workspace &workspace, ModuleOp module, Lowering &lowering,
   // convert-gpu-to-spirv lacks these two's patterns.
   runStockPass(workspace, module, createConvertMathToSPIRVPass(), afterPass);
   runStockPass(workspace, module, createConvertIndexToSPIRVPass(), afterPass);
+  // It also refuses the casts that they leave between index and i32, but takes arith's.
+  module.walk([](UnrealizedConversionCastOp cast) {
+    Value from = cast.getOperand(0);
+    Type to = cast.getType(0);
+    if (from.getType().isIndex() != to.isIndex())
+      replaceOp(cast, Emitter(cast).cast(from, to));
+  });
   runStockPass(workspace, module, createConvertGPUToSPIRVPass(), afterPass);
   for (gpu::GPUModuleOp holder : llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
     holder.erase();

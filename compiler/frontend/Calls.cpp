@@ -39,7 +39,7 @@ private:
     } else if (auto branch = dyn_cast<BranchOpInterface>(op)) {
       if (std::optional<BlockArgument> argument = branch.getSuccessorBlockArgument(use.getOperandNumber()))
         follow(*argument, top);
-    } else if (isa<ViewLikeOpInterface, memref::TransposeOp, arith::SelectOp>(op)) {
+    } else if (makesView(op) || isa<arith::SelectOp>(op)) {
       follow(op->getResult(0), top);
     } else if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
       followLoop(loop, use.getOperandNumber() + loop.getInits().size() - op->getNumOperands(), top);
@@ -118,6 +118,14 @@ bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> 
     };
     return function->walk(visit).wasInterrupted();
   });
+}
+
+bool makesView(Operation *op) { return isa_and_present<ViewLikeOpInterface, memref::TransposeOp>(op); }
+
+Value rootOf(Value memref) {
+  while (makesView(memref.getDefiningOp()))
+    memref = memref.getDefiningOp()->getOperand(0);
+  return memref;
 }
 
 Access accessOf(Value memref) { return AccessFinder(memref).run(); }

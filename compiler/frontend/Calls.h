@@ -1,4 +1,4 @@
-// The functions and tables that a function refers to.
+// What a function calls, and what becomes of its memrefs.
 #pragma once
 
 #include "compiler/dialect/Texel.h"
@@ -13,6 +13,12 @@ SmallVector<FunctionOpInterface> reachableFunctions(FunctionOpInterface root);
 
 /// Whether any operation that `root` can reach passes the test.
 bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> test);
+
+/// Whether `op`, which may be null, gives a view of its first operand.
+bool makesView(Operation *op);
+
+/// What a chain of views starts from.
+Value rootOf(Value memref);
 
 /// How a memref argument is used, through views, control flow and calls.
 struct Access {

@@ -25,7 +25,8 @@ VIEWS = {
     "past the parent": ("%v = memref.subview %a[%c3, %c4] [%c3, %c4] [1, 1] : memref<?x?xi32> to TYPE",
                         "memref<?x?xi32, strided<[?, 1], offset: ?>>", GRID[3:, 4:]),
     "reshaped": ("""%flat = memref.collapse_shape %a [[0, 1]] : memref<?x?xi32> into memref<?xi32>
-                    %v = memref.expand_shape %flat [[0, 1]] output_shape [%c3, 8] : memref<?xi32> into TYPE""",
+                    %v = memref.expand_shape %flat [[0, 1]] output_shape [%c3, 8]
+                        : memref<?xi32> into TYPE""",
                  "memref<?x8xi32>", GRID.reshape(3, 8)),
 }
 
@@ -173,8 +174,19 @@ def test_a_pipeline_launches_upstream_kernels(tmp_path, flags):
     assert run(tmp_path, source, {}, "--set", "rounds=4", *flags).tolist() == [0, 6, 12, 0, 6, 12, 0, 0]
 
 
+def test_a_reduction_into_a_narrow_format_rounds_at_each_step(tmp_path):
+    source = kernel(tmp_path, """func.func @k(%a: memref<1x3xf32>, %dst: memref<1xf32, #texel.image>) {
+        linalg.reduce { arith.addf } ins(%a : memref<1x3xf32>) outs(%dst : memref<1xf32, #texel.image>)
+            dimensions = [1]
+        return }""")
+    values = {"a": np.array([[2048, 1, 1]], np.float32)}
+    assert run(tmp_path, source, values) == 2050
+    assert run(tmp_path, source, values, "--format", "dst=r16f") == 2048
+
+
 def test_foreign_locations_do_not_move_errors(tmp_path):
-    source = kernel(tmp_path, 'func.func @k() {\n  %t = memref.alloc() : memref<2xf32> loc("a.py":70:1)\n return }')
+    text = 'func.func @k() {\n  %t = memref.alloc() : memref<2xf32> loc("a.py":70:1)\n return }'
+    source = kernel(tmp_path, text)
     assert f"{source}:2:8: error" in error("compile", source)
 
 
@@ -182,7 +194,8 @@ def test_upstream_passes_run_first(tmp_path):
     source = kernel(tmp_path, """func.func @k(%dst: memref<4xf32>, %f: f32) {
         linalg.fill ins(%f : f32) outs(%dst : memref<4xf32>)
         return }""")
-    assert run(tmp_path, source, {}, "--set", "f=2", "--passes", "convert-linalg-to-parallel-loops,cse").sum() == 8
+    passes = "convert-linalg-to-parallel-loops,cse"
+    assert run(tmp_path, source, {}, "--set", "f=2", "--passes", passes).sum() == 8
     assert "no-such-pass" in error("compile", source, "--passes", "no-such-pass")
 
 

@@ -1,5 +1,6 @@
 // Whole-image loops in one form: `linalg`, `affine` and `scf.forall` become `scf.parallel` over what is
 // independent, with `scf.for` inside for the rest.
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 
@@ -14,17 +15,52 @@
 namespace texel {
 namespace {
 
-void emitPayload(Emitter &emit, linalg::LinalgOp op, ValueRange counters) {
-  auto indicesOf = [&](OpOperand &operand) {
-    return *affine::expandAffineMap(emit, emit.getLoc(), op.getMatchingIndexingMap(&operand), counters);
-  };
+SmallVector<Value> indicesOf(Emitter &emit, linalg::LinalgOp op, OpOperand &operand, ValueRange counters) {
+  return *affine::expandAffineMap(emit, emit.getLoc(), op.getMatchingIndexingMap(&operand), counters);
+}
+
+/// Whether the outputs can stay in registers during the reduction loops: nothing else sees them, their
+/// indices stay put, and storing them would not have rounded.
+bool keepsOutputsInRegisters(linalg::LinalgOp op, ArrayRef<unsigned> reductions) {
+  return llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &output) {
+    Value root = rootOf(output.get());
+    auto argument = dyn_cast<BlockArgument>(root);
+    auto type = cast<MemRefType>(root.getType());
+    if (argument ? !isa<func::FuncOp>(argument.getOwner()->getParentOp())
+                 : !isa<memref::AllocOp, memref::AllocaOp>(root.getDefiningOp()))
+      return false;
+    std::optional<Format> format =
+        (argument && imageOf(argument) ? imageOf(argument) : viewOf(type)).getFormat();
+    AffineMap map = op.getMatchingIndexingMap(&output);
+    return (!format || format == losslessFormat(*elementTypeOf(type.getElementType()))) &&
+           llvm::none_of(reductions, [&](unsigned loop) { return map.isFunctionOfDim(loop); }) &&
+           llvm::count_if(op->getOperands(), [&](Value operand) { return rootOf(operand) == root; }) == 1;
+  });
+}
+
+SmallVector<Value> loadOutputs(Emitter &emit, linalg::LinalgOp op, ValueRange counters) {
+  return llvm::map_to_vector(op.getDpsInitsMutable(), [&](OpOperand &output) -> Value {
+    return memref::LoadOp::create(emit, output.get(), indicesOf(emit, op, output, counters));
+  });
+}
+
+void storeOutputs(Emitter &emit, linalg::LinalgOp op, ValueRange counters, ValueRange values) {
+  for (auto [value, output] : llvm::zip(values, op.getDpsInitsMutable()))
+    memref::StoreOp::create(emit, value, output.get(), indicesOf(emit, op, output, counters));
+}
+
+/// The outputs' next values, from those so far; with none given, it loads those that the body reads.
+SmallVector<Value> emitPayload(Emitter &emit, linalg::LinalgOp op, ValueRange counters, ValueRange outputs) {
   IRMapping values;
+  values.map(op.getRegionOutputArgs(), outputs);
   for (OpOperand *operand : op.getOpOperandsMatchingBBargs()) {
     BlockArgument argument = op.getMatchingBlockArgument(operand);
     if (!isa<MemRefType>(operand->get().getType()))
       values.map(argument, operand->get());
-    else if (!argument.use_empty())
-      values.map(argument, memref::LoadOp::create(emit, operand->get(), indicesOf(*operand)).getResult());
+    else if (!argument.use_empty() && !values.contains(argument))
+      values.map(
+          argument,
+          memref::LoadOp::create(emit, operand->get(), indicesOf(emit, op, *operand, counters)).getResult());
   }
   op->walk([&](linalg::IndexOp index) {
     if (index->getParentOfType<linalg::LinalgOp>() == op)
@@ -35,8 +71,8 @@ void emitPayload(Emitter &emit, linalg::LinalgOp op, ValueRange counters) {
       if (isa<UnknownLoc>(copy->getLoc()))
         copy->setLoc(op.getLoc());
     });
-  for (auto [result, output] : llvm::zip(op.getBlock()->back().getOperands(), op.getDpsInitsMutable()))
-    memref::StoreOp::create(emit, values.lookupOrDefault(result), output.get(), indicesOf(output));
+  return llvm::map_to_vector(op.getBlock()->back().getOperands(),
+                             [&](Value result) { return values.lookupOrDefault(result); });
 }
 
 void lowerLinalg(linalg::LinalgOp op) {
@@ -57,16 +93,27 @@ void lowerLinalg(linalg::LinalgOp op) {
     bounds.push_back(one);
   auto outer = scf::ParallelOp::create(emit, SmallVector<Value>(bounds.size(), zero), bounds,
                                        SmallVector<Value>(bounds.size(), one));
-  SmallVector<Value> counters(sizes.size());
+  SmallVector<Value> counters(sizes.size(), zero);
   for (auto [loop, counter] : llvm::zip(parallel, outer.getInductionVars()))
     counters[loop] = counter;
   emit.setInsertionPointToStart(outer.getBody());
-  for (unsigned loop : sequential) {
-    auto inner = scf::ForOp::create(emit, zero, sizes[loop], one);
-    counters[loop] = inner.getInductionVar();
-    emit.setInsertionPointToStart(inner.getBody());
-  }
-  emitPayload(emit, op, counters);
+  bool inRegisters = !sequential.empty() && keepsOutputsInRegisters(op, sequential);
+  auto step = [&](OpBuilder &builder, Location location, ValueRange inner, ValueRange sums) {
+    Emitter body(location, builder);
+    SmallVector<Value> all = counters;
+    for (auto [loop, counter] : llvm::zip(sequential, inner))
+      all[loop] = counter;
+    scf::ValueVector next = emitPayload(body, op, all, sums);
+    if (!inRegisters)
+      storeOutputs(body, op, all, std::exchange(next, {}));
+    return next;
+  };
+  SmallVector<Value> lengths = llvm::map_to_vector(sequential, [&](unsigned loop) { return sizes[loop]; });
+  scf::LoopNest nest =
+      scf::buildLoopNest(emit, emit.getLoc(), SmallVector<Value>(lengths.size(), zero), lengths,
+                         SmallVector<Value>(lengths.size(), one),
+                         inRegisters ? loadOutputs(emit, op, counters) : SmallVector<Value>(), step);
+  storeOutputs(emit, op, counters, nest.results);
   op->erase();
 }
 
