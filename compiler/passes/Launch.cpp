@@ -72,7 +72,8 @@ Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis) {
     Value skipped = emit.mul(base, size);
     return emit.add(idAlong<gpu::GlobalIdOp>(emit, axis), skipped);
   }
-  // Spelled with the thread's id, a test for the interior holds for whole workgroups, which then never diverge.
+  // Spelled with the thread's id, a test for the interior holds for whole workgroups, which then never
+  // diverge.
   Value first = emit.mul(emit.add(idAlong<gpu::BlockIdOp>(emit, axis), base), size);
   Value id = emit.add(first, idAlong<gpu::ThreadIdOp>(emit, axis));
   return emit.mul(id, emit.i32(launch.block[axis]));

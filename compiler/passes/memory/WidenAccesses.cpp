@@ -30,11 +30,13 @@ public:
     uint32_t bound = 0;
     for (BlockArgument argument : kernel.getArguments()) {
       auto type = dyn_cast<MemRefType>(argument.getType());
-      if (!type || spaceOf(type) != Space::StorageBuffer || argument.use_empty() || hasAttribute(argument, attr::kRole))
+      if (!type || spaceOf(type) != Space::StorageBuffer || argument.use_empty() ||
+          hasAttribute(argument, attr::kRole))
         continue;
       ++bound;
       bool plain = !hasAttribute(argument, attr::kVolatile) && !hasAttribute(argument, attr::kCoherent);
-      bool oneWay = isConstantMemory(argument) || llvm::all_of(argument.getUsers(), llvm::IsaPred<memref::StoreOp>);
+      bool oneWay =
+          isConstantMemory(argument) || llvm::all_of(argument.getUsers(), llvm::IsaPred<memref::StoreOp>);
       if (plain && oneWay && (type.getElementType().isF32() || type.getElementType().isInteger(32)))
         views_[argument] = nullptr;
     }
@@ -49,14 +51,18 @@ public:
       if (!isa<memref::LoadOp, memref::StoreOp>(op) || !views_.contains(memrefOf(&op)) || !indexOf(&op))
         continue;
       Linear form = Linear::of(indexOf(&op));
-      if (!llvm::all_of(form.terms, [&](const Linear::Term &term) { return term.factor % 4 == 0 || isMultipleOfFour(term.value, &op); }))
+      if (!llvm::all_of(form.terms, [&](const Linear::Term &term) {
+            return term.factor % 4 == 0 || isMultipleOfFour(term.value, &op);
+          }))
         continue;
-      size_t row = llvm::find_if(rows, [&](const Linear &known) { return known.hasTermsOf(form); }) - rows.begin();
+      size_t row =
+          llvm::find_if(rows, [&](const Linear &known) { return known.hasTermsOf(form); }) - rows.begin();
       if (row == rows.size())
         rows.push_back(form);
       BlockArgument buffer = asArgument(memrefOf(&op));
       int32_t first = form.constant & ~3;
-      quads.try_emplace({buffer.getArgNumber(), row, first}, Quad{buffer, form, first, {}}).first->second.members.emplace_back(form.constant & 3, &op);
+      quads.try_emplace({buffer.getArgNumber(), row, first}, Quad{buffer, form, first, {}})
+          .first->second.members.emplace_back(form.constant & 3, &op);
     }
     for (auto &[key, quad] : quads) {
       if (isa<memref::StoreOp>(quad.members[0].second))
@@ -73,9 +79,11 @@ private:
       return isMultipleOfFour(product.getRhs(), user);
     auto field = value.getDefiningOp<FieldOp>();
     for (Region *region = user->getParentRegion(); field && region; region = region->getParentRegion())
-      if (auto buffers = region->getParentOp()->getAttrOfType<DenseI32ArrayAttr>(attr::kAlignedRows); buffers && region->getRegionNumber() == 0)
+      if (auto buffers = region->getParentOp()->getAttrOfType<DenseI32ArrayAttr>(attr::kAlignedRows);
+          buffers && region->getRegionNumber() == 0)
         for (ArrayRef<int32_t> pairs = buffers; !pairs.empty(); pairs = pairs.drop_front(2))
-          if (field.getSource() == FieldSource::Extent && std::cmp_equal(field.getArgument(), pairs[0]) && std::cmp_equal(field.getIndex(), pairs[1]))
+          if (field.getSource() == FieldSource::Extent && std::cmp_equal(field.getArgument(), pairs[0]) &&
+              std::cmp_equal(field.getIndex(), pairs[1]))
             return true;
     return false;
   }
@@ -89,14 +97,18 @@ private:
     NamedAttrList attributes(kernel_.getArgAttrDict(buffer.getArgNumber()));
     attributes.set(attr::kName, builder.getStringAttr(argumentName(buffer) + "_quads"));
     attributes.set(attr::kViewOf, builder.getI32IntegerAttr(buffer.getArgNumber()));
-    lowering_.note(NoteTopic::Schedule, location, cat("'", argumentName(buffer), "' is accessed 16 bytes at a time"));
-    return view = appendArgument(kernel_, type.clone({ShapedType::kDynamic}, withLanes(type.getElementType(), 4)), attributes.getAttrs());
+    lowering_.note(NoteTopic::Schedule, location,
+                   cat("'", argumentName(buffer), "' is accessed 16 bytes at a time"));
+    return view = appendArgument(kernel_,
+                                 type.clone({ShapedType::kDynamic}, withLanes(type.getElementType(), 4)),
+                                 attributes.getAttrs());
   }
 
   static Value indexOfQuad(Emitter &emit, Quad &quad) {
     quad.row.constant = 0;
     // Signed, since only the sum need not be negative.
-    return emit.cast(emit.add(emit.shrS(quad.row.emit(emit), emit.i32(2)), emit.i32(quad.first / 4)), emit.getIndexType());
+    return emit.cast(emit.add(emit.shrS(quad.row.emit(emit), emit.i32(2)), emit.i32(quad.first / 4)),
+                     emit.getIndexType());
   }
 
   void widenLoads(Quad &quad) {
@@ -116,10 +128,12 @@ private:
     Operation *last = quad.members.back().second;
     for (Operation *op = quad.members[0].second; op != last; op = op->getNextNode())
       if (!llvm::is_contained(llvm::make_second_range(quad.members), op) &&
-          (op->getNumRegions() != 0 || llvm::is_contained(op->getOperands(), quad.buffer) || llvm::is_contained(op->getOperands(), views_[quad.buffer])))
+          (op->getNumRegions() != 0 || llvm::is_contained(op->getOperands(), quad.buffer) ||
+           llvm::is_contained(op->getOperands(), views_[quad.buffer])))
         return;
     Emitter emit(last);
-    memref::StoreOp::create(emit, emit.pack(lanes), viewOf(quad.buffer, emit.getLoc()), indexOfQuad(emit, quad));
+    memref::StoreOp::create(emit, emit.pack(lanes), viewOf(quad.buffer, emit.getLoc()),
+                            indexOfQuad(emit, quad));
     for (auto [lane, store] : quad.members)
       store->erase();
   }

@@ -68,7 +68,8 @@ bool isAccessedByRows(Value image) {
   return llvm::all_of(image.getUsers(), [](Operation *user) {
     if (isa<memref::MemorySpaceCastOp, memref::CastOp>(user))
       return isAccessedByRows(user->getResult(0));
-    return isa<memref::DimOp>(user) || (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
+    return isa<memref::DimOp>(user) ||
+           (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
   });
 }
 
@@ -87,7 +88,8 @@ Traffic trafficOf(func::FuncOp kernel, const Lowering &lowering) {
       continue;
     ImageAttr image = imageOf(argument);
     const FormatInfo *format = image ? &infoOf(*image.getFormat()) : nullptr;
-    traffic.widestElement = std::max<uint32_t>(traffic.widestElement, format && !format->compressed ? format->bytes : bufferedBytes(argument));
+    traffic.widestElement = std::max<uint32_t>(
+        traffic.widestElement, format && !format->compressed ? format->bytes : bufferedBytes(argument));
     std::optional<Shape> shape = lowering.knownShape(argument);
     traffic.widens &= bufferedBytes(argument) == 4 && shape && shape->back() % 4 == 0;
   }
@@ -108,7 +110,8 @@ uint32_t bufferedBytes(BlockArgument memref) {
 ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
   // Texels of 32-bit channels need no decoding. Passes of a pipeline would have to copy between modes.
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
-  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !image.getOwner()->getParentOp()->hasAttr(attr::kInPipeline) &&
+  bool suitsBuffer = format.bits[0] == 32 && !format.depth &&
+                     !image.getOwner()->getParentOp()->hasAttr(attr::kInPipeline) &&
                      isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
   return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
 }

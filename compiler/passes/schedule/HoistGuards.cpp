@@ -73,7 +73,8 @@ private:
   bool isNarrowHalo(LoadOp load, Value column) const {
     auto width = static_cast<int32_t>(launch_.block[0]);
     int32_t step = Linear::of(column).constant;
-    return width % 4 == 0 && load.getEdge() == Edge::Clamp && bufferedBytes(asArgument(load.getMemref())) == 4 &&
+    return width % 4 == 0 && load.getEdge() == Edge::Clamp &&
+           bufferedBytes(asArgument(load.getMemref())) == 4 &&
            ((step >= -2 && step < 0) || (step >= width && step < width + 2));
   }
 
@@ -82,7 +83,8 @@ private:
     SmallVector<int32_t> pairs;
     for (BlockArgument argument : guard_->getBlock()->getArguments()) {
       auto type = dyn_cast<MemRefType>(argument.getType());
-      if (launch_.block[0] % 4 != 0 || !type || type.getRank() < 2 || !type.isDynamicDim(type.getRank() - 1) || bufferedBytes(argument) != 4)
+      if (launch_.block[0] % 4 != 0 || !type || type.getRank() < 2 ||
+          !type.isDynamicDim(type.getRank() - 1) || bufferedBytes(argument) != 4)
         continue;
       Value rest = emit_.bitAnd(extentOf(emit_, emit_.getLoc(), argument, type.getRank() - 1), emit_.i32(3));
       interior_ = emit_.both(interior_, emit_.compare(arith::CmpIPredicate::eq, rest, emit_.i32(0)));

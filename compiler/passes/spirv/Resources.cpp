@@ -76,8 +76,10 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
 
 void Resources::markVolatile(const SpirvWriter::Variable &variable, BlockArgument argument) {
   // The serialiser does not know this decoration.
-  if (hasAttribute(argument, attr::kVolatile) && !writer_.usesMemoryModel() && shader_.bindings.back().kind != BindingKind::CombinedImageSampler)
-    writer_.instruction(spv::Op::OpDecorate, {}, {writer_.addressOf(variable), static_cast<uint32_t>(spv::Decoration::Volatile)});
+  if (hasAttribute(argument, attr::kVolatile) && !writer_.usesMemoryModel() &&
+      shader_.bindings.back().kind != BindingKind::CombinedImageSampler)
+    writer_.instruction(spv::Op::OpDecorate, {},
+                        {writer_.addressOf(variable), static_cast<uint32_t>(spv::Decoration::Volatile)});
 }
 
 Type Resources::imageType(const Binding &binding) {
@@ -184,7 +186,9 @@ void Resources::declareBuffer(BlockArgument buffer) {
     uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
     array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
   }
-  SpirvWriter::Variable variable = writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space), bind(binding, buffer));
+  SpirvWriter::Variable variable =
+      writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space),
+                      bind(binding, buffer));
   markVolatile(variable, buffer);
   memories_[buffer] = {variable, {}, 0};
 }
