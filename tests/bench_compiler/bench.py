@@ -41,7 +41,7 @@ def long_kernel(operations: int) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         blur, glsl, out = str(ROOT / "assets/examples/blur.mlir"), f"{folder}/blur.comp", f"{folder}/out"
-        subprocess.run([TEXEL, "compile", blur, "--emit", "glsl", "-o", glsl], check=True, capture_output=True)
+        subprocess.run([TEXEL, "compile", blur, "--emit=glsl", "-o", glsl], check=True, capture_output=True)
         ours, theirs = medians([TEXEL, "compile", blur], ["glslangValidator", "-V", glsl, "-o", out])
         print(f"the blur: texel {ours:.1f} ms, glslangValidator {theirs:.1f} ms, ratio {ours / theirs:.2f}")
         for size in (500, 5000):
