@@ -33,6 +33,11 @@ def open_at_constant(screen: Screen, folder: Path, text: str, *flags: str) -> St
     return studio
 
 
+def compiler_milliseconds(studio: Studio) -> float:
+    tasks = (task for child in studio.compilers() for task in Path(f"/proc/{child}/task").iterdir())
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e6
+
+
 def edit(studio: Studio, number: int, pause: float = 0.0) -> State:
     """Sets the constant's last four digits, and returns the state once the pixels are on the screen."""
     digits = f"{number:04}"
@@ -40,10 +45,13 @@ def edit(studio: Studio, number: int, pause: float = 0.0) -> State:
     if pause:
         studio.type(digits[:3])
         studio.settle(lambda state: f"{CONSTANT}{digits[:3]} " in state["text"])
+    before = compiler_milliseconds(studio)
     studio.type(digits[3:] if pause else digits)
     # Polling would take a core from what is being measured.
     time.sleep(pause)
-    return studio.settle(lambda state: f"{CONSTANT}{digits} " in state["text"] and state["pixelsShownMilliseconds"])
+    state = studio.settle(lambda state: f"{CONSTANT}{digits} " in state["text"]
+                          and state["pixelsShownMilliseconds"])
+    return state | {"work": compiler_milliseconds(studio) - before}
 
 
 def show(name: str, samples: list[float]) -> None:
@@ -56,6 +64,7 @@ def latency(screen: Screen, folder: Path, rounds: int) -> None:
     # The driver's cache on disk must not have seen these shaders.
     first = int(time.time()) % 900
     states = [edit(studio, 10 * (first + index) + 7, 0.3) for index in range(rounds)]
+    show("the compiler's processor time, which load does not change", [state["work"] for state in states])
     show("keystroke to new code", [state["codeMilliseconds"] for state in states])
     show("keystroke to new code on the screen", [state["codeShownMilliseconds"] for state in states])
     show("the driver's compile and run", [state["driverMilliseconds"] for state in states])
@@ -73,6 +82,7 @@ def frame_times(screen: Screen, folder: Path, lines: int, rounds: int) -> None:
     filler = "".join(f"  %unused{i} = arith.addi %x, %c1 : index\n" for i in range(lines - BLUR.count("\n")))
     (folder / "long.mlir").write_text(BLUR.replace("  %mean =", filler + "  %mean ="))
     studio = Studio(screen, folder, "long.mlir", "--size", "src=32x32")
+    studio.settle(lambda state: state["runs"] > 0)
     for name, keys in (("scrolling", ("Next", "Next", "Prior", "Prior")), ("typing", ("space", "BackSpace"))):
         studio.go_to_line(lines // 2 if name == "typing" else max(lines // 2 - 40, 24))
         samples = []
@@ -88,11 +98,7 @@ def frame_times(screen: Screen, folder: Path, lines: int, rounds: int) -> None:
 
 
 def resident_megabytes(process: int) -> float:
-    """Of the process and its compilers."""
-    tasks = Path(f"/proc/{process}/task").iterdir()
-    children = [int(child) for task in tasks for child in (task / "children").read_text().split()]
-    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_megabytes, children))
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def memory(screen: Screen, folder: Path, edits: int) -> None:
@@ -100,7 +106,8 @@ def memory(screen: Screen, folder: Path, edits: int) -> None:
     for number in range(1, edits + 1):
         edit(studio, number)
         if number % (edits // 8) == 0:
-            print(f"after {number} edits: {resident_megabytes(studio.process.pid):.0f} MB", flush=True)
+            print(f"after {number} edits: the studio holds {resident_megabytes(studio.process.pid):.0f} MB, "
+                  f"its compilers {sum(map(resident_megabytes, studio.compilers())):.0f} MB", flush=True)
     studio.close()
 
 

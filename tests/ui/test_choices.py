@@ -1,4 +1,5 @@
 """Parameters, modes, targets, diffs, Check and Tune."""
+import re
 import shlex
 
 import numpy as np
@@ -26,7 +27,8 @@ def test_a_slider_changes_the_pixels_and_compiles_nothing(flat, tmp_path):
 
 
 def test_modes_switch_and_an_illegal_one_says_why(flat):
-    for mode, used, unused in (("read", "OpImageRead", "OpImageFetch"), ("fetch", "OpImageFetch", "OpImageRead")):
+    fetch, read = "OpImageFetch", "OpImageRead"
+    for mode, used, unused in ("read", read, fetch), ("fetch", fetch, read):
         flat.click(f"mode/src/{mode}")
         assert unused not in flat.settle(lambda state: used in state["spirv"])["spirv"]
         flat.wait_for_color((255, 51, 0))
@@ -34,7 +36,7 @@ def test_modes_switch_and_an_illegal_one_says_why(flat):
     flat.click("mode/dst/fetch")
     left, top = flat.point("mode/dst/fetch")
     flat.hover((left + 1, top))
-    state = flat.wait(lambda state: any(name.startswith("tooltip/") and "writ" in name for name in state["controls"]))
+    state = flat.wait(lambda state: any(re.match("tooltip/.*writ", name) for name in state["controls"]))
     assert "dst=fetch" not in state["command"]
 
 
@@ -46,7 +48,7 @@ def test_fetch_against_read_differs_only_where_the_image_is_concerned(start):
     studio.click("mode/src/read")
     state = studio.settle(lambda state: state.get("changedSpirv") and state["timed"])
     assert state["differingPixels"] == 0
-    assert all("Image" in line or "%src" in line or "UniformConstant" in line for line in state["changedSpirv"])
+    assert all(re.search("Image|%src|UniformConstant", line) for line in state["changedSpirv"])
 
 
 def test_a_changed_text_shows_as_a_wipe_and_as_a_difference(flat):
@@ -121,3 +123,13 @@ def test_the_preview_shows_layers_channels_and_exact_values(start, tmp_path, env
     assert red == blue > 170 and green == 0
     studio.hover(studio.point("picture area", 0.75, 0.25))
     studio.wait(lambda state: state["readout"] == "1, 0: 0 0 0.6 1")
+
+
+def test_controls_menus_and_the_palette_work_by_keyboard(flat):
+    flat.keys("ctrl+6", "Down", "Right", "Right", "Return")
+    flat.settle(lambda state: "--mode src=read" in state["command"])
+    flat.keys("F1")
+    flat.type("reset choices\n")
+    flat.settle(lambda state: "--mode" not in state["command"])
+    flat.keys("ctrl+1", "alt+f", "Down", "Return")
+    assert not flat.wait(lambda state: "menu/New" not in state["controls"])["modified"]

@@ -1,4 +1,7 @@
 """Typing, and what follows the text."""
+from PIL import Image
+
+from desktop import Desktop
 from window import Screen, wait_until
 
 BLUE = "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>"
@@ -56,7 +59,6 @@ def test_code_is_linked_both_ways(flat):
     state = flat.wait(lambda state: state["linkedLine"] == 10)
     multiply = next(i for i, line in enumerate(state["spirv"].split("\n"), 1) if "OpFMul" in line)
     flat.box(f"spirv/{multiply}")
-
 
     store = next(i for i, line in enumerate(state["shader"].split("\n"), 1) if "imageStore" in line)
     flat.keys("ctrl+2", "F6", "ctrl+End")
@@ -117,3 +119,25 @@ def test_no_control_is_clipped_on_a_small_or_a_large_screen(start, flat_file, tm
         studio.close()
         screen.close()
         (tmp_path / "config/texel/studio.json").unlink()
+
+
+def test_dropped_files_open_or_become_the_input_and_are_recent(start, flat_file, tmp_path):
+    Image.new("RGB", (20, 10), (9, 99, 199)).save(tmp_path / "café au lait.PNG")
+    studio = start("example:blur", "--size", "src=16x16")
+    studio.settle(lambda state: state["runs"] > 0)
+    with Desktop(studio) as desktop:
+        desktop.drop(tmp_path / "café au lait.PNG")
+        studio.wait_for_color((9, 99, 199))
+        desktop.drop(flat_file)
+        studio.wait_for_color((255, 51, 0))
+    studio.keys("ctrl+n")
+    for control in "File", "menu/Open recent", "recent/flat.mlir":
+        studio.click(control)
+    studio.wait(lambda state: state["path"] == str(flat_file))
+
+
+def test_the_picture_is_saved(flat, tmp_path):
+    flat.keys("ctrl+shift+e")
+    flat.answer_file_dialog("orange")
+    flat.settle(lambda state: state["notices"])
+    assert Image.open(tmp_path / "orange.png").getcolors() == [(64 * 64, (255, 51, 0, 255))]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from desktop import ICONIC, NORMAL, Desktop
 from harness import TEXEL, kernel
 from window import wait_until
 
@@ -58,22 +59,18 @@ func.func @spin(%dst: !Out, %step: f32 {texel.default = 0.0 : f32}) {
 
 
 def test_a_compiler_that_hangs_or_dies_holds_up_nothing(flat):
-    def compilers():
-        tasks = Path(f"/proc/{flat.process.pid}/task").iterdir()
-        return [int(child) for task in tasks for child in (task / "children").read_text().split()]
-
-    for child in compilers():
+    for child in flat.compilers():
         os.kill(child, signal.SIGSTOP)
     flat.keys("ctrl+End", "Return")
     flat.wait(lambda state: state["modified"] and state["busy"])
-    for child in compilers():
+    for child in flat.compilers():
         os.kill(child, signal.SIGSEGV)
         os.kill(child, signal.SIGCONT)
     assert "crash" in flat.settle()["problems"][0]
     flat.keys("Return")
     flat.settle(lambda state: not state["problems"])
 
-    for child in compilers():
+    for child in flat.compilers():
         os.kill(child, signal.SIGSTOP)
     flat.replace_line(9, BLUE)
     flat.wait_for_color((0, 102, 255))
@@ -107,7 +104,8 @@ def test_a_full_disk_and_a_read_only_folder_lose_nothing(start, flat_file, tmp_p
     (tmp_path / "full.mlir").symlink_to("/dev/full")
     (tmp_path / "locked").mkdir(0o555)
     # The superuser writes anywhere, unless it gives that up.
-    studio = start(flat_file, launcher=["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else [])
+    launcher = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    studio = start(flat_file, launcher=launcher)
     studio.replace_line(9, BLUE)
     for path, word in (("full.mlir", "space"), ("locked/flat.mlir", "ermission")):
         studio.keys("ctrl+shift+s")
@@ -134,12 +132,17 @@ func.func @fill(%dst: !Out) {
     studio.wait_for_color((51, 102, 153), 0.1, 0.1)
 
 
-def test_a_hidden_or_resized_window_comes_back(flat, flat_file):
+def test_a_minimised_or_resized_window_comes_back(flat, flat_file, tmp_path):
     window = flat.window()
-    flat.xdotool("windowunmap", "--sync", window)
-    flat_file.write_text(flat_file.read_text().replace("1.0, 0.2, 0.0", "0.0, 1.0, 0.2"))
-    flat.settle(lambda state: "0.0, 1.0, 0.2" in state["text"])
-    flat.xdotool("windowmap", "--sync", window)
+    with Desktop(flat) as desktop:
+        desktop.set_state(ICONIC)
+        flat.xdotool("windowunmap", "--sync", window)
+        text = flat_file.read_text().replace("1.0, 0.2, 0.0", "0.0, 1.0, 0.2")
+        flat_file.write_text(text)
+        # It draws nothing now, so its copy for recovery is what shows that it still works.
+        wait_until(lambda: any(copy.read_text() == text for copy in tmp_path.glob("state/**/text.mlir")))
+        flat.xdotool("windowmap", "--sync", window)
+        desktop.set_state(NORMAL)
     flat.wait_for_color((0, 255, 51))
     for size in (20, 20), (1000, 600):
         flat.xdotool("windowsize", window, *size)

@@ -35,7 +35,8 @@ class Screen:
     def __init__(self, width: int = 1280, height: int = 720) -> None:
         self.size = (width, height)
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset"],
+            ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp",
+             "-noreset"],
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         assert self.server.stdout
         self.name = ":" + self.server.stdout.readline().strip()
@@ -73,11 +74,13 @@ class Studio:
 
     def describe(self) -> str:
         brief = {key: value for key, value in self.state().items() if key not in ("spirv", "shader", "text")}
-        names = [name for name in brief.pop("controls", ()) if not name.startswith(("source/", "spirv/", "shader/"))]
+        lines = ("source/", "spirv/", "shader/")
+        names = [name for name in brief.pop("controls", ()) if not name.startswith(lines)]
         return f"{brief}\n{names}\n{self.log.read_text()}"
 
     def wait(self, condition: Callable[[State], object]) -> State:
-        return wait_until(lambda: state if (state := self.state()) and condition(state) else None, self.describe)
+        return wait_until(lambda: state if (state := self.state()) and condition(state) else None,
+                          self.describe)
 
     def settle(self, condition: Callable[[State], object] = lambda state: True) -> State:
         """Waits until the condition holds and no work is left."""
@@ -154,6 +157,11 @@ class Studio:
     def wait_for_color(self, expected: Sequence[int], x: float = 0.5, y: float = 0.5) -> None:
         wait_until(lambda: all(abs(seen - wanted) <= 1 for seen, wanted in zip(self.color(x, y), expected)),
                    lambda: f"the screen shows {self.color(x, y)}, not {expected}\n{self.describe()}")
+
+    def compilers(self) -> list[int]:
+        """The ids of its child processes."""
+        tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
+        return [int(child) for task in tasks for child in (task / "children").read_text().split()]
 
     def kill(self) -> None:
         self.process.kill()

@@ -66,6 +66,11 @@ void setModifiers(ImGuiIO &io, Modifiers modifiers) {
 }
 #endif
 
+/// In 1.86 only Space presses a control, and people try Enter first.
+Key ownKeyFor(Key key, const ImGuiIO &io) {
+  return key == Key::Enter && !io.WantTextInput ? Key::Space : key;
+}
+
 } // namespace
 
 Gui::Gui(Window &window) : window_(window) {
@@ -139,7 +144,7 @@ bool Gui::feed(const InputEvent &event, bool first, FrameInput &input) {
     if (stroke->key == Key::None)
       io.AddInputCharacter(stroke->character);
     else
-      setKey(io, pressed_ = stroke->key, true);
+      setKey(io, pressed_ = ownKeyFor(stroke->key, io), true);
     quietFrames_ = stroke->key == Key::None || stroke->key == Key::Space ? 0 : 3;
   } else if (const auto *button = std::get_if<PointerButton>(&event)) {
     setModifiers(io, button->modifiers);

@@ -43,8 +43,10 @@ StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &
       checker(services), tuner(services), debugger(services), assistant(services), gallery(services),
       services_(services), savedSettings_(settings), recorder_(services), saver_(services) {
   start(first.project, first.source.text);
-  if (session.document.hasFile())
-    settings.addRecent(absolute(first.project.kernel));
+  if (first.isProject)
+    projectPath_ = absolute(first.path);
+  if (first.isProject || session.document.hasFile())
+    settings.addRecent(absolute(first.path));
   for (Remains &left : Recovery::find(recoveryRoot())) {
     session.held = session.held || (left.wasRunning && left.snapshot.text == session.document.text());
     if (left.snapshot.modified)

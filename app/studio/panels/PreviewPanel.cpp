@@ -187,8 +187,10 @@ void drawFooter(Ui &ui) {
                                          : "";
   label(elided(cat(' ', about), ImGui::GetContentRegionAvail().x - right - px(10)));
   if (shown) {
-    alignRight(right);
+    alignRight(showsTable(ui) ? widthOf(time) + px(4) : right);
     label(time);
+  }
+  if (shown && !showsTable(ui)) {
     ImGui::SameLine(0, px(12));
     label(zoom);
     ImGui::SameLine();

@@ -62,7 +62,9 @@ void drawValueTable(Ui &ui, const Picture &picture) {
   size_t lanes = shown.lanesAt({0, 0, 0}, preview.level).size();
   float header = codeCell().x * static_cast<float>(cat(std::max(extent[0], extent[1])).size() + 3);
   bool wide = !shown.layout().isImage && shown.layout().element.bits > 32;
-  ImVec2 cell{codeCell().x * (wide ? 25.0F : 15.0F),
+  ImVec2 cell{codeCell().x * (wide                               ? 25.0F
+                              : shown.argument.element.isFloat() ? 15.0F
+                                                                 : 13.0F),
               (codeCell().y * static_cast<float>(std::max<size_t>(lanes, 1))) + px(2)};
   // One long row is wrapped to the width.
   bool wrapped = extent[1] == 1;
