@@ -154,6 +154,15 @@ void drawPanes(Ui &ui, Box box) {
   drawPane(ui, Pane::Reports, reports);
 }
 
+/// The key that chose from a menu must not reach the editor too. Space comes as a key, then as a character.
+void swallowKey(Ui &ui) {
+  std::deque<InputEvent> &events = ui.window.events();
+  const auto *next = events.empty() ? nullptr : std::get_if<Keystroke>(&events.front());
+  if (ui.take(Key::Space) && next != nullptr && next->character == ' ')
+    events.pop_front();
+  ui.input.keystrokes.clear();
+}
+
 void takeDroppedFiles(Ui &ui) {
   for (const std::string &path : ui.input.droppedFiles)
     if (isKernelOrProject(path))
@@ -178,8 +187,11 @@ void drawWindow(Ui &ui) {
   Box panes{{0, stripHeight() + px(4) + px(1)}, {size.x, size.y - px(24)}};
   constexpr ImGuiWindowFlags kBar = ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoNav;
   beginFixed("menu bar", {{0, 0}, {size.x, panes.min.y}}, kBar);
+  bool inMenu = anyPopupOpen();
   drawMenuBar(ui);
   ImGui::End();
+  if (inMenu && !anyPopupOpen())
+    swallowKey(ui);
   // A pane that asks for the focus while they are drawn gets it in the next frame.
   Pane asked = ui.focus;
   drawPanes(ui, panes);

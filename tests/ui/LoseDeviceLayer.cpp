@@ -14,11 +14,11 @@ PFN_vkQueueSubmit nextSubmit = nullptr;
 
 /// This layer's link of the loader's chain, which is then advanced.
 template <class Info> auto *takeLink(const void *next, VkStructureType type) {
-  auto *info = static_cast<Info *>(const_cast<void *>(next));
+  const auto *info = static_cast<const Info *>(next);
   while (info->sType != type || info->function != VK_LAYER_LINK_INFO)
-    info = static_cast<Info *>(const_cast<void *>(info->pNext));
+    info = static_cast<const Info *>(info->pNext);
   auto *link = info->u.pLayerInfo;
-  info->u.pLayerInfo = link->pNext;
+  const_cast<Info *>(info)->u.pLayerInfo = link->pNext;
   return link;
 }
 
