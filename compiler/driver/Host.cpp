@@ -27,23 +27,25 @@ public:
 private:
   /// Replaces what must run on the device by calls, and works out the grids that launches give.
   void prepare(Block &block) {
-    for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
+    for (Operation *next = &block.front(); next != block.getTerminator();) {
+      Operation *op = groupWithUsers(next, deviceValues_);
+      bool grouped = op != next;
+      next = op->getNextNode();
+      Emitter emit(op);
       if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op)) {
-        Emitter emit(launch);
         grids_[launch] = {emit.mul(launch.getGridSizeX(), launch.getBlockSizeX()),
                           emit.mul(launch.getGridSizeY(), launch.getBlockSizeY()),
                           emit.mul(launch.getGridSizeZ(), launch.getBlockSizeZ())};
-      }
-      if (!needsOutlining(&op)) {
-        for (Region &region : op.getRegions())
+      } else if (grouped || needsOutlining(op)) {
+        emit.setInsertionPoint(next);
+        Outlined pass = outline(op, deviceValues_, cat(entry_.getName(), "_line", locate(op->getLoc()).line),
+                                [&](Value value) { return nameOfValue(value); });
+        grids_[func::CallOp::create(emit, pass.kernel, pass.operands)] = pass.grid;
+      } else {
+        for (Region &region : op->getRegions())
           for (Block &inner : region)
             prepare(inner);
-        continue;
       }
-      Emitter emit(op.getLoc(), op.getNextNode());
-      Outlined pass = outline(&op, deviceValues_, cat(entry_.getName(), "_line", locate(op.getLoc()).line),
-                              [&](Value value) { return nameOfValue(value); });
-      grids_[func::CallOp::create(emit, pass.kernel, pass.operands)] = pass.grid;
     }
   }
 

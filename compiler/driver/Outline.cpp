@@ -112,6 +112,34 @@ bool DeviceValues::contains(Value value) {
   return known_[value] = onDevice;
 }
 
+Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
+  auto readsOnDevice = [&](Operation *inner) {
+    bool reads = isa<memref::LoadOp>(inner) || (isa<scf::ParallelOp>(inner) && inner->getNumResults() != 0);
+    return reads ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  if (op->use_empty() || deviceValues.contains(op->getResult(0)) ||
+      llvm::all_of(op->getResultTypes(), llvm::IsaPred<MemRefType>) ||
+      !op->walk(readsOnDevice).wasInterrupted())
+    return op;
+  Block *block = op->getBlock();
+  Operation *last = op;
+  for (Operation *member = op; member != last->getNextNode(); member = member->getNextNode()) {
+    if (member == block->getTerminator() || isa<func::CallOp, gpu::LaunchFuncOp, memref::AllocOp>(member))
+      return op;
+    for (Operation *user : member->getUsers())
+      if (Operation *top = block->findAncestorOpInBlock(*user); last->isBeforeInBlock(top))
+        last = top;
+  }
+  op->emitWarning(
+      "what this computes from memory stays on the device, so all up to its last use runs in one invocation; "
+      "store it to a memref first to keep the rest parallel");
+  Emitter emit(op);
+  auto group = scf::IfOp::create(emit, emit.boolean(true), false);
+  group.thenBlock()->getOperations().splice(group.thenBlock()->begin(), block->getOperations(),
+                                            op->getIterator(), std::next(last->getIterator()));
+  return group;
+}
+
 bool needsOutlining(Operation *op) {
   return op->getNumResults() == 0 && (isa<scf::ParallelOp>(op) || accessesInSequence(op));
 }

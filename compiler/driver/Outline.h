@@ -22,6 +22,11 @@ private:
   DenseMap<Value, bool> known_;
 };
 
+/// Where `op` computes from memory a value that the host cannot have, such as a sum, wraps it and all up to
+/// that value's last use in an operation with no results, for one invocation to run. Returns that, or else
+/// `op`.
+Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues);
+
 /// Whether an operation of host code must run on the device, as a whole.
 bool needsOutlining(Operation *op);
 

@@ -99,6 +99,15 @@ def test_a_counter_does_not_wrap_past_its_bound(tmp_path):
     assert run(tmp_path, source, {}) == 2147483645
 
 
+def test_a_loop_with_no_exit_gives_no_result(tmp_path):
+    source = kernel(tmp_path, """func.func @k(%dst: memref<i1>) {
+        %true = arith.constant true
+        scf.while : () -> () { scf.condition(%true) } do { scf.yield }
+        memref.store %true, %dst[] : memref<i1>
+        return }""")
+    assert f"{source}:3:" in error("run", source, "--device", "llvmpipe")
+
+
 def test_parameters_spill_past_the_push_constants(tmp_path):
     parameters = "".join(f", %p{i}: vector<4xi32> {{texel.default = [{i}, 1, 2, 3]}}" for i in range(12))
     sums = "".join(f"%s{i + 1} = arith.addi %s{i}, %p{i} : vector<4xi32>\n" for i in range(12))
@@ -129,6 +138,17 @@ WHOLE_IMAGE = {
           %v = affine.load %a[%y, %x] : memref<4x5xf32>
           %sum = arith.addf %left, %v : f32
           affine.store %sum, %dst[%y, %x] : OUT } }""", A.cumsum(1) - A[:, :1]),
+    "a parallel sum that a later loop uses": (
+        "4x5", """%0 = arith.constant 0 : index
+        %1 = arith.constant 1 : index
+        %5 = arith.constant 5 : index
+        %zero = arith.constant 0.0 : f32
+        %sum = scf.parallel (%i) = (%0) to (%5) step (%1) init (%zero) -> f32 {
+          %v = memref.load %a[%1, %i] : memref<4x5xf32>
+          scf.reduce(%v : f32) { ^bb0(%left: f32, %right: f32):
+            %both = arith.addf %left, %right : f32
+            scf.reduce.return %both : f32 } }
+        linalg.fill ins(%sum : f32) outs(%dst : OUT)""", np.full((4, 5), A[1].sum())),
     "forall with a loaded scale": (
         "4x5", """%zero = arith.constant 0 : index
         %scale = memref.load %b[%zero, %zero] : memref<5x3xf32>

@@ -119,7 +119,8 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
       inner.setInsertionPointAfter(loop);
       blamed.blame(inner, canaryIsCut(inner), addSite(lowering, ReportKind::LoopCut, suspect));
     }
-    if (!lowering.instruments.loopBudget)
+    // A driver drops all that follows a loop which it can see never ends, the canary included.
+    if (!lowering.instruments.loopBudget && isa<scf::ForOp>(loop))
       continue;
     uint32_t site = addSite(lowering, ReportKind::LoopBudget, fixedInside.lookup_or(loop, loop->getLoc()));
     scf::ConditionOp test =
