@@ -62,7 +62,8 @@ CASES = {
       %flat = memref.collapse_shape %own [[0, 1]] : memref<3x4xi32> into !M
       memref.copy %src, %flat : !M to !M
       %row = memref.subview %own[1, 0] [1, 4] [1, 1] : memref<3x4xi32> to memref<4xi32, strided<[1], offset: 4>>
-      %r = memref.load %row[%x] : memref<4xi32, strided<[1], offset: 4>>""", np.where(X < 4, PADDED[X + 4], 0)),
+      %r = memref.load %row[%x] : memref<4xi32, strided<[1], offset: 4>>""",
+                          np.where(X < 4, PADDED[X + 4], 0)),
     "constant_tensor": ("""
       %table = arith.constant dense<[[5, -6, 7], [8, 9, 10]]> : tensor<2x3xi32>
       %columns = tensor.dim %table, %c1 : tensor<2x3xi32>
