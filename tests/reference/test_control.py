@@ -61,7 +61,8 @@ CASES = {
       %own = memref.alloca() : memref<3x4xi32>
       %flat = memref.collapse_shape %own [[0, 1]] : memref<3x4xi32> into !M
       memref.copy %src, %flat : !M to !M
-      %row = memref.subview %own[1, 0] [1, 4] [1, 1] : memref<3x4xi32> to memref<4xi32, strided<[1], offset: 4>>
+      %row = memref.subview %own[1, 0] [1, 4] [1, 1]
+          : memref<3x4xi32> to memref<4xi32, strided<[1], offset: 4>>
       %r = memref.load %row[%x] : memref<4xi32, strided<[1], offset: 4>>""",
                           np.where(X < 4, PADDED[X + 4], 0)),
     "constant_tensor": ("""
