@@ -161,6 +161,16 @@ def test_chains_of_extensions(tmp_path, flags):
 
 
 @pytest.mark.parametrize("flags", [BARE, DEVICE], ids=str)
+def test_extended_words_compare_with_constants(tmp_path, flags):
+    values = [b for _, b in operand_pairs(32)]
+    bounds = [0, -5, 1 << 40]
+    rows = [f"%w = arith.extsi %a : i32 to i64; %k = arith.constant {bound} : i64;"
+            "%r = arith.cmpi slt, %w, %k : i64" for bound in bounds]
+    assert run_table(tmp_path, {"a": ("i32", values)}, rows, "i1", flags).tolist() == [
+        [value < bound for value in values] for bound in bounds]
+
+
+@pytest.mark.parametrize("flags", [BARE, DEVICE], ids=str)
 def test_control_flow_carries_emulated_values(tmp_path, flags):
     file = kernel(tmp_path, """
 func.func @k(%src: memref<4xi64>, %dst: memref<4xi64>) {

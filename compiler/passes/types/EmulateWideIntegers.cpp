@@ -26,6 +26,14 @@ void rewriteAsWhile(scf::ForOp loop) {
   replaceOp(loop, valuesOf(ArrayRef<Term>(results).drop_front()));
 }
 
+/// For native i64: lavapipe compares a word that OpSConvert extended with a constant wrongly.
+Terms extendWithoutConversion(Formula &emit, Operation *op) {
+  auto extension = dyn_cast<arith::ExtSIOp>(op);
+  if (!extension || !getElementTypeOrSelf(extension.getIn()).isInteger(32))
+    return {};
+  return {signExtend(convert(emit(extension.getIn()), emit.getI64Type(), Sign::Unsigned), 32)};
+}
+
 Term compare(arith::CmpIPredicate predicate, WordPair a, WordPair b) {
   using enum arith::CmpIPredicate;
   if (predicate == eq || predicate == ne)
@@ -138,8 +146,10 @@ private:
 } // namespace
 
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering) {
-  if (lowering.target.has(Capability::Int64))
+  if (lowering.target.has(Capability::Int64)) {
+    expandAll(kernel, extendWithoutConversion);
     return success();
+  }
   for (scf::ForOp loop : collect<scf::ForOp>(kernel))
     if (loop.getInductionVar().getType().isInteger(64))
       rewriteAsWhile(loop);
