@@ -1,5 +1,4 @@
-#include "app/cli/Terminal.h"
-#include "app/model/Variant.h"
+#include "app/cli/Session.h"
 #include "app/model/export/Export.h"
 #include "compiler/core/Files.h"
 #include "compiler/header/Header.h"
@@ -34,13 +33,7 @@ int run(const Invocation &invocation) {
   bool headerOnly = invocation.has(kHeaderOnly);
 
   CompilerProcess compiler;
-  CompileRequest request{invocation.source(), invocation.choices()};
-  Description description = compiler.describe(request.source, request.choices);
-  request.target = resolveTarget(request.choices, description, kDesktopTarget, [&] {
-    return Device({invocation.value(kDeviceOption).value_or("")}).target();
-  });
-  request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);
-  request.gridGiven = invocation.inputs().grid.has_value();
+  CompileRequest request = requestWithoutRun(compiler, invocation);
   if (!headerOnly)
     request.listings = {Language::Glsl, Language::Hlsl, Language::Msl};
   Program program = compiler.compile(request);

@@ -145,6 +145,14 @@ std::vector<int64_t> numbersOf(const json::Value &value) {
   return numbers;
 }
 
+/// A placeholder such as null or "N/A", which would otherwise pass for the core minimum.
+bool isMissingLimit(const std::string &name, const json::Value &value) {
+  auto text = value.getAsString();
+  bool placeholder =
+      text ? text->find_first_of("0123456789_") == llvm::StringRef::npos : value.getAsNull().has_value();
+  return placeholder && (name.starts_with("max") || name.starts_with("min"));
+}
+
 /// Both of two sets of facts hold, or either does.
 enum class Join : uint8_t { Both, Either };
 
@@ -246,6 +254,8 @@ DeviceFacts readBlock(const ProfilesFile &file, const std::string &profile, cons
       facts.features.insert(feature);
   });
   forEachMember(block->getObject("properties"), [&](const std::string &property, const json::Value &value) {
+    if (isMissingLimit(property, value))
+      file.fail(cat("the limit '", property, "' of the capabilities '", name->str(), "' must be a number"));
     joinProperty(property, facts.properties[property], numbersOf(value), Join::Both);
   });
   if (const json::Object *formats = block->getObject("formats"))

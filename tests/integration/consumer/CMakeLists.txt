@@ -10,9 +10,9 @@ else()
   find_package(Texel 0.1 REQUIRED)
 endif()
 
-add_executable(run_kernel RunKernel.cpp)
+add_executable(run_kernel RunKernel.cc)
 texel_add_kernel(run_kernel scale.mlir OPTIONS --target vulkan1.1 --workgroup 32)
 target_link_libraries(run_kernel PRIVATE Texel::host)
 
-add_executable(use_compiler UseCompiler.cpp)
+add_executable(use_compiler UseCompiler.cc)
 target_link_libraries(use_compiler PRIVATE Texel::compiler)

@@ -99,6 +99,7 @@ TEST(Profiles, ErrorsSayWhatIsWrong) {
   fails(kFamily, "other", "no profile 'other'");
   fails(kFamily.substr(0, 99), "", "not valid JSON");
   fails(std::string(100000, '['), "", "nests");
+  fails(std::string(kFamily).replace(kFamily.find("512"), 3, "null"), "child", "must be a number");
   fails("[]", "", "no \"profiles\"");
 }
 
