@@ -64,7 +64,7 @@ def latency(screen: Screen, folder: Path, rounds: int) -> None:
     # The driver's cache on disk must not have seen these shaders.
     first = int(time.time()) % 900
     states = [edit(studio, 10 * (first + index) + 7, 0.3) for index in range(rounds)]
-    show("the compiler's processor time, which load does not change", [state["work"] for state in states])
+    show("the compiler's processor time", [state["work"] for state in states])
     show("keystroke to new code", [state["codeMilliseconds"] for state in states])
     show("keystroke to new code on the screen", [state["codeShownMilliseconds"] for state in states])
     show("the driver's compile and run", [state["driverMilliseconds"] for state in states])

@@ -30,13 +30,13 @@ def wait_until(condition: Callable[[], Found | None], describe: Callable[[], str
 
 
 class Screen:
-    """An X server of its own, on the first free display."""
+    """An X server of its own, on the first free display. Keys do not repeat, since load can hold one down."""
 
     def __init__(self, width: int = 1280, height: int = 720) -> None:
         self.size = (width, height)
         self.server = subprocess.Popen(
             ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp",
-             "-noreset"],
+             "-noreset", "-r"],
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         assert self.server.stdout
         self.name = ":" + self.server.stdout.readline().strip()
