@@ -26,14 +26,6 @@ void rewriteAsWhile(scf::ForOp loop) {
   replaceOp(loop, valuesOf(ArrayRef<Term>(results).drop_front()));
 }
 
-/// For native i64: lavapipe compares a word that OpSConvert extended with a constant wrongly.
-Terms extendWithoutConversion(Formula &emit, Operation *op) {
-  auto extension = dyn_cast<arith::ExtSIOp>(op);
-  if (!extension || !getElementTypeOrSelf(extension.getIn()).isInteger(32))
-    return {};
-  return {signExtend(convert(emit(extension.getIn()), emit.getI64Type(), Sign::Unsigned), 32)};
-}
-
 Term compare(arith::CmpIPredicate predicate, WordPair a, WordPair b) {
   using enum arith::CmpIPredicate;
   if (predicate == eq || predicate == ne)
@@ -108,6 +100,22 @@ std::optional<Terms> narrow(Formula &emit, Operation *op, WordPair in) {
   })};
 }
 
+/// With native i64, NVIDIA's driver gives some divisions the quotient of another, and lavapipe wrongly
+/// compares a constant with a word that OpSConvert extended.
+Terms avoidDriverFaults(Formula &emit, Operation *op) {
+  Type wide = emit.getI64Type();
+  if (!isa<arith::ExtSIOp, arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(op) ||
+      getElementTypeOrSelf(op->getResult(0)) != wide)
+    return {};
+  Terms in = emit.termsOf(op->getOperands());
+  auto widened = [&](Term word) { return convert(word, wide, Sign::Unsigned); };
+  if (in.size() == 1)
+    return in[0].width() == 32 ? Terms{signExtend(widened(in[0]), 32)} : Terms();
+  auto split = [](Term x) { return WordPair{toWord(x), toWord(x >> 32)}; };
+  WordPair result = *arithmetic(op, split(in[0]), split(in[1]));
+  return {widened(result.low) | (widened(result.high) << 32)};
+}
+
 class WideRetyper final : public Retyper {
 public:
   using Retyper::Retyper;
@@ -147,7 +155,7 @@ private:
 
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering) {
   if (lowering.target.has(Capability::Int64)) {
-    expandAll(kernel, extendWithoutConversion);
+    expandAll(kernel, avoidDriverFaults);
     return success();
   }
   for (scf::ForOp loop : collect<scf::ForOp>(kernel))

@@ -150,10 +150,6 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {};
   if (isa<math::CtPopOp>(op))
     return {countBits(emit, op, a)};
-  // NVIDIA's driver can give one lane of a 64-bit division the quotient of another.
-  if (a.width() > 32 && a.lanes() > 1 && isa<arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(op))
-    return {eachLane(a.lanes(),
-                     [&](int64_t lane) { return emit.remake(op, {a[lane], b[lane]}, a.scalar())[0]; })};
   if (isa<math::AbsIOp>(op))
     return {select(a < 0, -a, a)};
   if (isa<arith::AddUIExtendedOp>(op))
