@@ -99,6 +99,31 @@ def test_a_counter_does_not_wrap_past_its_bound(tmp_path):
     assert run(tmp_path, source, {}) == 2147483645
 
 
+def test_invocations_keep_what_a_loops_test_loaded(tmp_path):
+    source = kernel(tmp_path, f"""func.func @k(%a: memref<8xindex>, %dst: memref<8xindex>) {{ {IDS}
+        %found:2 = scf.while (%i = %x) : (index) -> (index, index) {{
+          %v = memref.load %a[%i] : memref<8xindex>
+          %small = arith.cmpi ult, %v, %c4 : index
+          scf.condition(%small) %i, %v : index, index
+        }} do {{ ^bb0(%i: index, %v: index):
+          %next = arith.addi %i, %c1 : index
+          scf.yield %next : index }}
+        memref.store %found#1, %dst[%x] : memref<8xindex>
+        return }}""")
+    values = np.array([0, 1, 9, 2, 3, 0, 5, 7], np.int32)
+    assert run(tmp_path, source, {"a": values}).tolist() == [9, 9, 9, 5, 5, 5, 5, 7]
+
+
+def test_contended_atomics_each_give_their_old_value(tmp_path):
+    source = kernel(tmp_path, """func.func @k(%dst: memref<40xf32>, %total: memref<f32>) {
+        %x = gpu.global_id x
+        %one = arith.constant 1.0 : f32
+        %old = memref.atomic_rmw addf %one, %total[] : (f32, memref<f32>) -> f32
+        memref.store %old, %dst[%x] : memref<40xf32>
+        return }""")
+    assert sorted(run(tmp_path, source, {})) == list(range(40))
+
+
 def test_a_loop_with_no_exit_gives_no_result(tmp_path):
     source = kernel(tmp_path, """func.func @k(%dst: memref<i1>) {
         %true = arith.constant true

@@ -105,10 +105,11 @@ std::optional<Converter::Values> Converter::convertMemory(Operation *op) {
   auto attempt = [&](ValueRange expected) {
     Value wanted = convertBlock(update.getAtomicBody().front(), expected)[0];
     Value found = atomic("AtomicCompareExchange", update.getMemref(), pointer, {wanted, expected[0]});
-    return Values{writer_.op("INotEqual", writer_.getI1Type(), {found, expected[0]}), found};
+    return Values{writer_.op("INotEqual", writer_.getI1Type(), {found, expected[0]}), found, expected[0]};
   };
-  return emitLoop(writer_.op("Load", update.getType(), pointer), attempt,
-                  [](ValueRange found) { return Values(found); });
+  // The two are equal at the end, and only the carried one survives on lavapipe: see RotateLoops.cpp.
+  auto retry = [](ValueRange values) { return Values{values[0]}; };
+  return Values{emitLoop(writer_.op("Load", update.getType(), pointer), attempt, retry)[1]};
 }
 
 Value Converter::convertImage(ImageInstructionOp instruction) {
