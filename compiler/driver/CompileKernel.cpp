@@ -3,6 +3,7 @@
 #include "compiler/driver/Stock.h"
 #include "compiler/emit/Emit.h"
 #include "compiler/passes/Pipeline.h"
+#include "compiler/passes/memory/GuardLoops.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/AsmState.h"
@@ -45,7 +46,13 @@ Listing listingOf(Operation *module) {
   return listing;
 }
 
-Kernel lowerCopy(Workspace &workspace, ModuleOp original, Lowering lowering, const Outputs &outputs) {
+struct Lowered {
+  Kernel kernel;
+  bool loopsLong = false;
+};
+
+Lowered lowerCopy(Workspace &workspace, ModuleOp original, Lowering lowering, const Outputs &outputs) {
+  bool loopsLong = false;
   OwningOpRef<ModuleOp> module = original.clone();
   if (!lowering.instruments.probe)
     module->walk([](ProbeOp probe) { probe.erase(); });
@@ -62,13 +69,14 @@ Kernel lowerCopy(Workspace &workspace, ModuleOp original, Lowering lowering, con
     workspace.check(lowerKernel(*module, lowering, [&](const PassInfo &pass) -> LogicalResult {
       if (kVerifiesEachPass && failed(verify(*module)))
         return module->emitError() << "internal error: the IR is invalid after texel-" << pass.name;
+      loopsLong |= pass.run == guardLoops && mayLoopLong(kernelIn(*module));
       record(cat("texel-", pass.name));
       return success();
     }));
   }
   emitKernel(workspace, *module->getOps<spirv::ModuleOp>().begin(), lowering, outputs.listings);
   lowering.kernel.stages = std::move(stages);
-  return std::move(lowering.kernel);
+  return {std::move(lowering.kernel), loopsLong};
 }
 
 } // namespace
@@ -97,7 +105,9 @@ void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering
   // The optimiser trusts its input, which only Texel's own conversion has earned.
   if (kVerifiesEachPass || lowering.choices.lowering != LoweringKind::Texel || kernel.signature.name.empty())
     validate(words);
-  words = optimizeModule(words, lowering.choices.opt, vulkan);
+  // Nobody reads the instrumented shader, and a keystroke waits for it.
+  words = optimizeModule(words, lowering.instruments == Instruments{} ? lowering.choices.opt : OptLevel::None,
+                         vulkan);
   StrippedModule stripped = stripLines(words);
   validate(stripped.words);
   for (Language language : listings)
@@ -109,21 +119,16 @@ void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering
 
 Kernel compileKernel(Workspace &workspace, ModuleOp module, const Lowering &lowering,
                      const Outputs &outputs) {
-  std::optional<ElementType> probed;
-  module.walk([&](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
-  Kernel instrumented = lowerCopy(workspace, module, lowering, outputs);
-  auto guardsLoop = [](const ReportSite &site) {
-    return site.kind == ReportKind::LoopBudget || site.kind == ReportKind::LoopCut;
-  };
-  if (!(probed && lowering.instruments.probe) && llvm::none_of(instrumented.shader.sites, guardsLoop))
-    return instrumented;
-
   Lowering plain = lowering;
   plain.instruments = {};
-  Kernel kernel = lowerCopy(workspace, module, plain, outputs);
-  kernel.instrumented = std::move(instrumented.shader);
-  kernel.probed = probed;
-  return kernel;
+  auto [kernel, loopsLong] = lowerCopy(workspace, module, plain, outputs);
+  const Instruments &wanted = lowering.instruments;
+  if (wanted.probe)
+    module.walk(
+        [&probed = kernel.probed](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
+  if (kernel.probed || (loopsLong && (wanted.loopBudget || wanted.cutLoops)))
+    kernel.instrumented = lowerCopy(workspace, module, lowering, {}).kernel.shader;
+  return std::move(kernel);
 }
 
 } // namespace texel

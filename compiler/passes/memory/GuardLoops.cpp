@@ -4,6 +4,8 @@
 //
 // Cut loops: lavapipe ends every loop of a shader early once they have run 65,535 iterations in all.
 // After each loop nest a canary loop of two or three iterations counts how often it really ran.
+#include "compiler/passes/memory/GuardLoops.h"
+
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/memory/Reporter.h"
@@ -82,15 +84,14 @@ Operation *suspectIn(Operation *nest) {
   return suspect;
 }
 
-bool needsLoopGuards(func::FuncOp kernel, const Lowering &lowering) {
-  return (lowering.instruments.loopBudget || lowering.instruments.cutLoops) &&
-         iterationsIn(kernel.getBody()) * Launch::of(kernel).points() > kHarmlessIterations;
-}
-
 } // namespace
 
+bool mayLoopLong(func::FuncOp kernel) {
+  return iterationsIn(kernel.getBody()) * Launch::of(kernel).points() > kHarmlessIterations;
+}
+
 LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
-  if (!needsLoopGuards(kernel, lowering))
+  if (!(lowering.instruments.loopBudget || lowering.instruments.cutLoops) || !mayLoopLong(kernel))
     return success();
   SmallVector<LoopLikeOpInterface> loops = collect<LoopLikeOpInterface>(kernel);
   Emitter emit(&kernel.front().front());
