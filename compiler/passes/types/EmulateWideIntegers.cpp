@@ -100,19 +100,22 @@ std::optional<Terms> narrow(Formula &emit, Operation *op, WordPair in) {
   })};
 }
 
-/// With native i64, NVIDIA's driver gives some divisions the quotient of another, and lavapipe wrongly
-/// compares a constant with a word that OpSConvert extended.
+/// With native i64, NVIDIA's driver gives some divisions the quotient of another and converts some floats
+/// inexactly, and lavapipe wrongly compares a constant with a word that OpSConvert extended.
 Terms avoidDriverFaults(Formula &emit, Operation *op) {
   Type wide = emit.getI64Type();
-  if (!isa<arith::ExtSIOp, arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(op) ||
+  if (!isa<arith::ExtSIOp, arith::FPToSIOp, arith::FPToUIOp, arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(
+          op) ||
       getElementTypeOrSelf(op->getResult(0)) != wide)
     return {};
   Terms in = emit.termsOf(op->getOperands());
   auto widened = [&](Term word) { return convert(word, wide, Sign::Unsigned); };
-  if (in.size() == 1)
+  if (isa<arith::ExtSIOp>(op))
     return in[0].width() == 32 ? Terms{signExtend(widened(in[0]), 32)} : Terms();
   auto split = [](Term x) { return WordPair{toWord(x), toWord(x >> 32)}; };
-  WordPair result = *arithmetic(op, split(in[0]), split(in[1]));
+  if (in[0].width() == 16)
+    in[0] = convert(in[0], emit.getF32Type());
+  WordPair result = in.size() == 1 ? fromFloat(in[0]) : *arithmetic(op, split(in[0]), split(in[1]));
   return {widened(result.low) | (widened(result.high) << 32)};
 }
 

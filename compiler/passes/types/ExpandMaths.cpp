@@ -192,7 +192,12 @@ double lowerBoundOf(Value value) {
 Term extremum(Formula &emit, Operation *op, Term a, Term b, Flags flags) {
   bool greatest = isa<arith::MaxNumFOp, arith::MaximumFOp>(op);
   bool noNans = bitEnumContainsAll(flags, Flags::nnan);
-  auto plain = [&] { return emit.glsl(greatest ? GLSLstd450FMax : GLSLstd450FMin, {a, b}); };
+  auto plain = [&] {
+    // NVIDIA's driver has picked the wrong f64 by the instruction.
+    if (a.width() == 64)
+      return greatest ? select(a < b, b, a) : select(a < b, a, b);
+    return emit.glsl(greatest ? GLSLstd450FMax : GLSLstd450FMin, {a, b});
+  };
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op)) {
     if (Term clamped = greatest ? Term() : clampInstruction(emit, a, b))
       return clamped;
@@ -255,6 +260,10 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
   bool approximate = x.width() == 32 && bitEnumContainsAll(flags, Flags::afn);
   if (isa<arith::MaxNumFOp, arith::MinNumFOp, arith::MaximumFOp, arith::MinimumFOp>(op))
     return {extremum(emit, op, x, y, flags)};
+  // NVIDIA's driver converts f64 wrongly to integers narrower than a word.
+  if (Type to = getElementTypeOrSelf(op->getResult(0));
+      isa<arith::FPToSIOp, arith::FPToUIOp>(op) && x.width() == 64 && to.getIntOrFloatBitWidth() < 32)
+    return {convert(convert(x, emit.getI32Type()), to)};
   if (isa<arith::RemFOp>(op))
     return {eachLane(x.lanes(), [&](int64_t lane) { return functions::fmod(x[lane], y[lane]); })};
   if (!isa<math::MathDialect>(op->getDialect()))
