@@ -14,7 +14,10 @@ namespace texel {
 namespace {
 
 /// Tests set this, and the IR is then verified after every pass.
-const bool kVerifiesEachPass = std::getenv("TEXEL_VALIDATE") != nullptr;
+const bool kVerifiesEachPass = [] {
+  const char *setting = std::getenv("TEXEL_VALIDATE");
+  return setting && std::string_view(setting) == "1";
+}();
 
 Words serialize(Workspace &workspace, spirv::ModuleOp module) {
   if (std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple()) {
