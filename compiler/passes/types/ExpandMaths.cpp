@@ -150,9 +150,8 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {};
   if (isa<math::CtPopOp>(op))
     return {countBits(emit, op, a)};
-  // The least integer is its own magnitude. NVIDIA's driver assumes otherwise wherever it sees a negation.
   if (isa<math::AbsIOp>(op))
-    return {a.width() == 1 ? a : (a ^ shiftSigned(a, a.width() - 1)) + (a >> (a.width() - 1))};
+    return {abs(a)};
   if (isa<arith::AddUIExtendedOp>(op))
     return {a + b, below(a + b, a)};
   if (isa<arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op))

@@ -196,7 +196,10 @@ Term min(Term a, Term b) { return binary<arith::MinSIOp, arith::MinNumFOp>(a, b)
 Term max(Term a, Term b) { return binary<arith::MaxSIOp, arith::MaxNumFOp>(a, b); }
 Term clamp(Term x, Term low, Term high) { return min(max(x, low), high); }
 Term abs(Term x) {
-  return x.isFloat() ? x.formula().make<math::AbsFOp>(x) : x.formula().make<math::AbsIOp>(x);
+  if (x.isFloat())
+    return x.formula().make<math::AbsFOp>(x);
+  // The least integer is its own magnitude. NVIDIA's driver assumes otherwise wherever it sees a negation.
+  return x.width() == 1 ? x : (x ^ shiftSigned(x, x.width() - 1)) + (x >> (x.width() - 1));
 }
 Term floor(Term x) { return x.formula().make<math::FloorOp>(x); }
 Term roundEven(Term x) { return x.formula().make<math::RoundEvenOp>(x); }
