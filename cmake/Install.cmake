@@ -27,9 +27,8 @@ install(DIRECTORY assets/export/texel/ DESTINATION "${headers}")
 
 set(data "${CMAKE_INSTALL_DATADIR}")
 install(DIRECTORY docs DESTINATION "${data}/doc/texel")
-install(FILES README.md DESTINATION "${data}/doc/texel" OPTIONAL)
-install(FILES LICENSE DESTINATION "${data}/doc/texel" RENAME copyright OPTIONAL)
-install(FILES packaging/NOTICES DESTINATION "${data}/doc/texel")
+install(FILES README.md packaging/NOTICES DESTINATION "${data}/doc/texel")
+install(FILES LICENSE DESTINATION "${data}/doc/texel" RENAME copyright)
 install(DIRECTORY assets/examples DESTINATION "${data}/texel")
 
 if(TARGET TexelPlugin)
