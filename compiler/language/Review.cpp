@@ -38,11 +38,13 @@ std::vector<std::vector<Diagnostic>> review(const Source &source, const std::str
     try {
       job();
     } catch (const Error &error) {
-      for (const Diagnostic &diagnostic : error.diagnostics())
-        if (diagnostic.severity == Severity::Note && &diagnostic != error.diagnostics().data())
-          remarks.back().push_back(diagnostic);
-        else
-          add({diagnostic});
+      const std::vector<Diagnostic> &all = error.diagnostics();
+      for (auto first = all.begin(); first != all.end();) {
+        auto end = std::find_if(first + 1, all.end(),
+                                [](const Diagnostic &next) { return next.severity != Severity::Note; });
+        add(std::vector<Diagnostic>(first, end));
+        first = end;
+      }
     }
   };
   guarded([&] {

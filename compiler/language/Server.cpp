@@ -3,6 +3,7 @@
 // one document.
 #include "compiler/language/Server.h"
 
+#include "compiler/core/JsonNesting.h"
 #include "compiler/core/Wire.h"
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Parse.h"
@@ -79,6 +80,10 @@ class Server {
 public:
   int run() {
     while (std::optional<std::string> body = nextMessage()) {
+      if (jsonNestsTooDeep(*body)) {
+        send(failure(nullptr, kParseError, cat("the message nests over ", kMaxJsonNesting, " deep")));
+        continue;
+      }
       llvm::Expected<json::Value> message = json::parse(*body);
       if (!message) {
         send(failure(nullptr, kParseError, llvm::toString(message.takeError())));

@@ -1,6 +1,7 @@
 #include "compiler/target/Profiles.h"
 
 #include "compiler/core/Files.h"
+#include "compiler/core/JsonNesting.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -12,25 +13,7 @@ namespace {
 
 namespace json = llvm::json;
 
-constexpr int kMaxNesting = 100;
-
-/// Refuses what would overflow the stack of the recursive parser.
-void checkNesting(const std::string &name, std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char letter = text[i];
-    if (quoted && letter == '\\')
-      ++i;
-    else if (letter == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
-    if (depth > kMaxNesting)
-      throw Error({name},
-                  cat("this JSON nests over ", kMaxNesting, " deep, so it is no Vulkan Profiles file"));
-  }
-}
+constexpr size_t kMaxGenerations = 100;
 
 /// Windows PowerShell saves redirected output as UTF-16. Only ASCII names matter here.
 std::string narrowed(std::string_view text) {
@@ -64,7 +47,8 @@ struct ProfilesFile {
     std::string text = normalizeText(narrowed(source.text));
     if (!json::isUTF8(text))
       text = json::fixUTF8(text);
-    checkNesting(name, text);
+    if (jsonNestsTooDeep(text))
+      fail(cat("this JSON nests over ", kMaxJsonNesting, " deep, so it is no Vulkan Profiles file"));
     auto parsed = json::parse(text);
     if (!parsed)
       throw syntaxError(name, llvm::toString(parsed.takeError()));
@@ -301,8 +285,8 @@ public:
   DeviceFacts facts;
 
   void add(const ProfilesFile &file, const std::string &name) {
-    if (std::ranges::count(descent_, name) != 0 || descent_.size() > kMaxNesting)
-      file.fail(cat("the profile '", name, "' is its own ancestor, or has over ", kMaxNesting,
+    if (std::ranges::count(descent_, name) != 0 || descent_.size() > kMaxGenerations)
+      file.fail(cat("the profile '", name, "' is its own ancestor, or has over ", kMaxGenerations,
                     " generations; mend its \"profiles\""));
     if (!seen_.insert(name).second)
       return;

@@ -167,5 +167,7 @@ def test_half_typed_and_hostile_text(client):
     assert "nested" in errors(client.open("!a = " + "tuple<" * 100000))[0][1]
     assert client.at("definition", "|!a = " + "tuple<" * 100000) is None
     client.send(b"{not json")
+    client.send(b"[" * 1000000)
+    assert client.receive(lambda message: "nests" in str(message))["error"]["code"] == -32700
     assert client.request("texel/unknown", {})["error"]["code"] == -32601
     assert errors(client.open(GOOD)) == []
