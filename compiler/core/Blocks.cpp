@@ -1,4 +1,5 @@
 // Decodes BC1 to BC7, as the Khronos Data Format Specification defines them.
+#include "compiler/core/Bits.h"
 #include "compiler/core/Codec.h"
 
 #include <algorithm>
@@ -222,8 +223,6 @@ constexpr Bc6Mode kBc6Modes[] = {
 
 using Bc6Ends = std::array<std::array<int, 3>, 4>;
 
-int signExtend(int value, int width) { return (value << (32 - width)) >> (32 - width); }
-
 int widenTo16(int value, int width, bool isSigned) {
   if (width == 16 || value == 0)
     return value;
@@ -249,8 +248,9 @@ Bc6Ends takeBc6Ends(BitReader &bits, const Bc6Mode &mode, bool isSigned) {
     for (size_t end = 0; end < 4; ++end) {
       int value = ends[end][c];
       if (end > 0 && mode.otherBits[c] != mode.endBits)
-        value = (base + signExtend(value, mode.otherBits[c])) & ((1 << mode.endBits) - 1);
-      ends[end][c] = widenTo16(isSigned ? signExtend(value, mode.endBits) : value, mode.endBits, isSigned);
+        value = static_cast<int>(lowBits(base + signExtend(value, mode.otherBits[c]), mode.endBits));
+      ends[end][c] = widenTo16(isSigned ? static_cast<int>(signExtend(value, mode.endBits)) : value,
+                               mode.endBits, isSigned);
     }
   }
   return ends;

@@ -1,5 +1,6 @@
 #include "compiler/core/Codec.h"
 
+#include "compiler/core/Bits.h"
 #include "compiler/core/SmallFloat.h"
 
 #include <cstring>
@@ -8,10 +9,6 @@ namespace texel {
 namespace {
 
 uint32_t maskOf(uint32_t width) { return static_cast<uint32_t>((uint64_t{1} << width) - 1); }
-
-int32_t signExtend(uint32_t bits, uint32_t width) {
-  return static_cast<int32_t>(bits << (32 - width)) >> (32 - width);
-}
 
 /// Ties to even, for magnitudes under 2^51: the sum has no bits left for a fraction.
 int64_t roundSmall(double value) { return static_cast<int64_t>((value + 0x1.8p52) - 0x1.8p52); }
@@ -87,7 +84,7 @@ double decodeChannel(const FormatInfo &format, uint32_t channel, uint32_t bits) 
     return std::max(static_cast<float>(signExtend(bits, width)) / static_cast<float>(maskOf(width - 1)),
                     -1.0F);
   case Numeric::Sint:
-    return signExtend(bits, width);
+    return static_cast<double>(signExtend(bits, width));
   case Numeric::Uint:
     break;
   }

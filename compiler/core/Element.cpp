@@ -1,5 +1,6 @@
 #include "compiler/core/Element.h"
 
+#include "compiler/core/Bits.h"
 #include "compiler/core/Diagnostic.h"
 #include "compiler/core/SmallFloat.h"
 #include "compiler/core/Text.h"
@@ -10,14 +11,6 @@ namespace texel {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "lanes are kept in the device's byte order");
-
-uint64_t lowBits(uint64_t bits, uint32_t width) {
-  return width >= 64 ? bits : bits & ((uint64_t{1} << width) - 1);
-}
-
-int64_t signExtend(uint64_t bits, uint32_t width) {
-  return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
-}
 
 uint64_t wrapToInteger(double number) {
   if (!std::isfinite(number))

@@ -1,6 +1,6 @@
 #include "compiler/core/Files.h"
 
-#include "compiler/core/Text.h"
+#include "compiler/core/SizeText.h"
 
 #include <algorithm>
 #include <atomic>
@@ -39,10 +39,6 @@ std::string explain(int error, bool writing) {
   }
 }
 
-std::string sizeText(size_t bytes) {
-  return bytes >= (1U << 20U) ? cat(bytes >> 20U, " MiB") : cat(bytes, " bytes");
-}
-
 /// The descriptor that a name such as /dev/stdout stands for. Opening it anew would lose its position.
 std::optional<int> descriptorNamed(std::string_view path) {
   if (path == "/dev/stdout")
@@ -68,7 +64,7 @@ fs::path followLinks(fs::path path) {
 std::string readFile(const std::string &path, size_t maxBytes) {
   auto failure = [&](const std::string &cause) { return Error(cat("cannot read '", path, "': ", cause)); };
   auto tooLarge = [&] {
-    return failure(cat("it is over the limit of ", sizeText(maxBytes), "; use a smaller file"));
+    return failure(cat("it is over the limit of ", bytesText(maxBytes), "; use a smaller file"));
   };
   auto close = [](FILE *file) { std::fclose(file); };
   std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));

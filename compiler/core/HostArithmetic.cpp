@@ -1,5 +1,7 @@
 #include "compiler/core/HostArithmetic.h"
 
+#include "compiler/core/Bits.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,20 +10,10 @@ namespace {
 
 using enum HostOpcode;
 
-uint64_t unsignedLane(const Array &value, size_t lane) {
-  return laneBits(value, lane) & (~uint64_t{0} >> (64U - value.element.bits));
-}
-
 double floatLane(const Array &value, size_t lane) { return toNumber(value.element, laneBits(value, lane)); }
 
-/// As a lane is stored: i1 as 0 or 1, other widths sign-extended.
-uint64_t wrapped(ElementType type, uint64_t bits) {
-  unsigned spare = 64U - type.bits;
-  return type.bits == 1 ? bits & 1U : static_cast<uint64_t>(static_cast<int64_t>(bits << spare) >> spare);
-}
-
 uint64_t divide(const HostOp &op, const Array &left, const Array &right, size_t lane) {
-  uint64_t a = unsignedLane(left, lane), b = unsignedLane(right, lane);
+  uint64_t a = laneBits(left, lane), b = laneBits(right, lane);
   if (b == 0)
     throw Error(op.location, "the pipeline divides by zero here; check its parameters and its inputs' sizes");
   if (op.opcode == DivU || op.opcode == RemU)
@@ -43,7 +35,7 @@ uint64_t divide(const HostOp &op, const Array &left, const Array &right, size_t 
 }
 
 uint64_t integerLane(const HostOp &op, const Array &left, const Array &right, size_t lane) {
-  uint64_t a = unsignedLane(left, lane), b = unsignedLane(right, lane);
+  uint64_t a = laneBits(left, lane), b = laneBits(right, lane);
   int64_t x = signedLane(left, lane), y = signedLane(right, lane);
   if ((op.opcode == Shl || op.opcode == ShrS || op.opcode == ShrU) && b >= left.element.bits)
     throw Error(op.location, cat("the pipeline shifts a value of ", left.element.bits, " bits by ", b,
@@ -106,9 +98,9 @@ uint64_t convertLane(const HostOp &op, const Array &from, size_t lane) {
   bool isSigned = op.opcode == ConvertS;
   if (!from.element.isFloat()) {
     if (!op.type.isFloat())
-      return isSigned ? static_cast<uint64_t>(signedLane(from, lane)) : unsignedLane(from, lane);
+      return isSigned ? static_cast<uint64_t>(signedLane(from, lane)) : laneBits(from, lane);
     return fromNumber(op.type, isSigned ? static_cast<double>(signedLane(from, lane))
-                                        : static_cast<double>(unsignedLane(from, lane)));
+                                        : static_cast<double>(laneBits(from, lane)));
   }
   double number = floatLane(from, lane);
   if (op.type.isFloat())
@@ -136,16 +128,13 @@ uint64_t resultLane(const HostOp &op, std::span<const Array *const> operands, si
 } // namespace
 
 int64_t signedLane(const Array &value, size_t lane) {
-  unsigned spare = 64U - value.element.bits;
-  return static_cast<int64_t>(laneBits(value, lane) << spare) >> spare;
+  return signExtend(laneBits(value, lane), value.element.bits);
 }
 
 Array evaluateArithmetic(const HostOp &op, std::span<const Array *const> operands) {
   Array result = zeroArray(op.type, {});
-  for (size_t lane = 0; lane < op.type.lanes; ++lane) {
-    uint64_t bits = resultLane(op, operands, lane);
-    setLaneBits(result, lane, op.type.isFloat() ? bits : wrapped(op.type, bits));
-  }
+  for (size_t lane = 0; lane < op.type.lanes; ++lane)
+    setLaneBits(result, lane, resultLane(op, operands, lane));
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/core/Plan.h"
 
 #include "compiler/core/HostArithmetic.h"
+#include "compiler/core/SizeText.h"
 
 #include <algorithm>
 #include <cstring>
@@ -10,13 +11,6 @@ namespace {
 
 /// Drivers promise 4096 allocations, and an intermediate may take two.
 constexpr size_t kMaxLiveIntermediates = 1024;
-
-std::string sizeText(const Shape &shape) {
-  std::vector<std::string> extents;
-  for (size_t i = shape.size(); i-- > 0;)
-    extents.push_back(shape[i] == kDynamic ? "?" : cat(shape[i]));
-  return shape.empty() ? "1" : join(extents, "x");
-}
 
 Layout declaredLayout(const Argument &argument) {
   if (argument.kind != ArgumentKind::Image)

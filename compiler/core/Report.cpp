@@ -1,5 +1,7 @@
 #include "compiler/core/Report.h"
 
+#include "compiler/core/Bits.h"
+
 #include <algorithm>
 #include <cstdio>
 
@@ -52,10 +54,8 @@ std::string convert(const Conversion &conversion, ElementType type, uint64_t bit
   if (type.isFloat())
     return among("fFeEgGaA") ? printed(conversion.prefix + conversion.letter, toNumber(type, bits))
                              : laneToString(type, bits);
-  unsigned spare = 64U - type.bits;
-  unsigned long long asUnsigned = bits << spare >> spare;
-  long long asSigned =
-      type.bits == 1 ? static_cast<long long>(asUnsigned) : static_cast<long long>(bits << spare) >> spare;
+  unsigned long long asUnsigned = lowBits(bits, type.bits);
+  long long asSigned = type.bits == 1 ? static_cast<int64_t>(asUnsigned) : signExtend(bits, type.bits);
   if (among("di"))
     return printed(conversion.prefix + "lld", asSigned);
   if (among("uxXo"))

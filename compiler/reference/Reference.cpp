@@ -52,19 +52,26 @@ ReferenceResult runReference(const ReferenceRequest &request) {
 // If another wrote it, the run has found which, and a second follows that.
 Trace trace(const TraceRequest &request) {
   Code code = translate(request.run.source, request.run.choices, true);
-  std::string memref = tracedMemref(request, code);
+  const Signature &signature = code.routines.front().signature;
+  bool passChooses = signature.isPipeline && request.launch && request.memref.empty();
+  std::string memref = passChooses ? "" : tracedMemref(request, code);
   auto follow = [&](Dim3 invocation, std::optional<uint32_t> launch, bool itsWorkgroupOnly) {
     Tracer tracer(request, memref, launch, invocation);
     RunOptions options = {.subgroupSize = subgroupSizeOf(request.run.target), .tracer = &tracer};
     if (itsWorkgroupOnly)
       options.onlyAround = invocation;
     Machine(code, options).run(request.run.inputs);
+    if (launch && *launch >= tracer.passes())
+      throw Error(cat("there is no pass ", *launch, " to trace: '", signature.name, "' runs ",
+                      tracer.passes(), "; count from 0"));
+    if (tracer.result().memref.empty())
+      throw Error(
+          cat("pass ", launch.value_or(0), " of '", signature.name, "' writes nothing; trace another"));
     return std::pair(tracer.result(), tracer.isComplete());
   };
 
-  bool isPipeline = code.routines.front().signature.isPipeline;
   auto [found, isComplete] = follow(request.element, request.launch, true);
-  if (!found.written && !isPipeline)
+  if (!found.written && !signature.isPipeline)
     std::tie(found, isComplete) = follow(request.element, request.launch, false);
   return isComplete ? found : follow(found.invocation, found.launch, true).first;
 }

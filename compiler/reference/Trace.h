@@ -10,7 +10,7 @@ struct TraceRequest {
   /// Its `maxInvocations` is ignored.
   ReferenceRequest run;
   /// An argument (its name or `argN`), or a pipeline's intermediate by the name of its `memref.alloc`.
-  /// Empty for the first argument that is written.
+  /// Empty for the first argument that is written, or with `launch` for the first memref that it writes.
   std::string memref;
   /// x, y and z of `extentOf` the memref's shape.
   Dim3 element = {0, 0, 0};

@@ -1,8 +1,12 @@
 """`--trace` finds the invocation that wrote an element, and lists what it did."""
-import numpy as np
+import json
 
-from harness import error, kernel
-from reference_runs import function, line_of, run_report
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from harness import EXAMPLES, error, kernel
+from reference_runs import function, line_of, noise, run_report
 
 SRC = np.arange(600, dtype=np.float32).reshape(20, 30) - 100
 TRANSPOSE = function("%src: memref<20x30xf32>, %dst: memref<30x20xf32>", """
@@ -18,8 +22,8 @@ TRANSPOSE = function("%src: memref<20x30xf32>, %dst: memref<30x20xf32>", """
   memref.store %twice, %dst[%x, %y] : memref<30x20xf32>""", 'texel.grid = "src"')
 
 
-def trace(folder, text, point, **inputs):
-    return run_report(folder, text, "--trace", point, **inputs)["trace"]
+def trace(folder, text, point, *flags, **inputs):
+    return run_report(folder, text, "--trace", point, *flags, **inputs)["trace"]
 
 
 def values(found, name):
@@ -77,7 +81,92 @@ def test_passes_and_intermediates(tmp_path):
     assert (first["pass"], float(first["result"])) == (0, SRC[7, 4] ** 2)
 
 
+PIPELINE = """
+!M = memref<20x30xf32>
+func.func @turn(%from: !M, %to: !M, %gain: f32) {
+  %x = gpu.global_id x
+  %y = gpu.global_id y
+  %last = arith.constant 29 : index
+  %across = arith.subi %last, %x : index
+  %v = memref.load %from[%y, %x] : !M
+  %scaled = arith.mulf %v, %gain : f32
+  memref.store %scaled, %to[%y, %across] : !M
+  return
+}
+func.func @effect(%src: !M, %dst: !M) attributes {texel.pipeline} {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %ping = memref.alloc() : !M
+  %pong = memref.alloc() : !M
+  memref.copy %src, %ping : !M to !M
+  %end:2 = scf.for %i = %c1 to %c4 step %c1 iter_args(%from = %ping, %to = %pong) -> (!M, !M) {
+    %whole = arith.index_cast %i : index to i32
+    %gain = arith.sitofp %whole : i32 to f32
+    func.call @turn(%from, %to, %gain) : (!M, !M, f32) -> ()
+    scf.yield %to, %from : !M, !M
+  }
+  memref.copy %end#0, %dst : !M to !M
+  return
+}"""
+
+
+@pytest.mark.parametrize("flags, memref, launch, value, source", [
+    (["pong=4,7"], "pong", 2, SRC[7, 25] * 6, "ping"),
+    (["ping=4,7"], "ping", 1, SRC[7, 4] * 2, "pong"),
+    (["pong=4,7", "--pass", 0], "pong", 0, SRC[7, 25], "ping"),
+    (["4,7", "--pass", 1], "ping", 1, SRC[7, 4] * 2, "pong")])
+def test_a_pipeline_that_swaps_its_intermediates(tmp_path, flags, memref, launch, value, source):
+    found = trace(tmp_path, PIPELINE, *flags, src=SRC)
+    assert (found["memref"], found["kernel"], found["pass"]) == (memref, "turn", launch)
+    assert found["invocation"] == [25, 7, 0] and values(found, "gain") == [launch + 1]
+    assert values(found, "scaled") == [float(found["result"])] == [value]
+    assert [(read["memref"], read["element"]) for read in found["reads"]] == [(source, [25, 7, 0])]
+
+
+def test_a_copy_leads_to_its_source(tmp_path):
+    found = trace(tmp_path, PIPELINE, "4,7", src=SRC)
+    assert (found["kernel"], float(found["result"])) == ("memref.copy", SRC[7, 25] * 6)
+    assert [(read["memref"], read["element"]) for read in found["reads"]] == [("pong", [4, 7, 0])]
+
+
+def softened(image, side):
+    """The example's @soft: the mean of bilinear samples at a pixel's corners, clamped at the edges."""
+    corners = np.arange(side + 1) / side * len(image) - 0.5
+    taps = np.array([np.interp(corners, range(len(image)), row) for row in np.eye(len(image))]).T
+    weights = (taps[:-1] + taps[1:]) / 2
+    return np.einsum("yi,xj,ijc->yxc", weights, weights, image)
+
+
+def test_bloom(tmp_path):
+    src = noise(32, 32, 4)
+    levels = [np.float16(np.maximum(src - np.float32(0.7), 0))]
+    for side in 16, 8, 4, 2:
+        levels.append(np.float16(softened(levels[-1], side)))
+    for i in 3, 2, 1:
+        levels[i] = np.float16(levels[i] + softened(levels[i + 1], len(levels[i])))
+    dst = np.clip(src + softened(levels[1], 32) * [0.6, 0.6, 0.6, 0], 0, 1)
+
+    for point, launch, value, error_allowed in ("quarter=5,2", 6, levels[2][2, 5], 1e-4), \
+            ("5,2", 8, dst[2, 5], 0.51 / 255):
+        found = trace(tmp_path, (EXAMPLES / "bloom.mlir").read_text(), point, src=src)
+        assert (found["pass"], found["invocation"]) == (launch, [5, 2, 0])
+        assert_allclose(json.loads(found["result"]), value, atol=error_allowed)
+    assert {read["memref"] for read in found["reads"]} == {"src", "half"}
+
+
+def test_atomics_leave_the_total_of_the_whole_grid(tmp_path):
+    text = function("%src: memref<20x30xf32>, %dst: memref<2xi32>", """
+  %one = arith.constant 1 : i32
+  %bin = arith.remui %x, %c2 : index
+  %before = memref.atomic_rmw addi %one, %dst[%bin] : (i32, memref<2xi32>) -> i32""", 'texel.grid = "src"')
+    found = trace(tmp_path, text, "1,0", src=SRC)
+    assert (found["result"], values(found, "before"), found["invocation"]) == ("300", [299], [29, 19, 0])
+
+
 def test_bad_requests(tmp_path):
     file = kernel(tmp_path, function("%dst: memref<4xindex>", "memref.store %x, %dst[%x] : memref<4xindex>"))
     assert "outside 'dst'" in error("run", file, "--device", "reference", "--trace", "4,0")
+    assert "no pass 1" in error("run", file, "--trace", "0,0", "--pass", 1)
+    assert "'bloom' runs 9" in error("run", "example:bloom", "--in", "src=pattern:bars", "--size", "src=8x8",
+                                     "--trace", "0,0", "--pass", 9)
     assert "use one of dst" in error("run", file, "--device", "reference", "--trace", "other=0,0")

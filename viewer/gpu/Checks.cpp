@@ -1,5 +1,7 @@
 #include "viewer/gpu/Checks.h"
 
+#include "compiler/core/SizeText.h"
+
 namespace texel::gpu {
 namespace {
 
@@ -123,8 +125,8 @@ void checkLaunch(const Hardware &hardware, const Kernel &kernel, const Plan &pla
     bool uniform = binding.kind == BindingKind::UniformBuffer;
     uint64_t limit = (uniform ? limits.uniformBufferBytes : limits.storageBufferBytes) / 16 * 16;
     if (layout.bytes() > limit)
-      fail(cat("takes ", sizeText(layout.bytes()), ", but a ", uniform ? "uniform" : "storage", " buffer on ",
-               device, " holds at most ", sizeText(limit), "; ",
+      fail(cat("takes ", bytesText(layout.bytes()), ", but a ", uniform ? "uniform" : "storage",
+               " buffer on ", device, " holds at most ", bytesText(limit), "; ",
                uniform          ? "bind it as a storage buffer"
                : layout.isImage ? "make it smaller, or use the mode fetch or read"
                                 : "make it smaller, or make it an image"));

@@ -56,6 +56,27 @@ void write(Commands &commands, const std::shared_ptr<Buffer> &buffer, Bytes byte
             {static_cast<uint32_t>(std::min(kLargestUpdate, bytes.size() - at)), &bytes[at]});
 }
 
+bool sharesItsAlloc(const Plan &plan, const PlannedResource &resource) {
+  return std::ranges::count(plan.resources, resource.location, &PlannedResource::location) > 1;
+}
+
+/// By resource, counting launches from 0; none where a copy wrote last.
+std::vector<std::optional<uint32_t>> lastWritingLaunches(const Program &program, const Plan &plan) {
+  std::vector<std::optional<uint32_t>> launches(plan.resources.size());
+  uint32_t launch = 0;
+  for (const Step &step : plan.steps) {
+    if (step.kind == StepKind::Copy)
+      launches[step.resource(1)].reset();
+    if (step.kind != StepKind::Launch)
+      continue;
+    for (const Binding &binding : program.kernels[step.kernel].runnable().bindings)
+      if (binding.role == BindingRole::Argument && binding.written)
+        launches[step.resource(binding.argument)] = launch;
+    ++launch;
+  }
+  return launches;
+}
+
 } // namespace
 
 double Times::total() const {
@@ -361,12 +382,14 @@ RunResult Execution::result() const {
   RunResult result{.arguments = std::vector<Resource>(program_.signature.arguments.size()),
                    .probe = Resource(probe_),
                    .messages = messages()};
+  std::vector<std::optional<uint32_t>> lastLaunches = lastWritingLaunches(program_, plan_);
   for (size_t i = 0; i < memrefs_.size(); ++i) {
     const PlannedResource &resource = plan_.resources[i];
     if (resource.argument)
       result.arguments[*resource.argument] = Resource(memrefs_[i].storage);
     else
-      result.intermediates.push_back({resource.name, resource.location, Resource(memrefs_[i].storage)});
+      result.intermediates.push_back({resource.name, resource.location, Resource(memrefs_[i].storage),
+                                      sharesItsAlloc(plan_, resource) ? lastLaunches[i] : std::nullopt});
   }
   return result;
 }

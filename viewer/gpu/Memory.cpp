@@ -1,5 +1,6 @@
 #include "viewer/gpu/Memory.h"
 
+#include "compiler/core/SizeText.h"
 #include "viewer/gpu/Context.h"
 
 namespace texel::gpu {
@@ -70,8 +71,8 @@ Memory Allocator::allocate(const vk::MemoryRequirements &needs, MemoryUse use, s
 }
 
 void Allocator::refuse(uint64_t bytes, std::string_view what) const {
-  throw Error(cat("cannot allocate ", sizeText(bytes), " for ", what, " on ", hardware_.device.info.name,
-                  ", which has ", sizeText(hardware_.device.info.memoryBytes),
+  throw Error(cat("cannot allocate ", bytesText(bytes), " for ", what, " on ", hardware_.device.info.name,
+                  ", which has ", bytesText(hardware_.device.info.memoryBytes),
                   " of memory; use a smaller size or a narrower format, or close other programs"));
 }
 
@@ -85,11 +86,6 @@ void Allocator::takeBack(MemoryBlock block) {
   for (size_t count = 0; kept != spare_.end() && count < kMaxSpareBlocks && kept->bytes <= room; ++count)
     room -= (kept++)->bytes;
   spare_.erase(kept, spare_.end());
-}
-
-std::string sizeText(uint64_t bytes) {
-  constexpr uint64_t kMebibyte = 1U << 20U;
-  return bytes < kMebibyte ? cat(bytes, " bytes") : cat((bytes + kMebibyte - 1) / kMebibyte, " MiB");
 }
 
 } // namespace texel::gpu

@@ -52,7 +52,4 @@ private:
   std::list<MemoryBlock> spare_;
 };
 
-/// `512 MiB`, `3 bytes`
-std::string sizeText(uint64_t bytes);
-
 } // namespace texel::gpu

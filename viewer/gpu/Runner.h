@@ -71,6 +71,8 @@ struct Intermediate {
   std::string name;
   SourceLocation location;
   Resource resource;
+  /// Where one alloc left several: the last launch that wrote this one, by which a trace tells them apart.
+  std::optional<uint32_t> lastLaunch;
 };
 
 struct RunResult {

@@ -1,5 +1,7 @@
 #include "viewer/gpu/Storage.h"
 
+#include "compiler/core/SizeText.h"
+
 #include <bit>
 
 namespace texel::gpu {
@@ -135,14 +137,14 @@ std::string Storage::obstacle(Form form) const {
     return "a view cannot change the dimensions of an image that has levels";
   if (uint64_t bytes = std::min(limits->maxResourceSize, hardware.maxAllocationBytes);
       layout_.bytes() > bytes)
-    return cat("that is ", sizeText(layout_.bytes()), ", and its limit is ", sizeText(bytes));
+    return cat("that is ", bytesText(layout_.bytes()), ", and its limit is ", bytesText(bytes));
   if (form == Form::Multisample) {
     auto samples = static_cast<uint32_t>(info.samples);
     if (samples < 2 || !std::has_single_bit(samples) || (features.sampleCounts & samples) == 0)
       return cat("it has no images of ", samples, " samples in that format");
     if (layout_.bytes() > hardware.target.limits.storageBufferBytes)
       return cat("its limit for multisampled images is ",
-                 sizeText(hardware.target.limits.storageBufferBytes));
+                 bytesText(hardware.target.limits.storageBufferBytes));
   }
   return {};
 }

@@ -1,4 +1,5 @@
 // An .npy file holds values as the kernel sees them.
+#include "compiler/core/Bits.h"
 #include "viewer/image/Fit.h"
 #include "viewer/image/Values.h"
 #include "viewer/image/formats/Formats.h"
@@ -58,7 +59,7 @@ std::optional<uint64_t> convertLane(ElementType from, ArraySign sign, ElementTyp
     uint64_t converted = fromNumber(to, number);
     return toNumber(to, converted) == number || std::isnan(number) ? std::optional(converted) : std::nullopt;
   }
-  int64_t value = static_cast<int64_t>(bits << (64 - from.bits)) >> (64 - from.bits);
+  int64_t value = signExtend(bits, from.bits);
   if (isSigned && value < 0)
     return value >> (to.bits - 1) == -1 ? std::optional<uint64_t>(value) : std::nullopt;
   return to.bits == 64 || bits >> to.bits == 0 ? std::optional(bits) : std::nullopt;

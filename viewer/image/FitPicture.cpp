@@ -1,4 +1,5 @@
 // A picture loads as stored: no gamma, no premultiplication. An integer takes the raw samples.
+#include "compiler/core/SizeText.h"
 #include "viewer/image/Fit.h"
 #include "viewer/image/TexelReader.h"
 #include "viewer/image/Values.h"
@@ -9,13 +10,6 @@
 
 namespace texel {
 namespace {
-
-std::string sizeText(const Shape &shape) {
-  std::vector<std::string> extents;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent)
-    extents.push_back(*extent == kDynamic ? "?" : cat(*extent));
-  return join(extents, "x");
-}
 
 /// The format with the same bits, read in another way.
 std::optional<Format> reinterpreted(Format format, Numeric numeric) {

@@ -139,10 +139,6 @@ std::span<const Pattern> patterns() {
 
 bool isPattern(std::string_view name) { return findPainter(name) != nullptr; }
 
-Image makePattern(std::string_view name, uint32_t width, uint32_t height, Format format) {
-  return paintImage(name, format, ImageKind::Plain, {height, width});
-}
-
 Contents makePattern(std::string_view name, const Argument &argument, const Shape &shape) {
   if (argument.kind == ArgumentKind::Image) {
     Image image = paintImage(name, argument.format, argument.imageKind, shape);

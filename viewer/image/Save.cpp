@@ -173,16 +173,13 @@ Warnings saveFile(const std::string &path, const Contents &contents, const Argum
   return std::move(saving.warnings);
 }
 
-std::string encodePng(const Image &image, uint32_t bits) {
+std::string encodePng(const Image &image) {
   const FormatInfo &format = infoOf(image.format);
   if (format.compressed)
-    return encodePng(convertImage(image, format.decoded), bits);
+    return encodePng(convertImage(image, format.decoded));
   bool raw = format.isInteger() || format.numeric == Numeric::Srgb;
   std::string bytes;
-  writePng([&](std::string_view piece) { bytes += piece; }, image,
-           raw          ? pngFormat(format)
-           : bits == 16 ? Format::Rgba16
-                        : Format::Rgba8,
+  writePng([&](std::string_view piece) { bytes += piece; }, image, raw ? pngFormat(format) : Format::Rgba8,
            format.channels);
   return bytes;
 }

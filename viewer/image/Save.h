@@ -14,8 +14,8 @@ void checkSavePath(const std::string &path, const Argument &argument);
 std::vector<std::string> saveFile(const std::string &path, const Contents &contents,
                                   const Argument &argument);
 
-/// Level 0 as a PNG file's bytes, clamped to 0..1, with layers and slices one below another.
-/// `bits` is 8 or 16. One channel gives grey.
-std::string encodePng(const Image &image, uint32_t bits = 8);
+/// Level 0 as a PNG file's bytes, clamped to 0..1 in 8 bits, with layers and slices one below another.
+/// One channel gives grey.
+std::string encodePng(const Image &image);
 
 } // namespace texel

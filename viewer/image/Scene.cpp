@@ -13,9 +13,12 @@ constexpr float kStrip = 0.88F;
 
 float unit(float value) { return std::clamp(value, 0.0F, 1.0F); }
 
+/// Ripples reach left of the picture, and a negative float does not convert to an unsigned integer.
+uint32_t wrapToWord(float value) { return static_cast<uint32_t>(static_cast<int64_t>(value)); }
+
 float noise(float x, uint32_t seed) {
   float cell = std::floor(x);
-  auto index = static_cast<uint32_t>(static_cast<int64_t>(cell));
+  uint32_t index = wrapToWord(cell);
   return std::lerp(hashToUnit(index, seed), hashToUnit(index + 1, seed), x - cell);
 }
 
@@ -84,7 +87,7 @@ Scene::Colour Scene::land(float x, float y, const Column &column) const {
   float height = unit(y / kShore) * 4.999F;
   auto band = static_cast<size_t>(height);
   Colour colour = Colour::of(sky[band]).toward(Colour::of(sky[band + 1]), height - static_cast<float>(band));
-  if (hashToUnit(static_cast<uint32_t>(x / pixel_), static_cast<uint32_t>(y / pixel_), variant_) > 0.997F)
+  if (hashToUnit(wrapToWord(x / pixel_), wrapToWord(y / pixel_), variant_) > 0.997F)
     colour = colour.toward({1, 1, 1}, unit(1 - (y * 3.6F)));
 
   float dx = x - (0.64F * aspect_);

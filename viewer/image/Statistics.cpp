@@ -47,8 +47,8 @@ Statistics statisticsOf(const Contents &contents, const StatisticsOptions &optio
     ChannelStatistics &channel = result.channels[c];
     channel.mean /= static_cast<double>(std::max<uint64_t>(finite[c], 1));
     channel.histogram.resize(options.bins);
-    result.low = options.range ? (*options.range)[0] : std::min(result.low, channel.min);
-    result.high = options.range ? (*options.range)[1] : std::max(result.high, channel.max);
+    result.low = std::min(result.low, channel.min);
+    result.high = std::max(result.high, channel.max);
   }
   if (options.bins == 0)
     return result;

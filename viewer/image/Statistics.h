@@ -12,13 +12,14 @@ struct ChannelStatistics {
   double mean = 0;
   uint64_t nans = 0;
   uint64_t infinities = 0;
-  /// Equal bins from `Statistics::low` to `Statistics::high`; values outside fall in the end bins.
+  /// Equal bins from `Statistics::low` to `Statistics::high`.
   std::vector<uint64_t> histogram;
 };
 
 struct Statistics {
   /// One for each channel of the format, or lane of the element.
   std::vector<ChannelStatistics> channels;
+  /// 0..1, widened to hold every finite value.
   double low = 0;
   double high = 1;
   /// The row-major index of the first element with a NaN.
@@ -27,8 +28,6 @@ struct Statistics {
 
 struct StatisticsOptions {
   uint32_t bins = 256;
-  /// The histogram's range; by default 0..1, widened to hold every finite value.
-  std::optional<std::array<double, 2>> range;
   uint32_t level = 0;
   /// One layer, face, slice or sample; by default all.
   std::optional<uint32_t> z;

@@ -18,8 +18,8 @@ struct Operands {
   Fault &fault;
 
   unsigned width() const { return rule.from.bits; }
-  Wide sa() const { return signedValue(a, width()); }
-  Wide sb() const { return signedValue(b, width()); }
+  Wide sa() const { return signExtend(a, width()); }
+  Wide sb() const { return signExtend(b, width()); }
   double fa() const { return floatValue(a, rule.from); }
   double fb() const { return floatValue(b, rule.from); }
   double fc() const { return floatValue(c, rule.from); }
@@ -32,7 +32,7 @@ struct Operands {
 
 template <auto Function>
 uint64_t integer(uint64_t a, uint64_t b, uint64_t c, const LaneRule &rule, Fault &fault) {
-  return truncated(static_cast<uint64_t>(Function(Operands{a, b, c, rule, fault})), rule.to.bits);
+  return lowBits(static_cast<uint64_t>(Function(Operands{a, b, c, rule, fault})), rule.to.bits);
 }
 
 template <auto Function>
@@ -42,8 +42,8 @@ uint64_t real(uint64_t a, uint64_t b, uint64_t c, const LaneRule &rule, Fault &f
 
 /// The low bits of a result that is given in full, for signed and for unsigned operands.
 uint64_t wrapped(const Operands &o, Wide asSigned, UnsignedWide asUnsigned) {
-  uint64_t bits = truncated(static_cast<uint64_t>(asUnsigned), o.rule.to.bits);
-  if (((o.rule.mode & kNoSignedWrap) != 0 && signedValue(bits, o.rule.to.bits) != asSigned) ||
+  uint64_t bits = lowBits(static_cast<uint64_t>(asUnsigned), o.rule.to.bits);
+  if (((o.rule.mode & kNoSignedWrap) != 0 && signExtend(bits, o.rule.to.bits) != asSigned) ||
       ((o.rule.mode & kNoUnsignedWrap) != 0 && bits != asUnsigned))
     o.fault = Fault::Wrapped;
   return bits;
@@ -157,7 +157,7 @@ uint64_t narrowFloat(const Operands &o) {
 }
 
 double floatPower(const Operands &o) {
-  double magnitude = std::pow(std::abs(o.fa()), static_cast<double>(signedValue(o.b, o.rule.mode)));
+  double magnitude = std::pow(std::abs(o.fa()), static_cast<double>(signExtend(o.b, o.rule.mode)));
   return (o.b & 1U) != 0 ? std::copysign(magnitude, o.fa()) : magnitude;
 }
 

@@ -1,6 +1,7 @@
 // The arithmetic of one lane. Every lane is held as its own bits, zero-extended.
 #pragma once
 
+#include "compiler/core/Bits.h"
 #include "compiler/core/Element.h"
 
 #include <bit>
@@ -45,12 +46,6 @@ using LaneFunction = uint64_t (*)(uint64_t a, uint64_t b, uint64_t c, const Lane
 
 /// By the operation's name in `arith` or `math`, without the dialect; null if there is none.
 LaneFunction laneFunction(std::string_view name);
-
-inline uint64_t truncated(uint64_t bits, unsigned width) { return bits & (~uint64_t{0} >> (64 - width)); }
-
-inline int64_t signedValue(uint64_t bits, unsigned width) {
-  return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
-}
 
 inline double floatValue(uint64_t bits, ElementType type) {
   return type.bits == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : toNumber(type, bits);

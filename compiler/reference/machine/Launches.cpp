@@ -122,19 +122,20 @@ void Machine::launch(const Invocation &prototype, std::optional<Dim3> grid, std:
 
   // Invocations that never wait can take turns in one set of registers.
   std::vector<Invocation> members(kernel.waits.empty() ? 1 : volume(workgroupSize_), prototype);
-  bool isEntry = &kernel == &code_.routines.front();
-  std::vector<uint64_t> chosen = isEntry ? chooseWorkgroups(kernel) : std::vector<uint64_t>{};
+  // What atomics and passes leave is final only after every invocation.
+  bool partWillDo = &kernel == &code_.routines.front() && !kernel.hasAtomics;
+  std::vector<uint64_t> chosen = partWillDo ? chooseWorkgroups() : std::vector<uint64_t>{};
   uint64_t count = chosen.empty() ? volume(workgroupCount_) : chosen.size();
   workgroupsInAll_ += volume(workgroupCount_);
   beginPass(signature.name, signature.location);
-  for (uint64_t i = 0; i < count && !(isEntry && options_.tracer && options_.tracer->found()); ++i)
+  for (uint64_t i = 0; i < count && !(partWillDo && options_.tracer && options_.tracer->found()); ++i)
     runWorkgroup(members, chosen.empty() ? i : chosen[i]);
   endPass();
 }
 
 /// In order; empty for all. A sample holds the corners, then clusters spread over the grid and its edges:
 /// neighbours run together, so that races between them show.
-std::vector<uint64_t> Machine::chooseWorkgroups(const Routine &kernel) const {
+std::vector<uint64_t> Machine::chooseWorkgroups() const {
   std::set<uint64_t> chosen;
   auto choose = [&](uint64_t x, uint64_t y, uint64_t z) {
     auto within = [&](uint64_t index, size_t axis) {
@@ -147,9 +148,8 @@ std::vector<uint64_t> Machine::chooseWorkgroups(const Routine &kernel) const {
     choose(x / workgroupSize_[0], y / workgroupSize_[1], z / workgroupSize_[2]);
     return {*chosen.begin()};
   }
-  // What atomics leave is final only after every invocation.
   uint64_t wanted = std::max<uint64_t>(options_.maxInvocations / volume(workgroupSize_), 1);
-  if (options_.maxInvocations == 0 || kernel.hasAtomics || volume(workgroupCount_) <= 2 * wanted)
+  if (options_.maxInvocations == 0 || volume(workgroupCount_) <= 2 * wanted)
     return {};
 
   for (uint64_t corner = 0; corner < 8; ++corner)

@@ -81,7 +81,7 @@ Datum repack(const LaneRule &rule, const Datum &value) {
 
 /// A loop's bound or counter, wide enough that a step cannot overflow.
 __int128 loopValue(const Instruction &op, const Datum &value) {
-  return op.rule.mode != 0 ? __int128{value.lanes[0]} : signedValue(value.lanes[0], op.rule.to.bits);
+  return op.rule.mode != 0 ? __int128{value.lanes[0]} : signExtend(value.lanes[0], op.rule.to.bits);
 }
 
 } // namespace
@@ -194,7 +194,7 @@ void Machine::execute(Invocation &self) {
     case Opcode::LoopNext:
       if (__int128 counter = loopValue(op, data[op.result]) + loopValue(op, data[op.c]);
           counter < loopValue(op, data[op.b])) {
-        data[op.result].lanes[0] = truncated(static_cast<uint64_t>(counter), op.rule.to.bits);
+        data[op.result].lanes[0] = lowBits(static_cast<uint64_t>(counter), op.rule.to.bits);
         ++data[op.result].lanes[1];
         next = op.number;
       }

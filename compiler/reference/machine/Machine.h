@@ -8,8 +8,8 @@ namespace texel::reference {
 
 struct RunOptions {
   uint32_t subgroupSize = 32;
-  /// These two limit an entry that is a kernel: to a sample of about this many invocations (0 for all), or to
-  /// the workgroup of this one.
+  /// These two limit an entry that is a kernel with no atomics: to a sample of about this many invocations (0
+  /// for all), or to the workgroup of this one.
   uint64_t maxInvocations = 0;
   std::optional<Dim3> onlyAround;
   Tracer *tracer = nullptr;
@@ -75,7 +75,7 @@ private:
   void bindInputs(Invocation &entry, const Inputs &inputs) const;
   void launchFromHost(const Invocation &host, const Instruction &op);
   void launch(const Invocation &prototype, std::optional<Dim3> grid, std::optional<Dim3> workgroup);
-  std::vector<uint64_t> chooseWorkgroups(const Routine &kernel) const;
+  std::vector<uint64_t> chooseWorkgroups() const;
   void runWorkgroup(std::vector<Invocation> &members, uint64_t index);
   void beginPass(const std::string &kernel, const SourceLocation &location);
   void beginPoint(Invocation &self, const Instruction &op);

@@ -23,7 +23,7 @@ Texel toTexel(const Datum &value, ElementType element, Format format) {
     if (element.isFloat())
       texel[lane] = floatValue(bits, element);
     else if (isSigned)
-      texel[lane] = static_cast<int32_t>(signedValue(bits, element.bits));
+      texel[lane] = static_cast<int32_t>(signExtend(bits, element.bits));
     else
       texel[lane] = static_cast<uint32_t>(bits);
   }
@@ -36,7 +36,7 @@ Datum toElement(const Texel &texel, ElementType element) {
   Datum value;
   for (unsigned lane = 0; lane < element.lanes; ++lane)
     value.lanes[lane] = element.isFloat() ? floatBits(texel[lane], element)
-                                          : truncated(static_cast<int64_t>(texel[lane]), element.bits);
+                                          : lowBits(static_cast<int64_t>(texel[lane]), element.bits);
   return value;
 }
 
@@ -110,7 +110,7 @@ Datum Memory::load(Place place) {
   for (unsigned lane = 0; lane < element.lanes; ++lane) {
     uint64_t bits = 0;
     std::memcpy(&bits, bytes + (lane * element.laneBytes()), element.laneBytes());
-    value.lanes[lane] = truncated(bits, element.bits);
+    value.lanes[lane] = lowBits(bits, element.bits);
   }
   if (!poison_.empty())
     value.poison = poison_[place.element];
@@ -125,7 +125,7 @@ void Memory::store(Place place, const Datum &value) {
   }
   std::byte *bytes = std::get<Array>(contents_).bytes.data() + (place.element * element.bytes());
   for (unsigned lane = 0; lane < element.lanes; ++lane) {
-    uint64_t bits = element.bits == 1 ? value.lanes[lane] : signedValue(value.lanes[lane], element.bits);
+    uint64_t bits = element.bits == 1 ? value.lanes[lane] : signExtend(value.lanes[lane], element.bits);
     std::memcpy(bytes + (lane * element.laneBytes()), &bits, element.laneBytes());
   }
   if (!poison_.empty())

@@ -30,6 +30,7 @@ Tracer::Tracer(const TraceRequest &request, std::string memref, std::optional<ui
 }
 
 void Tracer::beginPass(const std::string &kernel, uint32_t launch) {
+  passes_ = launch + 1;
   active_ = !launch_ || launch == *launch_;
   current_ = {.memref = memref_, .kernel = kernel, .launch = launch};
   log_ = {};
@@ -75,6 +76,8 @@ std::optional<Place> Tracer::watched(const Memory &memory) const {
 }
 
 void Tracer::wrote(Memory &memory, Place place, Dim3 invocation, Dim3 workgroup) {
+  if (active_ && memref_.empty() && memory.storage == Storage::Device)
+    result_.memref = current_.memref = memref_ = memory.name;
   std::optional<Place> target = active_ ? watched(memory) : std::nullopt;
   if (!target || target->element != place.element)
     return;

@@ -10,7 +10,7 @@ namespace texel::reference {
 class Tracer {
 public:
   /// Watches `request.element` of the memref called `memref` in the passes that `launch` allows, and records
-  /// the invocation `focus`.
+  /// the invocation `focus`. With no name, it watches the first memref that such a pass writes.
   Tracer(const TraceRequest &request, std::string memref, std::optional<uint32_t> launch, Dim3 focus);
 
   void beginPass(const std::string &kernel, uint32_t launch);
@@ -27,6 +27,8 @@ public:
   /// After host code's `memref.copy`.
   void copied(const Site &site, Memory &from, Memory &to);
 
+  /// How many have begun.
+  uint32_t passes() const { return passes_; }
   /// Whether the element has been written.
   bool found() const { return current_.written || result_.written; }
   /// Whether the pass that was asked for is over.
@@ -43,6 +45,7 @@ private:
   std::string memref_;
   std::optional<uint32_t> launch_;
   Dim3 focus_;
+  uint32_t passes_ = 0;
   bool active_ = false;
   bool copied_ = false;
   Log log_;

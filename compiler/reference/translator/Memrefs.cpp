@@ -14,7 +14,7 @@ Bytes tableBytes(DenseElementsAttr table, ElementType element) {
       setLaneBits(array, lane++, value.bitcastToAPInt().getZExtValue());
   else
     for (const APInt &value : table.getValues<APInt>())
-      setLaneBits(array, lane++, truncated(value.getZExtValue(), element.bits));
+      setLaneBits(array, lane++, lowBits(value.getZExtValue(), element.bits));
   return std::move(array.bytes);
 }
 

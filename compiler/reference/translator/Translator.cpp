@@ -79,7 +79,7 @@ Register Translator::constant(Datum value) {
 Register Translator::indexConstant(int64_t value) {
   auto [entry, isNew] = indexConstants_.try_emplace(value);
   if (isNew)
-    entry->second = constant({{truncated(value, kIndex.bits)}});
+    entry->second = constant({{lowBits(value, kIndex.bits)}});
   return entry->second;
 }
 

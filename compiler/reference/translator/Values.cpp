@@ -12,7 +12,7 @@ using Sources = SmallVector<std::pair<Register, int64_t>>;
 uint64_t bitsOf(Attribute number, ElementType type) {
   auto integer = dyn_cast<IntegerAttr>(number);
   APInt bits = integer ? integer.getValue() : cast<FloatAttr>(number).getValue().bitcastToAPInt();
-  return truncated(bits.getZExtValue(), type.bits);
+  return lowBits(bits.getZExtValue(), type.bits);
 }
 
 /// What `arith` calls an operation of `index`.

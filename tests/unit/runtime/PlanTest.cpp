@@ -60,6 +60,8 @@ TEST(Plan, ALongChainRunsRight) {
   RunResult result = Runner(device()).run(chain(), {{countingImage(5, 3), number(1200, kIndex)}});
   EXPECT_EQ(result.passes.size(), 1200U);
   EXPECT_EQ(wordsOf(result.intermediates.at(1).resource.download()), counting(15, 1199 * 1200 / 2));
+  EXPECT_EQ(result.intermediates.at(0).lastLaunch, 1198U);
+  EXPECT_EQ(result.intermediates.at(1).lastLaunch, 1199U);
 }
 
 TEST(Plan, RefusesAtTheLine) {
