@@ -4,8 +4,9 @@
 #include "compiler/header/Header.h"
 #include "compiler/target/Targets.h"
 
-#include <algorithm>
 #include <cstdio>
+#include <iomanip>
+#include <sstream>
 
 using namespace texel;
 
@@ -14,21 +15,16 @@ namespace {
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 
 void applyFlags(std::span<const std::string> words, Choices &choices, std::optional<Dim3> &grid) {
-  auto flags = choiceFlags();
+  std::ostringstream line;
   for (size_t i = 0; i < words.size(); ++i) {
-    size_t equals = words[i].find('=');
-    std::string name = words[i].substr(0, equals);
-    auto flag = std::ranges::find(flags, name, &ChoiceFlag::name);
-    if (flag == flags.end() && name != "--grid")
-      throw Error(cat("'", name, "' is not a choice; see `texel help compile`"));
-    std::string value = equals == std::string::npos ? "" : words[i].substr(equals + 1);
-    if (equals == std::string::npos && (flag == flags.end() || !flag->value.empty()) && i + 1 < words.size())
-      value = words[++i];
-    if (flag == flags.end())
-      grid = parseDim3(value, name);
+    if (words[i] == "--grid")
+      grid = parseDim3(++i < words.size() ? words[i] : "", "--grid");
+    else if (words[i].starts_with("--grid="))
+      grid = parseDim3(words[i].substr(words[i].find('=') + 1), "--grid");
     else
-      flag->apply(choices, value);
+      line << std::quoted(words[i]) << ' ';
   }
+  choices = parseChoices(line.str());
   if (!choices.specialize.empty())
     throw Error("--specialize needs inputs; use `texel export --header-only`");
 }
@@ -49,6 +45,9 @@ void compileToFiles(std::span<const std::string> words, Source &source) {
   request.gridGiven = options.grid.has_value();
 
   Program program = compile(request);
+  if (!program.kernels.empty() && program.host.ops.empty())
+    throw Error(SourceLocation{source.name},
+                "this file is already lowered, and has no interface; give the kernel's source");
   for (const Diagnostic &warning : program.warnings)
     std::fputs(render(warning, &source).c_str(), stderr);
   for (const std::string &change : resultChanges(choices))

@@ -139,10 +139,13 @@ def test_a_full_disk_keeps_the_old_file(tmp_path):
     assert done.returncode == 2 and "No space left" in done.stderr
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
 def test_a_read_only_folder(tmp_path):
     (tmp_path / "locked").mkdir(0o555)
-    assert "locked/k.spvasm" in error("compile", "example:blur", "-o", tmp_path / "locked" / "k.spvasm")
+    # Root can write anywhere until it gives up that right.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    done = subprocess.run([*as_a_user, TEXEL, "compile", "example:blur", "-o", tmp_path / "locked/k.spvasm"],
+                          capture_output=True, text=True)
+    assert done.returncode == 2 and "locked/k.spvasm" in done.stderr and "read-only" in done.stderr
 
 
 def test_the_kernel_is_not_overwritten(tmp_path):

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gpu.example_models import grade
 from harness import SOURCE_DIR
 from programs import build, call
 
 BUILD_DIR = Path(os.environ.get("TEXEL_BUILD_DIR", SOURCE_DIR / "build"))
+SCALE = Path(__file__).parent / "consumer/scale.mlir"
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +38,9 @@ def check_consumer(folder, *options):
 
 def test_the_packaged_program_runs_an_example(prefix, tmp_path):
     call(prefix / "bin/texel", "run", prefix / "share/texel/examples/grade.mlir", "--in", "src=pattern:scene",
-         "--size", "src=8x6", "--out", "dst=out.npy", cwd=tmp_path)
-    assert np.load(tmp_path / "out.npy").shape == (6, 8, 4)
+         "--size", "src=8x6", "--out", "src=in.npy", "--out", "dst=out.npy", cwd=tmp_path)
+    wanted = np.clip(grade(np.load(tmp_path / "in.npy")), 0, 1)
+    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), wanted, rtol=0, atol=1 / 255)
 
 
 def test_the_package_serves_a_desktop_and_a_shell(prefix):
@@ -47,6 +50,21 @@ def test_the_package_serves_a_desktop_and_a_shell(prefix):
     assert "export" in (share / "man/man1/texel.1").read_text()
     script = share / "bash-completion/completions/texel"
     assert "texel" in call("bash", "-c", 'source "$0" && complete -p texel', script)
+
+
+def test_texelc_takes_choices_as_the_program_does(prefix, tmp_path):
+    texelc = [prefix / "bin/texelc", SCALE, tmp_path, "scale"]
+    call(*texelc, "--grid=7", "--workgroup", "32", "--passes", "cse, canonicalize")
+    assert "LocalSize 32 1 1" in call("spirv-dis", tmp_path / "scale.spv")
+    assert "takes no value" in call(*texelc, "--relaxed=0", status=2)
+    assert "--grid" in call(*texelc, "--grid", status=2)
+
+
+def test_texelc_refuses_what_the_plugin_has_lowered(prefix, tmp_path):
+    plugin, = prefix.rglob("TexelPlugin.so")
+    call("mlir-opt-22", f"--load-dialect-plugin={plugin}", f"--load-pass-plugin={plugin}", SCALE,
+         "--pass-pipeline=builtin.module(texel-to-spirv)", "-o", tmp_path / "lowered.mlir")
+    assert "no interface" in call(prefix / "bin/texelc", tmp_path / "lowered.mlir", tmp_path, "k", status=2)
 
 
 def test_find_package(prefix, tmp_path):
