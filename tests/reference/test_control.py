@@ -96,3 +96,18 @@ def test_control(tmp_path, case, flags):
       %one = arith.constant 1 : i32{body}
       memref.store %r, %dst[%x] : !M""", before="!M = memref<12xi32>")
     assert_array_equal(run(tmp_path, kernel(tmp_path, text), {"src": SRC}, *flags), expected)
+
+
+@pytest.mark.parametrize("flags", [["--device", "reference"], []], ids=["reference", "device"])
+def test_an_affine_loop_launches_a_kernel_once_a_turn(tmp_path, flags):
+    text = function("%dst: !M", """
+  %v = memref.load %dst[%x] : !M
+  %sum = arith.addi %v, %x : index
+  memref.store %sum, %dst[%x] : !M""", before="!M = memref<12xindex>") + """
+func.func @effect(%dst: !M) attributes {texel.pipeline} {
+  affine.for %i = 0 to 3 {
+    func.call @k(%dst) : (!M) -> ()
+  }
+  return
+}"""
+    assert_array_equal(run(tmp_path, kernel(tmp_path, text), {}, *flags), 3 * X)

@@ -1,13 +1,36 @@
 // Registers, regions and calls.
 #include "compiler/reference/translator/Translator.h"
 
+#include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/reference/translator/Translate.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace texel::reference {
+namespace {
+
+bool needsInvocations(FunctionOpInterface function) {
+  return reachesOperation(function, [](Operation *op) {
+    return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
+  });
+}
+
+/// Such a loop is host code, and no pass.
+bool isLoopOfLaunches(Operation *loop) {
+  auto launches = [](Operation *op) {
+    auto call = dyn_cast<func::CallOp>(op);
+    auto callee =
+        call ? SymbolTable::lookupNearestSymbolFrom<FunctionOpInterface>(op, call.getCalleeAttr()) : nullptr;
+    return isa<gpu::LaunchFuncOp>(op) || (callee && needsInvocations(callee)) ? WalkResult::interrupt()
+                                                                              : WalkResult::advance();
+  };
+  return isa<affine::AffineForOp>(loop) && loop->walk(launches).wasInterrupted();
+}
+
+} // namespace
 
 Code translate(const Source &source, const Choices &choices, bool records) {
   Workspace workspace;
@@ -177,7 +200,7 @@ void Translator::translateOperation(Operation *op) {
   llvm::SaveAndRestore current(op_, op);
   llvm::SaveAndRestore site(site_, addSite(locate(op->getLoc()), op->getName().getStringRef()));
 
-  bool isPass = onHost_ && isWholeImageLoop(op);
+  bool isPass = onHost_ && isWholeImageLoop(op) && !isLoopOfLaunches(op);
   llvm::SaveAndRestore onHost(onHost_, onHost_ && !isPass);
   if (isPass) {
     pointLoop_ = op;
@@ -204,7 +227,9 @@ bool Translator::translateCall() {
   };
   if (auto call = dyn_cast<func::CallOp>(op_)) {
     FunctionOpInterface callee = functionNamed(call.getCalleeAttr());
-    if (onHost_ && isKernelFunction(callee)) {
+    // In an affine loop, a function that only loads and stores is a helper.
+    if (onHost_ && isKernelFunction(callee) &&
+        (!call->getParentOfType<affine::AffineForOp>() || needsInvocations(callee))) {
       if (call.getNumResults() != 0)
         unsupported();
       launch(callee, all(call.getOperands()));
