@@ -144,7 +144,7 @@ std::vector<std::string> Window::vulkanExtensions() {
 void Window::wake() { glfw().PostEmptyEvent(); }
 
 void Window::wait(double seconds) {
-  if (seconds > 0 && events_.empty() && !exposed_)
+  if (seconds > 0 && !exposed_)
     glfw().WaitEventsTimeout(seconds);
   else
     glfw().PollEvents();

@@ -32,7 +32,7 @@ public:
   /// Ends `wait`, from any thread.
   static void wake();
 
-  /// Collects events, first sleeping for up to `seconds` if there are none.
+  /// Collects events, first sleeping for up to `seconds` or until a new one comes.
   void wait(double seconds);
   std::deque<InputEvent> &events() { return events_; }
   /// Whether the user asked to close it since the last call.
