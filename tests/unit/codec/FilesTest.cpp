@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 #include <gmock/gmock.h>
+#include <sys/fsuid.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -55,10 +56,12 @@ TEST_F(Files, ErrorsNameTheCause) {
 }
 
 TEST_F(Files, AReadOnlyFolderIsNamed) {
-  if (geteuid() == 0)
-    GTEST_SKIP() << "no folder is read-only to root";
-  fs::permissions(folder, fs::perms(0500));
+  fs::permissions(folder, fs::perms(0555));
+  // No folder is read-only to root; for other users this changes nothing.
+  constexpr uid_t kNobody = 65534;
+  setfsuid(kNobody);
   EXPECT_THAT([&] { writeFile(at("a"), "x"); }, ThrowsMessage<Error>(HasSubstr("read-only")));
+  setfsuid(geteuid());
 }
 
 TEST_F(Files, StandardOutputIsWrittenInPlace) {
