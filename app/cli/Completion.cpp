@@ -16,8 +16,15 @@ std::string wordsFor(const Option &option) {
   return listsWords ? join(split(option.value, '|'), " ") : "";
 }
 
-std::string bashScript() {
+/// With spaces between them.
+std::string commandNames() {
   std::vector<std::string_view> names;
+  for (const Command &command : commands().subspan(1))
+    names.push_back(command.name);
+  return join(names, " ");
+}
+
+std::string bashScript() {
   std::string optionCases;
   std::set<std::string> valueCases;
   for (const Command &command : commands()) {
@@ -31,8 +38,6 @@ std::string bashScript() {
     // The studio's case takes any word, so it goes last.
     optionCases.insert(
         0, cat("      ", command.name.empty() ? "*" : command.name, ") words='", options, "' ;;\n"));
-    if (!command.name.empty())
-      names.push_back(command.name);
   }
   return cat("_texel() {\n"
              "  local current=${COMP_WORDS[COMP_CWORD]} words=\n"
@@ -42,7 +47,7 @@ std::string bashScript() {
              "    esac\n"
              "  elif ((COMP_CWORD == 1)); then\n"
              "    words='",
-             join(names, " "),
+             commandNames(),
              "'\n"
              "  fi\n"
              "  case ${COMP_WORDS[COMP_CWORD-1]} in\n",
@@ -53,11 +58,19 @@ std::string bashScript() {
              "complete -o default -F _texel texel\n");
 }
 
+/// Bash's, for a zsh that sources it or autoloads it. An autoloaded file must also serve the first Tab.
+std::string zshScript() {
+  return cat("#compdef texel\nautoload -U +X bashcompinit && bashcompinit\n", bashScript(),
+             "_texel_zsh() { compset -P '[^-]*='; _bash_complete -o default -F _texel }\n"
+             "compdef _texel_zsh texel\n"
+             "[[ $funcstack[1] != _texel ]] || _texel_zsh\n");
+}
+
 std::string fishScript() {
   auto quoted = [](std::string_view text) { return cat("'", join(split(text, '\''), "\\'"), "'"); };
   std::string text;
   for (const Command &command : commands()) {
-    std::string when = command.name.empty() ? "__fish_use_subcommand"
+    std::string when = command.name.empty() ? cat("'not __fish_seen_subcommand_from ", commandNames(), "'")
                                             : cat("'__fish_seen_subcommand_from ", command.name, "'");
     if (!command.name.empty())
       text += cat("complete -c texel -n __fish_use_subcommand -a ", command.name, " -d ",
@@ -83,7 +96,7 @@ std::string completionScript(std::string_view shell) {
   if (shell == "bash")
     return bashScript();
   if (shell == "zsh")
-    return "#compdef texel\nautoload -U +X bashcompinit && bashcompinit\n" + bashScript();
+    return zshScript();
   if (shell == "fish")
     return fishScript();
   throw Error(cat("--completion: '", shell, "' is not known; use one of bash, zsh, fish"));
