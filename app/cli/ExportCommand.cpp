@@ -33,6 +33,7 @@ int run(const Invocation &invocation) {
   bool headerOnly = invocation.has(kHeaderOnly);
 
   CompilerProcess compiler;
+  requireInterface(compiler.describe(invocation.source(), invocation.choices()));
   CompileRequest request = requestWithoutRun(compiler, invocation);
   if (!headerOnly)
     request.listings = {Language::Glsl, Language::Hlsl, Language::Msl};

@@ -12,9 +12,16 @@ Target resolveTarget(const Choices &choices, const Description &description, std
   return withCapabilities(name == kDeviceTarget ? device() : targetNamed(name), choices.capabilities);
 }
 
+void requireInterface(const Description &description) {
+  if (description.entries.empty())
+    throw Error(description.signature.location,
+                "this file is already lowered, and has no interface; give the kernel's source");
+}
+
 Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputSpec &spec,
                  const ResolveOptions &options) {
   Description description = compiler.describe(variant.source, variant.choices);
+  requireInterface(description);
   ResolvedInputs resolved = resolveInputs(description.signature, spec, options);
   return {variant, std::move(description), spec, std::move(resolved.inputs), std::move(resolved.notes)};
 }

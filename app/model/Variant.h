@@ -14,6 +14,9 @@ constexpr std::string_view kDesktopTarget = "desktop";
 Target resolveTarget(const Choices &choices, const Description &description, std::string_view fallback,
                      const std::function<Target()> &device);
 
+/// Throws Error for a file that the plugin has lowered, which can only be compiled.
+void requireInterface(const Description &description);
+
 struct Variant {
   Source source;
   Choices choices;
