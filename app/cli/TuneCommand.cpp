@@ -170,12 +170,9 @@ Command tuneCommand() {
       "tune",
       "finds the fastest choices on this device",
       "Searches image modes, workgroups, blocks, staging, gathers, hoisting and constant sizes for the given "
-      "inputs, within "
-      "a "
-      "time budget. Choices that are passed stay fixed. Each candidate's output is checked against the plain "
-      "build's. It prints the ranking with spreads, the driver's statistics where it has any, and the "
-      "winning "
-      "flags.",
+      "inputs, within a time budget. Choices that are passed stay fixed. Each candidate's output is checked "
+      "against the plain build's. It prints the ranking with spreads, the driver's statistics where it has "
+      "any, and the winning flags.",
       FileUse::Required,
       {kBudget, kTop, kToleranceOption, kDeviceOption, kTimeoutOption, kJsonOption, kQuietOption},
       {"texel tune blur.mlir --in src=photo.jpg",

@@ -1,4 +1,4 @@
-// A comparison as one self-contained HTML page, and the parts that the terminal shows too.
+// A comparison as one self-contained HTML page, and the parts that the terminal and the studio show too.
 #pragma once
 
 #include "app/model/VariantDiff.h"

@@ -1,6 +1,8 @@
 // The input flags, and parameters' values.
 #include "app/model/InputSpec.h"
 
+#include "compiler/core/Bits.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -60,7 +62,7 @@ std::optional<uint64_t> parseInteger(ElementType type, std::string_view text) {
   uint64_t magnitude = 0;
   const char *last = std::to_address(text.end());
   auto [end, error] = std::from_chars(std::to_address(text.begin()), last, magnitude, hexadecimal ? 16 : 10);
-  uint64_t mask = ~uint64_t{0} >> (64U - type.bits);
+  uint64_t mask = lowBits(UINT64_MAX, type.bits);
   if (error != std::errc{} || end != last || magnitude > (negative ? (mask / 2) + 1 : mask))
     return std::nullopt;
   return (negative ? 0 - magnitude : magnitude) & mask;
@@ -82,7 +84,7 @@ std::string describeLane(ElementType type) {
     return "a number within its range, such as 0.5";
   if (type.bits == 1)
     return "true or false";
-  uint64_t mask = ~uint64_t{0} >> (64U - type.bits);
+  uint64_t mask = lowBits(UINT64_MAX, type.bits);
   return cat("a whole number from -", (mask / 2) + 1, " to ", mask);
 }
 
@@ -157,8 +159,7 @@ Array parseValue(const Argument &parameter, std::string_view text) {
     if (!bits)
       throw fail(describeLane(type));
     // Odd widths are stored sign-extended.
-    bool extend = !type.isFloat() && type.bits > 1 && (*bits >> (type.bits - 1U)) != 0;
-    setLaneBits(value, lane, extend ? *bits | (~uint64_t{0} << (type.bits - 1U)) : *bits);
+    setLaneBits(value, lane, !type.isFloat() && type.bits > 1 ? signExtend(*bits, type.bits) : *bits);
   }
   return value;
 }

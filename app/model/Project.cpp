@@ -3,6 +3,7 @@
 #include "app/model/Examples.h"
 #include "app/model/JsonWriter.h"
 #include "compiler/core/Files.h"
+#include "compiler/core/JsonNesting.h"
 #include "compiler/target/Targets.h"
 
 #include <llvm/Support/ConvertUTF.h>
@@ -17,8 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kProjectVersion = 1;
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
-/// llvm::json recurses, and a project nests three deep.
-constexpr int kMaxJsonDepth = 32;
 
 /// Windows PowerShell saves redirected output as UTF-16.
 std::string readText(const std::string &path) {
@@ -55,27 +54,12 @@ bool looksLikeProject(std::string_view text) {
   return first != std::string_view::npos && text[first] == '{' && !text.substr(first).starts_with("{-#");
 }
 
-bool nestsTooDeep(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size() && depth <= kMaxJsonDepth; ++i) {
-    char c = text[i];
-    if (quoted && c == '\\')
-      ++i;
-    else if (c == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      depth += int{c == '{' || c == '['} - int{c == '}' || c == ']'};
-  }
-  return depth > kMaxJsonDepth;
-}
-
 class ProjectReader {
 public:
   explicit ProjectReader(std::string path) : path_(std::move(path)) {}
 
   Project read(const std::string &text) const {
-    if (nestsTooDeep(text))
+    if (jsonNestsTooDeep(text))
       throw fail("its JSON nests too deep");
     llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(normalizeText(text));
     if (!parsed)
@@ -83,7 +67,7 @@ public:
     const llvm::json::Object &root = object(*parsed, "the file");
     std::optional<int64_t> version = root.getInteger("version");
     if (!version)
-      throw fail("it has no \"version\"");
+      throw fail(cat("it needs \"version\": ", kProjectVersion));
     if (*version != kProjectVersion)
       throw fail(cat("it has version ", *version, ", and this Texel reads version ", kProjectVersion));
     allowOnly(root,
@@ -185,7 +169,7 @@ private:
 } // namespace
 
 Source loadSource(const std::string &path) {
-  if (path == "-")
+  if (path == kStandardInput)
     return {"<stdin>", readText("/dev/stdin")};
   if (!path.starts_with(kExamplePrefix))
     return {path, readText(path)};
@@ -261,6 +245,15 @@ std::string quoteWords(const std::vector<std::string> &words) {
   return join(quoted, " ");
 }
 
+std::string_view usualExtension(const Argument &argument) {
+  if (argument.kind != ArgumentKind::Image || argument.shape.size() != 2)
+    return ".npy";
+  Numeric numeric = infoOf(argument.format).numeric;
+  return numeric == Numeric::Unorm || numeric == Numeric::Srgb ? ".png"
+         : numeric == Numeric::Float                           ? ".exr"
+                                                               : ".npy";
+}
+
 std::string runCommand(const Project &project, const Signature &signature, uint32_t frames) {
   std::vector<std::string> words = {"texel", "run",
                                     cat(project.kernel.starts_with('-') ? "./" : "", project.kernel)};
@@ -269,16 +262,9 @@ std::string runCommand(const Project &project, const Signature &signature, uint3
     words.insert(words.end(), flags.begin(), flags.end());
   if (frames > 1)
     words.insert(words.end(), {"--frames", cat(frames)});
-  for (const Argument &argument : signature.arguments) {
-    if (!argument.written)
-      continue;
-    bool flat = argument.kind == ArgumentKind::Image && argument.shape.size() == 2;
-    Numeric numeric = infoOf(argument.format).numeric;
-    std::string_view extension = flat && numeric == Numeric::Unorm   ? ".png"
-                                 : flat && numeric == Numeric::Float ? ".exr"
-                                                                     : ".npy";
-    words.insert(words.end(), {"--out", cat(argument.name, "=", argument.name, extension)});
-  }
+  for (const Argument &argument : signature.arguments)
+    if (argument.written)
+      words.insert(words.end(), {"--out", cat(argument.name, "=", argument.name, usualExtension(argument))});
   return quoteWords(words);
 }
 

@@ -8,6 +8,7 @@ namespace texel {
 constexpr std::string_view kProjectExtension = ".texel";
 /// A kernel's path that starts with this names a built-in example: `example:blur`.
 constexpr std::string_view kExamplePrefix = "example:";
+constexpr std::string_view kStandardInput = "-";
 
 /// Variant A of a comparison.
 struct Pinned {
@@ -48,6 +49,9 @@ void saveProject(const Project &project, const std::string &path);
 
 /// The words as one line that a POSIX shell, or `parseChoices`, splits into the same words.
 std::string quoteWords(const std::vector<std::string> &words);
+
+/// `.png`, `.exr` or `.npy`: the first that suits the argument.
+std::string_view usualExtension(const Argument &argument);
 
 /// The `texel run` line for a state, with an `--out` for each argument that `signature` writes.
 std::string runCommand(const Project &project, const Signature &signature, uint32_t frames = 1);

@@ -2,6 +2,7 @@
 #include "app/model/InputSpec.h"
 
 #include "compiler/core/Plan.h"
+#include "compiler/core/SizeText.h"
 #include "viewer/image/Load.h"
 #include "viewer/image/Patterns.h"
 #include "viewer/image/Values.h"
@@ -25,14 +26,6 @@ bool isOnlyRead(const Argument &memref) {
 
 bool isCube(const Argument &argument) {
   return argument.imageKind == ImageKind::Cube || argument.imageKind == ImageKind::CubeArray;
-}
-
-/// As `--size` spells it, x first.
-std::string sizeText(const Shape &shape) {
-  std::vector<std::string> extents;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent)
-    extents.push_back(*extent == kDynamic ? "?" : cat(*extent));
-  return extents.empty() ? "a single element" : join(extents, "x");
 }
 
 /// Gives each dynamic extent that of `model`, matching from x outwards.

@@ -7,7 +7,7 @@ foreach(name Inter-Regular Inter-SemiBold JetBrainsMono-Regular)
   list(APPEND fonts "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
 
-texel_part(studio FOLDERS widgets panels dialogs PUBLIC texel_model PRIVATE texel_display texel_llvm_support
+texel_part(studio FOLDERS widgets panels dialogs PUBLIC texel_model PRIVATE texel_display
            PCH <algorithm> <atomic> <chrono> <cmath> <condition_variable> <deque> <functional> <imgui.h> <map>
                <memory> <mutex> <set> <span> <string> <thread> <utility> <variant> <vector>)
 # Laying out a frame takes well under a millisecond either way, and this is smaller and builds faster.

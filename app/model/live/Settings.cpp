@@ -1,10 +1,11 @@
 #include "app/model/live/Settings.h"
 
+#include "app/model/JsonWriter.h"
 #include "compiler/core/Files.h"
+#include "compiler/core/JsonNesting.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
 namespace texel {
@@ -61,6 +62,8 @@ Settings loadSettings(const std::string &path) {
   } catch (const Error &) {
     return {};
   }
+  if (jsonNestsTooDeep(text))
+    return {};
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(normalizeText(text));
   if (!parsed) {
     llvm::consumeError(parsed.takeError());
@@ -71,23 +74,25 @@ Settings loadSettings(const std::string &path) {
 }
 
 void saveSettings(const Settings &settings, const std::string &path) {
-  llvm::json::Object splits;
-  for (const auto &[name, share] : settings.splits)
-    splits[name] = share;
-  llvm::json::Array files;
-  for (const std::string &file : settings.recentFiles)
-    if (llvm::json::isUTF8(file))
-      files.push_back(file);
-  llvm::json::Value root = llvm::json::Object{{"version", kVersion},
-                                              {"splits", std::move(splits)},
-                                              {"recentFiles", std::move(files)},
-                                              {"zoom", settings.zoom},
-                                              {"windowWidth", settings.windowWidth},
-                                              {"windowHeight", settings.windowHeight},
-                                              {"language", cat(settings.language)},
-                                              {"foldBoilerplate", settings.foldBoilerplate}};
+  // JSON could hold only a damaged form of any other name.
+  std::vector<std::string> files = settings.recentFiles;
+  std::erase_if(files, [](const std::string &file) { return !llvm::json::isUTF8(file); });
+  JsonWriter json;
+  json.value([&] {
+    json.field("version", kVersion);
+    json.field("splits", [&] {
+      for (const auto &[name, share] : settings.splits)
+        json.field(name, share);
+    });
+    json.field("recentFiles", files);
+    json.field("zoom", settings.zoom);
+    json.field("windowWidth", settings.windowWidth);
+    json.field("windowHeight", settings.windowHeight);
+    json.field("language", settings.language);
+    json.field("foldBoilerplate", settings.foldBoilerplate);
+  });
   makeFolders(path.substr(0, path.rfind('/')));
-  writeFile(path, llvm::formatv("{0:2}\n", root).str());
+  writeFile(path, json.finish());
 }
 
 } // namespace texel

@@ -40,11 +40,6 @@ void Worker::submit(Job job, bool cancelRunning) {
   changed_.notify_all();
 }
 
-bool Worker::busy() const {
-  std::lock_guard lock(mutex_);
-  return running_ || waiting_;
-}
-
 void Worker::waitUntilIdle() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !running_ && !waiting_; });

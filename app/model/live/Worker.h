@@ -28,25 +28,23 @@ private:
 
 class Worker {
 public:
-  /// A job must not throw. Its flag is raised once its result is no longer wanted.
+  /// A job must not throw. Its flag, the same object for every job, is raised once its result is no longer
+  /// wanted.
   using Job = std::function<void(const std::atomic<bool> &cancelled)>;
 
   Worker() : thread_([this] { loop(); }) {}
   ~Worker();
 
-  /// Replaces the waiting job, and cancels the running one.
-  void replace(Job job) { submit(std::move(job), true); }
   /// Replaces the waiting job, and lets the running one finish.
   void follow(Job job) { submit(std::move(job), false); }
   void cancel() { submit(nullptr, true); }
-  bool busy() const;
   void waitUntilIdle();
 
 private:
   void submit(Job job, bool cancelRunning);
   void loop();
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable changed_;
   Job waiting_;
   bool running_ = false;

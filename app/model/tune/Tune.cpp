@@ -42,7 +42,6 @@ class Tuner {
 public:
   Tuner(const Workbench &bench, const Prepared &prepared, const TuneOptions &options)
       : bench_(bench), prepared_(prepared), options_(options), device_(bench.runner.device()),
-        resident_(options.resident),
         searchLimits_{[this] { return mustStop(); }, bench.limits.timeoutSeconds} {}
 
   TuneReport run() {
@@ -83,7 +82,7 @@ private:
   }
 
   RunResult runOnce(const Program &program, const RunLimits &limits) {
-    RunResult result = bench_.runner.run(program, prepared_.inputs, {limits, options_.fields, resident_});
+    RunResult result = bench_.runner.run(program, prepared_.inputs, {limits, {}, resident_});
     requireResult(result.messages);
     return result;
   }
@@ -219,7 +218,6 @@ private:
       return TimedRun{&trial->program, &prepared_.inputs, resident_};
     });
     options.limits = bench_.limits;
-    options.fields = options_.fields;
     std::vector<Timing> timings;
     for (bool again = true; again;) {
       double started = seconds();

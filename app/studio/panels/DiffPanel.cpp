@@ -1,4 +1,5 @@
 // What changed from A to B, in figures.
+#include "app/model/DiffPage.h"
 #include "app/studio/panels/Panels.h"
 
 namespace texel {
@@ -9,11 +10,6 @@ void row(std::string_view name, std::string_view value, ImU32 tint = color::kTex
   text(elided(name, px(84)), color::kDim);
   ImGui::SameLine(left + px(80));
   paragraph(value, tint);
-}
-
-std::string flagsOf(const Choices &choices) {
-  std::string flags = quoteWords(toFlags(choices));
-  return flags.empty() ? "no flags" : flags;
 }
 
 void drawPixels(const Ui &ui) {
@@ -39,21 +35,13 @@ void drawTimes(const Ui &ui) {
   auto describe = [](const Timing &time) {
     return cat(formatTime(time.median), " ± ", formatTime(time.spread()));
   };
-  bool apart = times[0].low > times[1].high || times[1].low > times[0].high;
-  double ratio = times[0].median / times[1].median;
-  row("GPU time", cat("A ", describe(times[0]), ",  B ", describe(times[1]), ":  ",
-                      !apart ? "alike"
-                             : cat("B is ", formatNumber(std::max(ratio, 1 / ratio), 3),
-                                   ratio > 1 ? "× faster" : "× slower")));
+  row("GPU time",
+      cat("A ", describe(times[0]), ",  B ", describe(times[1]), ":  ", compareTimes(times[0], times[1])));
 }
 
 void drawModules(const ModuleDiff &modules) {
-  std::vector<std::string> changes;
-  for (auto [list, sign] : {std::pair{&modules.gained, '+'}, {&modules.lost, '-'}})
-    for (Capability capability : *list)
-      changes.push_back(cat(sign, nameOf(capability)));
-  row("Capabilities", changes.empty() ? "the same" : join(changes, "   "));
-  changes = {cat(modules.totalA, " → ", modules.totalB)};
+  row("Capabilities", describeCapabilities(modules));
+  std::vector<std::string> changes = {cat(modules.totalA, " → ", modules.totalB)};
   for (const InstructionCount &count : modules.instructions)
     changes.push_back(cat(count.b > count.a ? "+" : "", int64_t{count.b} - count.a, "\u00A0", count.opcode));
   row("Instructions", join(changes, "   "));
@@ -67,9 +55,9 @@ void drawDiffReport(Ui &ui) {
     return placeholder(
         "Pin the current state as variant A (Ctrl+P), then change a choice or the text to see what that does "
         "to the code, the pixels and the time.");
-  row("A", cat(flagsOf(session.pinned->choices),
+  row("A", cat(describeChoices(session.pinned->choices),
                session.pinned->source.text == session.document.text() ? "" : ", and the pinned text"));
-  row("B", flagsOf(session.choices));
+  row("B", describeChoices(session.choices));
   drawPixels(ui);
   drawTimes(ui);
   if (session.diff())

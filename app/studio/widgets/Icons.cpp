@@ -45,9 +45,6 @@ void drawIcon(Icon icon, ImVec2 center, ImU32 tint) {
     return stroke({{-4, -2}, {0, 2}, {4, -2}});
   case Icon::Right:
     return stroke({{-2, -4}, {2, 0}, {-2, 4}});
-  case Icon::Expand:
-    stroke({{0, -5}, {4, -5}, {4, -1}});
-    return stroke({{-1, 4}, {-5, 4}, {-5, 0}});
   case Icon::Fit:
     for (float x : {-1.0F, 1.0F})
       for (float y : {-1.0F, 1.0F})

@@ -21,7 +21,6 @@ constexpr ImU32 faded(ImU32 color, uint32_t alpha) {
 }
 
 constexpr ImU32 kPane = rgb(0x16181D);
-constexpr ImU32 kCanvas = rgb(0x101115);
 constexpr ImU32 kChrome = rgb(0x1C1F26);
 constexpr ImU32 kPopup = rgb(0x21252D);
 constexpr ImU32 kBorder = rgb(0x2B303A);

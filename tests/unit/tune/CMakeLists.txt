@@ -1,3 +1,1 @@
-if(TARGET texel_model)
-  texel_gtest(tune_tests texel_model)
-endif()
+texel_gtest(tune_tests texel_model)
