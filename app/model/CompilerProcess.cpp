@@ -4,7 +4,6 @@
 #include "compiler/core/Plan.h"
 #include "compiler/core/Wire.h"
 
-#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <mutex>
@@ -101,10 +100,13 @@ struct CompilerProcess::State {
   std::optional<ChildProcess> child;
   bool calling = false;
   bool cancelled = false;
+  const std::atomic<bool> *unwanted = nullptr;
   Caps caps;
 
   void begin() {
     std::scoped_lock lock(mutex);
+    if (unwanted && *unwanted)
+      throw Cancelled();
     // What a long session has left in the child must not count against this call.
     if (child && (child->hungUp() || child->residentBytes() > caps.bytes / 2))
       child.reset();
@@ -165,7 +167,8 @@ struct CompilerProcess::State {
   }
 };
 
-CompilerProcess::CompilerProcess() : state_(std::make_unique<State>()) {
+CompilerProcess::CompilerProcess(const std::atomic<bool> *unwanted) : state_(std::make_unique<State>()) {
+  state_->unwanted = unwanted;
   state_->child.emplace(childProgram());
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/language/Assist.h"
 #include "compiler/reference/Trace.h"
 
+#include <atomic>
 #include <memory>
 
 namespace texel {
@@ -33,8 +34,9 @@ struct Caps {
 /// One thread at a time may make calls; any thread may cancel.
 class CompilerProcess {
 public:
-  /// Starts the child without waiting for it.
-  CompilerProcess();
+  /// Starts the child without waiting for it. While `*unwanted` is set, a call throws Cancelled at once;
+  /// set it before `cancel`, so that a call that is just about to begin ends too.
+  explicit CompilerProcess(const std::atomic<bool> *unwanted = nullptr);
   ~CompilerProcess();
   CompilerProcess(const CompilerProcess &) = delete;
   CompilerProcess &operator=(const CompilerProcess &) = delete;

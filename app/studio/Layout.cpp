@@ -91,11 +91,14 @@ void drawReports(Ui &ui) {
                : count(Severity::Warning) > 0 ? color::kWarning
                                               : color::kDim;
   beginStrip();
-  for (size_t index = 0; index < std::size(kTabs); ++index)
+  for (size_t index = 0; index < std::size(kTabs); ++index) {
+    if (index > 0 && ImGui::GetWindowWidth() < px(400))
+      ImGui::SameLine(0, 0);
     if (auto each = static_cast<ReportTab>(index);
         tab(kTabs[index].first, ui.reportTab == each, ui.focus == Pane::Reports,
             each == ReportTab::Problems && problems > 0 ? cat(problems) : "", tint))
       ui.reportTab = each;
+  }
   endStrip();
   auto shown = static_cast<int>(ui.reportTab);
   drawBody(ui, Pane::Reports, shown, kTabs[shown].second);

@@ -35,15 +35,9 @@ void saveProjectAs(Ui &ui) {
 
 void savePicture(Ui &ui) {
   const Picture &picture = *ui.work.preview.shown().b;
-  const Layout &layout = picture.layout();
-  Numeric numeric = infoOf(layout.format).numeric;
-  bool flat = layout.isImage && layout.shape.size() == 2;
-  std::string_view extension = flat && numeric == Numeric::Float                                 ? ".exr"
-                               : flat && (numeric == Numeric::Unorm || numeric == Numeric::Srgb) ? ".png"
-                                                                                                 : ".npy";
   ui.chooseFile({"Save as PNG, EXR, KTX2 or NumPy",
                  "Save",
-                 cat(picture.argument.name, extension),
+                 cat(picture.argument.name, usualExtension(picture.argument)),
                  {"png", "exr", "ktx2", "npy"},
                  [&ui](const std::string &path) { ui.work.savePicture(path); }});
 }
@@ -56,7 +50,7 @@ void copyCommand(Ui &ui) {
 }
 
 constexpr Action kFile[] = {
-    {"New", "Ctrl+N", [](Ui &ui) { ui.afterSaving([&ui] { ui.work.openNew(); }); }},
+    {"New", "Ctrl+N", [](Ui &ui) { ui.open(""); }},
     {"Open…", "Ctrl+O",
      [](Ui &ui) {
        ui.chooseFile({"Open a kernel or a project",

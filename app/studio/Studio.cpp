@@ -76,6 +76,8 @@ private:
   const ImDrawData *frame_ = nullptr;
   PixelSize size_;
   float scale_ = 0;
+  /// Only `draw` uses the device, so that keys, and saving, still work when that fails.
+  std::optional<Image> newAtlas_;
   bool retry_ = false;
   bool everLost_ = false;
   /// When a tooltip may be due.
@@ -122,7 +124,7 @@ void Studio::layOut() {
   Clock::time_point start = Clock::now();
   if (auto scale = static_cast<float>(window_.contentScale() * work_.settings.zoom); scale != scale_) {
     applyTheme(gui_, scale);
-    display_->setAtlas(Gui::atlas());
+    newAtlas_ = Gui::atlas();
     scale_ = scale;
   }
   for (int settled = 0; settled < kSettlingFrames;) {
@@ -156,6 +158,9 @@ void Studio::layOut() {
 /// False if it must be tried again.
 bool Studio::draw(bool exposed) {
   Clock::time_point start = Clock::now();
+  if (newAtlas_)
+    display_->setAtlas(*newAtlas_);
+  newAtlas_.reset();
   DrawResult result = display_->draw(*frame_, ui_.pictures, color::kPane, exposed);
   if (result == DrawResult::Drawn) {
     ++counters_.framesDrawn;
@@ -247,11 +252,11 @@ int runStudio(const std::optional<OpenedFile> &file, const Project &flags, const
   if (!file) {
     first.project.kernel = cat(kExamplePrefix, defaultExample().name);
     first.source = loadSource(first.project.kernel);
+  } else if (first.project.kernel == kStandardInput) {
+    first.project.kernel.clear();
   }
   for (int signal : {SIGTERM, SIGINT, SIGHUP})
     std::signal(signal, [](int) { terminated = 1; });
-  // A file that outgrows its limit is then an error like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
   return Studio(first, device, loadSettings(settingsPath())).run();
 }
 

@@ -65,7 +65,9 @@ void Ui::save(bool rename, const std::function<void()> &done) {
 
 void Ui::open(const std::string &path) {
   afterSaving([this, path] {
-    if (!work.open(path))
+    if (path.empty())
+      work.openNew();
+    else if (!work.open(path))
       return;
     preview = {};
     source.probing = false;

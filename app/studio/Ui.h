@@ -155,6 +155,7 @@ struct Ui {
   void afterSaving(std::function<void()> action);
   /// Asks for a name if there is none, or if `rename`; then calls `done`.
   void save(bool rename, const std::function<void()> &done = {});
+  /// A new text, if `path` is empty.
   void open(const std::string &path);
   void probe(std::optional<Probe> value);
   void trace(Dim3 element);

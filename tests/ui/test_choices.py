@@ -1,8 +1,8 @@
 """Parameters, modes, targets, diffs, Check and Tune."""
+import json
 import re
 import shlex
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -64,6 +64,15 @@ def test_a_changed_text_shows_as_a_wipe_and_as_a_difference(flat):
     flat.wait_for_color((255, 51, 0))
 
 
+def test_unpinning_drops_what_was_under_way_for_a(start, flat_file, tmp_path):
+    (tmp_path / "work.texel").write_text(json.dumps(
+        {"version": 1, "kernel": flat_file.name, "sizes": {"src": "8x8"}, "pinned": {"text": "broken"}}))
+    studio = start("work.texel")
+    studio.settle(lambda state: "variant A" in str(state["problems"]))
+    studio.keys("ctrl+l", "ctrl+u")
+    assert not studio.settle(lambda state: "RWTexture2D" in state["shader"])["problems"]
+
+
 def test_a_capability_switch_changes_the_code_and_not_the_values(start, tmp_path):
     studio = start(kernel(tmp_path, """
         func.func @bytes(%dst: memref<8xi8>) {
@@ -93,36 +102,6 @@ def test_check_and_tune(flat):
     state = flat.settle(lambda state: "differingPixels" in state)
     assert state["tuneWinner"] in state["command"] and state["differingPixels"] == 0
     assert "candidate/0" in state["controls"]
-
-
-@pytest.mark.parametrize("env", [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}])
-def test_the_preview_shows_layers_channels_and_exact_values(start, tmp_path, env):
-    layers = np.zeros((3, 2, 2, 4), np.float32)
-    layers[..., 3] = 1
-    layers[0, ..., 0], layers[1, ..., 1], layers[2, ..., 2] = 0.2, 0.4, 0.6
-    layers[2, 1, 1, 2] = np.nan
-    np.save(tmp_path / "layers.npy", layers)
-    studio = start(kernel(tmp_path, """
-        !Layers = memref<?x?x?xvector<4xf32>, #texel.image<kind = array>>
-        func.func @copy(%src: !Layers, %dst: !Layers) {
-          %x = gpu.global_id x
-          %y = gpu.global_id y
-          %z = gpu.global_id z
-          %v = memref.load %src[%z, %y, %x] : !Layers
-          memref.store %v, %dst[%z, %y, %x] : !Layers
-          return
-        }"""), "--in", "src=layers.npy", env=env)
-    studio.wait_for_color((51, 0, 0), 0.05, 0.05)
-    studio.click(studio.point("Layer", 0.5))
-    studio.wait_for_color((0, 102, 0), 0.05, 0.05)
-    studio.type("ee")
-    studio.wait_for_color((0, 204, 0), 0.05, 0.05)
-    studio.type("EE.b")
-    studio.wait_for_color((153, 153, 153), 0.05, 0.05)
-    red, green, blue = studio.color(0.95, 0.95)
-    assert red == blue > 170 and green == 0
-    studio.hover(studio.point("picture area", 0.75, 0.25))
-    studio.wait(lambda state: state["readout"] == "1, 0: 0 0 0.6 1")
 
 
 def test_controls_menus_and_the_palette_work_by_keyboard(flat):

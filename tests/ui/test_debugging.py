@@ -121,6 +121,37 @@ def test_a_pipeline_lists_its_passes_and_shows_an_intermediate(start):
     studio.settle(lambda state: state["picture"] not in ("src", "dst"))
 
 
+def test_click_a_pixel_of_a_pipeline(start, tmp_path):
+    np.save(tmp_path / "values.npy", VALUES)
+    studio = start(kernel(tmp_path, """!Image = memref<?x?xf32, #texel.image<>>
+        func.func private @twice(%from: !Image, %to: !Image) {
+          %x = gpu.global_id x
+          %y = gpu.global_id y
+          %v = memref.load %from[%y, %x] : !Image
+          %doubled = arith.addf %v, %v : f32
+          memref.store %doubled, %to[%y, %x] : !Image
+          return
+        }
+        func.func @effect(%src: !Image, %dst: !Image) attributes {texel.pipeline} {
+          %c2 = arith.constant 2 : index
+          %c4 = arith.constant 4 : index
+          %c8 = arith.constant 8 : index
+          %last = scf.for %size = %c4 to %c8 step %c2 iter_args(%before = %src) -> !Image {
+            %level = memref.alloc(%size, %size) : !Image
+            func.call @twice(%before, %level) : (!Image, !Image) -> ()
+            scf.yield %level : !Image
+          }
+          func.call @twice(%last, %dst) : (!Image, !Image) -> ()
+          return
+        }"""), "--in", "src=values.npy")
+    studio.keys("ctrl+4")
+    for picture, size, factor in ("dst", 8, 8), ("level#2", 6, 4), ("level", 4, 2):
+        studio.settle(lambda state: state.get("picture") == picture)
+        studio.click(studio.point("picture area", 2.5 / size, 1.5 / size))
+        studio.settle(lambda state: state.get("step") == f"7: store = {factor * VALUES[1, 2]}")
+        studio.type("[")
+
+
 def test_a_saved_project_gives_the_same_pixels(start, flat, tmp_path):
     flat.click(flat.point("parameter/gain", 0.6))
     flat.click("mode/src/read")

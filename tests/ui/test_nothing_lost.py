@@ -4,12 +4,19 @@ import signal
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from desktop import ICONIC, NORMAL, Desktop
 from harness import TEXEL, kernel
 from window import wait_until
 
 BLUE = "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>"
+# The superuser writes anywhere, unless it gives that up.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+# A call that never reached the driver would look like a fault to the validation layers.
+FAULTS = {"VK_LAYER_PATH": str(Path(TEXEL).parent / "tests/ui/layers"), "TEXEL_VALIDATE": "0",
+          "VK_INSTANCE_LAYERS": "VK_LAYER_TEXEL_faults"}
+DEVICES = [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}]
 
 
 def has_notice(word):
@@ -100,12 +107,34 @@ def test_a_deleted_file_can_be_saved_again(flat, flat_file):
     assert flat.process.wait() == 0 and flat_file.read_text() == original
 
 
+def test_a_deleted_input_is_named_and_comes_back(start, tmp_path):
+    Image.new("RGB", (8, 8), (9, 99, 199)).save(tmp_path / "photo.png")
+    studio = start("example:blur", "--in", "src=photo.png", "--size", "src=8x8")
+    studio.wait_for_color((9, 99, 199))
+    (tmp_path / "photo.png").rename(tmp_path / "away.png")
+    state = studio.settle(lambda state: "photo.png" in str(state["problems"]))
+    assert "src=photo.png" in state["command"]
+    (tmp_path / "away.png").rename(tmp_path / "photo.png")
+    studio.settle(lambda state: "photo.png" not in str(state["problems"]))
+    studio.wait_for_color((9, 99, 199))
+
+
+def test_a_failed_copy_for_recovery_is_a_notice_and_is_made_at_logout(start, flat_file, tmp_path):
+    studio = start(flat_file, "--size", "src=8x8", launcher=UNPRIVILEGED)
+    studio.settle()
+    [folder] = (tmp_path / "state/texel/recovery").iterdir()
+    folder.chmod(0o500)
+    studio.type("x")
+    text = studio.settle(has_notice("will not survive"))["text"]
+    folder.chmod(0o700)
+    studio.close()
+    assert (folder / "text.mlir").read_text() == text
+
+
 def test_a_full_disk_and_a_read_only_folder_lose_nothing(start, flat_file, tmp_path):
     (tmp_path / "full.mlir").symlink_to("/dev/full")
     (tmp_path / "locked").mkdir(0o555)
-    # The superuser writes anywhere, unless it gives that up.
-    launcher = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    studio = start(flat_file, launcher=launcher)
+    studio = start(flat_file, launcher=UNPRIVILEGED)
     studio.replace_line(9, BLUE)
     for path, word in (("full.mlir", "space"), ("locked/flat.mlir", "ermission")):
         studio.keys("ctrl+shift+s")
@@ -116,31 +145,39 @@ def test_a_full_disk_and_a_read_only_folder_lose_nothing(start, flat_file, tmp_p
     wait_until(lambda: BLUE in flat_file.read_text())
 
 
-def test_a_failed_allocation_is_a_message(start, tmp_path):
-    text = """!Out = memref<8000x16384xvector<4xf32>, #texel.image<>>
-func.func @fill(%dst: !Out) {
-  %x = gpu.global_id x
-  %y = gpu.global_id y
-  %c = arith.constant dense<[0.2, 0.4, 0.6, 1.0]> : vector<4xf32>
-  memref.store %c, %dst[%y, %x] : !Out
-  return
-}"""
-    studio = start(kernel(tmp_path, text), "--device", "llvmpipe", launcher=["prlimit", f"--data={3 << 29}"])
-    assert "memory" in studio.settle(lambda state: state["problems"])["problems"][0]
-    studio.replace_line(1, "!Out = memref<16x16xvector<4xf32>, #texel.image<>>")
+@pytest.mark.parametrize("devices", DEVICES)
+def test_a_failed_allocation_is_a_message(start, flat_file, tmp_path, devices):
+    studio = start(flat_file, "--size", "src=64x64", env=FAULTS | devices)
+    studio.wait_for_color((255, 51, 0))
+    (tmp_path / "no-memory").touch()
+    # Memory for the same size would be reused.
+    studio.replace_line(2, "!Out = memref<500x500xvector<4xf32>, #texel.image<format = rgba8>>")
+    studio.replace_line(9, BLUE)
+    studio.settle(lambda state: "memory" in str(state["problems"]))
+    # Larger text needs memory too. The window then draws nothing, and can still save.
+    studio.keys("ctrl+equal")
+    studio.wait(has_notice("memory"))
+    studio.keys("ctrl+s")
+    wait_until(lambda: BLUE in flat_file.read_text())
+    (tmp_path / "no-memory").unlink()
+    studio.keys("Escape", "F5")
     studio.settle(lambda state: not state["problems"])
-    studio.wait_for_color((51, 102, 153), 0.1, 0.1)
+    studio.wait_for_color((0, 102, 255), 0.05, 0.05)
 
 
 def test_a_minimised_or_resized_window_comes_back(flat, flat_file, tmp_path):
     window = flat.window()
     with Desktop(flat) as desktop:
+        flat.hover("source")
         desktop.set_state(ICONIC)
         flat.xdotool("windowunmap", "--sync", window)
         text = flat_file.read_text().replace("1.0, 0.2, 0.0", "0.0, 1.0, 0.2")
         flat_file.write_text(text)
         # It draws nothing now, so its copy for recovery is what shows that it still works.
         wait_until(lambda: any(copy.read_text() == text for copy in tmp_path.glob("state/**/text.mlir")))
+        # An event that waits for the window to come back must not keep it awake.
+        flat.xdotool("mousemove", 5, 5, "key", "--window", window, "Down")
+        wait_until(flat.asleep)
         flat.xdotool("windowmap", "--sync", window)
         desktop.set_state(NORMAL)
     flat.wait_for_color((0, 255, 51))
@@ -150,12 +187,9 @@ def test_a_minimised_or_resized_window_comes_back(flat, flat_file, tmp_path):
     flat.wait_for_color((0, 255, 51))
 
 
-@pytest.mark.parametrize("devices", [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}])
+@pytest.mark.parametrize("devices", DEVICES)
 def test_a_lost_device_is_rebuilt(start, flat_file, tmp_path, devices):
-    # A submit that never reached the driver would look like a fault to the validation layers.
-    studio = start(flat_file, "--size", "src=64x64", env={
-        "VK_LAYER_PATH": str(Path(TEXEL).parent / "tests/ui/layers"), "TEXEL_VALIDATE": "0",
-        "VK_INSTANCE_LAYERS": "VK_LAYER_TEXEL_lose_device", **devices})
+    studio = start(flat_file, "--size", "src=64x64", env=FAULTS | devices)
     studio.wait_for_color((255, 51, 0))
     for part in "compute", "window":
         studio.keys("Escape")

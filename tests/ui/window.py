@@ -163,6 +163,11 @@ class Studio:
         tasks = Path(f"/proc/{self.process.pid}/task").iterdir()
         return [int(child) for task in tasks for child in (task / "children").read_text().split()]
 
+    def asleep(self) -> bool:
+        """Whether its main thread is waiting, in several looks in a row."""
+        stat = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/stat")
+        return all(stat.read_text().rpartition(") ")[2].startswith("S") for _ in range(50))
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()

@@ -4,6 +4,8 @@
 
 namespace texel {
 
+std::string allocOf(const std::string &memref) { return memref.substr(0, memref.find('#')); }
+
 void Debugger::pick(const std::string &memref, Dim3 element) {
   memref_ = memref;
   element_ = element;
@@ -32,8 +34,11 @@ void Debugger::update(const Session &session) {
         const Build &build = outcome->build();
         const Variant &variant = build.order.variant;
         TraceRequest request{{variant.source, variant.choices, build.target, outcome->order.hostInputs()},
-                             memref.substr(0, memref.find('#')),
+                             allocOf(memref),
                              element};
+        for (const Intermediate &made : outcome->result.intermediates)
+          if (made.name == memref)
+            request.launch = made.lastLaunch;
         tools.report([this, trace = tools.compiler().trace(request, kTraceSeconds)] { show(trace); });
       },
       [this](const std::vector<Diagnostic> &errors) {

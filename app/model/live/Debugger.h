@@ -6,6 +6,9 @@
 
 namespace texel {
 
+/// The name that a trace gives a memref: `level` for `level#2`.
+std::string allocOf(const std::string &memref);
+
 class Debugger {
 public:
   explicit Debugger(Services &services) : errand_(services) {}

@@ -1,6 +1,7 @@
 #include "app/model/live/Document.h"
 
 #include "app/model/Project.h"
+#include "app/model/live/Folder.h"
 #include "compiler/core/Files.h"
 
 #include <sys/stat.h>
@@ -10,7 +11,6 @@ namespace texel {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr size_t kMaxBytes = size_t{16} << 20U;
 
 } // namespace
 
@@ -38,7 +38,7 @@ bool Document::hasFile() const { return !path_.empty() && !path_.starts_with(kEx
 
 std::string Document::title() const {
   if (hasFile())
-    return path_.substr(path_.rfind('/') + 1);
+    return fileNameOf(path_);
   return cat(path_.empty() ? "untitled" : path_.substr(kExamplePrefix.size()), ".mlir");
 }
 
@@ -63,7 +63,7 @@ std::optional<std::string> Document::readDisk() {
   if (stamp_ == FileStamp{})
     return std::nullopt;
   try {
-    std::string bytes = readFile(path_, kMaxBytes);
+    std::string bytes = loadSource(path_).text;
     byteOrderMark_ = bytes.starts_with(kByteOrderMark);
     carriageReturns_ = bytes.find("\r\n") != std::string::npos;
     return normalizeText(bytes);

@@ -7,7 +7,7 @@ CompilerProcess &Errand::Tools::compiler() {
     throw Cancelled();
   std::lock_guard lock(errand_.compilerMutex_);
   if (!errand_.compiler_)
-    errand_.compiler_ = std::make_unique<CompilerProcess>();
+    errand_.compiler_ = std::make_unique<CompilerProcess>(&cancelled_);
   return *errand_.compiler_;
 }
 

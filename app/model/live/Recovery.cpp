@@ -92,7 +92,8 @@ std::vector<Remains> Recovery::find(const std::string &root) {
     try {
       found.push_back({folder, readSnapshot(folder), stampOf(folder + "/lock").size > 0});
     } catch (const Error &) {
-      if (stampOf(folder + "/text.mlir") == FileStamp{})
+      // With an `origin` and no text, it may be a later version's.
+      if (stampOf(folder + "/text.mlir") == FileStamp{} && stampOf(folder + "/origin") == FileStamp{})
         discard(folder);
     }
   }

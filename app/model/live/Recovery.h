@@ -32,6 +32,8 @@ public:
 
   /// From one thread at a time. Throws Error.
   void store(const Snapshot &snapshot);
+  /// Whether the last `store` succeeded.
+  bool stored() const { return stored_.has_value(); }
   /// Cheap enough to call around every run.
   void setRunning(bool running);
   /// The studio is closing with nothing to lose.

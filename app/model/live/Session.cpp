@@ -72,21 +72,26 @@ BuildOrder Session::orderFor(const Variant &variant) const {
   return order;
 }
 
-std::shared_ptr<const Build> Session::buildLane(Errand::Tools &tools, Lane &lane, Builder &builder,
+void Session::LaneHandle::report(Errand::Tools &tools, std::function<void(Lane &)> callback) const {
+  tools.report([handle = *this, callback = std::move(callback)] {
+    if (handle.lane_->workspace == handle.workspace_)
+      callback(*handle.lane_);
+  });
+}
+
+std::shared_ptr<const Build> Session::buildLane(Errand::Tools &tools, const LaneHandle &handle,
                                                 const BuildOrder &order) {
   try {
-    std::shared_ptr<const Build> build = builder.build(tools, order);
-    tools.report([this, &lane, build] { acceptBuild(lane, build); });
+    std::shared_ptr<const Build> build = handle.workspace().builder.build(tools, order);
+    handle.report(tools, [this, build](Lane &lane) { acceptBuild(lane, build); });
     return build;
   } catch (const Error &error) {
-    tools.report([&lane, errors = error.diagnostics()] { lane.side.buildErrors = errors; });
+    handle.report(tools, [errors = error.diagnostics()](Lane &lane) { lane.side.buildErrors = errors; });
     return nullptr;
   }
 }
 
 void Session::acceptBuild(Lane &lane, const std::shared_ptr<const Build> &build) {
-  if (!lane.buildOrder)
-    return;
   lane.side.buildErrors.clear();
   std::shared_ptr<const Build> before = std::exchange(lane.side.build, build);
   if (!before || before->loaded != build->loaded)
@@ -130,20 +135,20 @@ void Session::startBuilds() {
     if (lane->buildOrder)
       lane->buildOrder->stamps = stampFiles(lane->buildOrder->variant.choices);
   compiler_.follow(
-      [this, orderB = *b_.buildOrder, orderA = a_.buildOrder, builderB = b_.builder,
-       builderA = a_.builder](Errand::Tools &tools) {
-        std::shared_ptr<const Build> b = buildLane(tools, b_, *builderB, orderB);
+      [this, orderB = *b_.buildOrder, orderA = a_.buildOrder, laneB = LaneHandle(b_),
+       laneA = LaneHandle(a_)](Errand::Tools &tools) {
+        std::shared_ptr<const Build> b = buildLane(tools, laneB, orderB);
         tools.report([this] {
           compileStarted_ = Clock::now();
           compileSuperseded_ = false;
         });
-        std::shared_ptr<const Build> a = orderA ? buildLane(tools, a_, *builderA, *orderA) : nullptr;
+        std::shared_ptr<const Build> a = orderA ? buildLane(tools, laneA, *orderA) : nullptr;
         if (!a || !b)
           return;
         auto diff = std::make_shared<BuildDiff>(BuildDiff{
             diffCode(a->spirv.text, b->spirv.text, Language::SpirvAssembly),
             diffCode(a->shader.text, b->shader.text, orderB.language), diffModules(a->program, b->program)});
-        tools.report([this, diff] { diff_ = pinned ? diff : nullptr; });
+        laneA.report(tools, [this, diff](Lane &) { diff_ = diff; });
       },
       [this](const std::vector<Diagnostic> &errors) { b_.side.buildErrors = errors; });
 }
@@ -151,24 +156,28 @@ void Session::startBuilds() {
 RunOrder Session::runOrderFor(const Lane &lane) const {
   return {lane.side.build,
           inputs.values,
-          {frame_, seconds_, takesMouse() ? mouse : Feeds{}.mouse},
+          {frame_, seconds_, takesMouse() ? press_.value_or(mouse) : Feeds{}.mouse},
           fields,
           lane.resident};
 }
 
-void Session::runLane(Errand::Tools &tools, Lane &lane, WorkingInputs &working, const RunOrder &order) {
+void Session::runLane(Errand::Tools &tools, const LaneHandle &handle, const RunOrder &order) {
   try {
-    if (working.source != order.build->loaded)
-      working = {order.build->loaded, order.build->loaded->inputs};
+    Workspace &working = handle.workspace();
+    if (working.source != order.build->loaded) {
+      working.source.reset();
+      working.inputs = order.build->loaded->inputs;
+      working.source = order.build->loaded;
+    }
     order.setParameters(working.inputs);
     RunResult result = tools.runner().run(order.build->program, working.inputs,
                                           {tools.limits(), order.fields, order.resident, true});
     auto outcome = std::make_shared<const Outcome>(Outcome{order, std::move(result)});
-    tools.report([this, &lane, outcome] { acceptOutcome(lane, outcome); });
+    handle.report(tools, [this, outcome](Lane &lane) { acceptOutcome(lane, outcome); });
   } catch (const RunCancelled &) {
     throw;
   } catch (const Error &error) {
-    tools.report([&lane, errors = error.diagnostics()] {
+    handle.report(tools, [errors = error.diagnostics()](Lane &lane) {
       lane.side.runErrors = errors;
       lane.side.messages = {};
     });
@@ -176,8 +185,6 @@ void Session::runLane(Errand::Tools &tools, Lane &lane, WorkingInputs &working, 
 }
 
 void Session::acceptOutcome(Lane &lane, const std::shared_ptr<const Outcome> &outcome) {
-  if (!lane.buildOrder)
-    return;
   Side &side = lane.side;
   side.messages = outcome->result.messages;
   side.runErrors.clear();
@@ -197,6 +204,10 @@ void Session::startRuns() {
   RunOrder orderA = runOrderFor(a_);
   if (orderB == b_.runOrder && (!orderA.build || orderA == a_.runOrder))
     return;
+  // While it plays, new values wait for the next frame, which a moving pointer would otherwise hold off.
+  if (playing && !b_.side.stale() && frame_ == b_.runOrder.feeds.frame && orderB.build == b_.runOrder.build &&
+      orderA.build == a_.runOrder.build)
+    return;
   if (orderB.build != b_.runOrder.build)
     runner_.cancel();
   auto isDue = [](const Lane &lane, const RunOrder &order) {
@@ -207,11 +218,11 @@ void Session::startRuns() {
   b_.runOrder = orderB;
   a_.runOrder = orderA;
   runner_.follow(
-      [=, this, workingB = b_.working, workingA = a_.working](Errand::Tools &tools) {
+      [=, this, laneB = LaneHandle(b_), laneA = LaneHandle(a_)](Errand::Tools &tools) {
         if (dueB)
-          runLane(tools, b_, *workingB, orderB);
+          runLane(tools, laneB, orderB);
         if (dueA)
-          runLane(tools, a_, *workingA, orderA);
+          runLane(tools, laneA, orderA);
       },
       [this](const std::vector<Diagnostic> &errors) { b_.side.runErrors = errors; });
 }
@@ -226,7 +237,12 @@ std::optional<double> Session::secondsToNextFrame() const {
 
 void Session::update() {
   startBuilds();
-  if (secondsToNextFrame() == 0.0) {
+  if (!playing)
+    press_.reset();
+  else if (mouse[2] != 0)
+    press_ = mouse;
+  bool advances = secondsToNextFrame() == 0.0;
+  if (advances) {
     constexpr double kLongestFrameSeconds = 0.25;
     seconds_ += stepsDue_ > 0 ? kFrameSeconds : std::min(secondsSince(lastFrame_), kLongestFrameSeconds);
     stepsDue_ -= stepsDue_ > 0 ? 1 : 0;
@@ -239,6 +255,8 @@ void Session::update() {
   if (!playing)
     lastFrame_ = Clock::now();
   startRuns();
+  if (advances)
+    press_.reset();
 }
 
 void Session::step() {

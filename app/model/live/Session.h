@@ -86,8 +86,11 @@ public:
   uint64_t runCount() const { return runCount_; }
 
 private:
-  /// What the run thread keeps between runs, so that it copies no picture to change a parameter.
-  struct WorkingInputs {
+  /// What the workers keep from one job to the next.
+  struct Workspace {
+    /// The compile thread's.
+    Builder builder;
+    /// The run thread's, so that it copies no picture to change a parameter.
     std::shared_ptr<const ResolvedInputs> source;
     Inputs inputs;
   };
@@ -96,9 +99,19 @@ private:
     std::optional<BuildOrder> buildOrder;
     RunOrder runOrder;
     std::map<uint32_t, Resource> resident;
-    /// These two belong to the workers.
-    std::shared_ptr<Builder> builder = std::make_shared<Builder>();
-    std::shared_ptr<WorkingInputs> working = std::make_shared<WorkingInputs>();
+    std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
+  };
+  /// A lane as a job has it.
+  class LaneHandle {
+  public:
+    explicit LaneHandle(Lane &lane) : lane_(&lane), workspace_(lane.workspace) {}
+    Workspace &workspace() const { return *workspace_; }
+    /// As `Tools::report`, unless the lane has been emptied since the job was made.
+    void report(Errand::Tools &tools, std::function<void(Lane &)> callback) const;
+
+  private:
+    Lane *lane_;
+    std::shared_ptr<Workspace> workspace_;
   };
 
   std::vector<FileStamp> stampFiles(const Choices &variantChoices) const;
@@ -107,9 +120,9 @@ private:
   void startBuilds();
   void startRuns();
   /// These two run on the workers.
-  std::shared_ptr<const Build> buildLane(Errand::Tools &tools, Lane &lane, Builder &builder,
+  std::shared_ptr<const Build> buildLane(Errand::Tools &tools, const LaneHandle &handle,
                                          const BuildOrder &order);
-  void runLane(Errand::Tools &tools, Lane &lane, WorkingInputs &working, const RunOrder &order);
+  void runLane(Errand::Tools &tools, const LaneHandle &handle, const RunOrder &order);
   void acceptBuild(Lane &lane, const std::shared_ptr<const Build> &build);
   void acceptOutcome(Lane &lane, const std::shared_ptr<const Outcome> &outcome);
 
@@ -119,6 +132,8 @@ private:
   uint32_t frame_ = 0;
   uint32_t stepsDue_ = 0;
   double seconds_ = 0;
+  /// The mouse when its button was last down since the frame before, so that a short click counts.
+  std::optional<std::array<double, 3>> press_;
   Clock::time_point lastFrame_;
   Clock::time_point compileStarted_;
   bool compileSuperseded_ = false;

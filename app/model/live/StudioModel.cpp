@@ -67,6 +67,7 @@ void StudioModel::start(const Project &project, std::string_view text) {
   projectPath_.clear();
   preview.clear();
   preview.selected.clear();
+  preview.level = preview.slice = 0;
   checker.clear();
   tuner.clear();
   debugger.stop();
@@ -182,6 +183,9 @@ void StudioModel::forgetDevice(bool displayToo) {
 }
 
 void StudioModel::close(bool keepUnsaved) {
+  // The disk may have room again.
+  if (recoveryFailed_)
+    snapshot_ = {};
   update();
   for (Errand *errand : {&saver_, &recorder_})
     errand->finish();
@@ -283,7 +287,7 @@ void StudioModel::answerRemains(bool restore) {
     keepRecoverable();
     recorder_.finish();
   }
-  if (recovery_ || !restore)
+  if (!restore || (recovery_ && recovery_->stored()))
     Recovery::discard(left.folder);
 }
 

@@ -116,7 +116,7 @@ void drawTrace(const Ui &ui, const Placement &at) {
                                         color::rgb(0, 160));
     ImGui::GetWindowDrawList()->AddRect(center - half, center + half, tint);
   };
-  std::string name = at.picture->name.substr(0, at.picture->name.find('#'));
+  std::string name = allocOf(at.picture->name);
   if (debugger.trace()) {
     std::set<Dim3> read;
     for (bool current : {false, true})
@@ -194,9 +194,12 @@ void handlePointer(Ui &ui, const Placement &at, Box frame) {
   ImVec2 texel = at.texelAt(io.MousePos);
   bool onPicture = ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(at.placed.min, at.placed.max);
   bool feeds = session.takesMouse() && !io.KeyCtrl;
-  if (session.takesMouse() && onPicture)
+  bool pressed = feeds && onPicture && ImGui::IsItemActive() && ImGui::IsMouseDown(0);
+  // A new run would start the trace afresh, so a passing pointer leaves that alone.
+  bool tracing = ui.work.debugger.active() && !session.playing;
+  if (session.takesMouse() && onPicture && (pressed || !tracing))
     session.mouse = {std::floor(texel.x), std::floor(texel.y), 0};
-  session.mouse[2] = feeds && onPicture && ImGui::IsItemActive() && ImGui::IsMouseDown(0) ? 1 : 0;
+  session.mouse[2] = pressed ? 1 : 0;
   if (ImGui::IsItemActive() && ((!feeds && ImGui::IsMouseDragging(0, px(3))) || ImGui::IsMouseDragging(1) ||
                                 ImGui::IsMouseDragging(2)))
     pan(state, at, io.MouseDelta);

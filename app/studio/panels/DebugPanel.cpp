@@ -63,7 +63,8 @@ void drawDebugger(Ui &ui) {
   if (!debugger.trace())
     return;
   const Trace &trace = *debugger.trace();
-  std::string element = cat(trace.memref, " at ", debugger.element()[0], ", ", debugger.element()[1]);
+  Dim3 at = debugger.element();
+  std::string element = cat(debugger.memref(), " at ", join(std::span(at).first(at[2] > 0 ? 3 : 2), ", "));
   if (!trace.written)
     return text(cat("Nothing wrote ", element), color::kWarning);
   paragraph(cat(element, " = ", trace.result, ", by @", trace.kernel, " (", join(trace.invocation, ", "), ')',

@@ -67,7 +67,9 @@ void drawAdjustments(Ui &ui) {
 void drawHeader(Ui &ui) {
   constexpr std::string_view kChannels[] = {"RGBA", "RGB", "R", "G", "B", "A"};
   PreviewState &state = ui.preview;
-  float tools = px(68) + (4 * (ImGui::GetFrameHeight() + px(4)));
+  // The menus have the last three tools too, so they give way to the picture's name.
+  bool narrow = ImGui::GetWindowWidth() < px(270);
+  float tools = px(68) + ((narrow ? 1.0F : 4.0F) * (ImGui::GetFrameHeight() + px(4)));
   beginStrip();
   drawPictureTabs(ui, ImGui::GetWindowWidth() - tools - px(16));
   alignRight(tools);
@@ -77,6 +79,8 @@ void drawHeader(Ui &ui) {
     state.channels = static_cast<Channels>(*chosen);
   ImGui::SameLine();
   drawAdjustments(ui);
+  if (narrow)
+    return endStrip();
   ImGui::SameLine();
   actionIcon(ui, "Histogram", Icon::Histogram, state.histogram);
   ImGui::SameLine();

@@ -5,9 +5,11 @@
 #include "app/model/live/Worker.h"
 #include "compiler/core/Files.h"
 
+#include <csignal>
 #include <filesystem>
 #include <gtest/gtest.h>
 #include <latch>
+#include <sys/resource.h>
 
 namespace texel {
 namespace {
@@ -47,6 +49,40 @@ TEST_F(LiveFiles, KeepingEditsAgainstAChangedFileLeavesThemUnsaved) {
   EXPECT_EQ(document.checkDisk(), DiskChange::None);
 }
 
+TEST_F(LiveFiles, AFileThatTurnsToUtf16ReloadsAsText) {
+  std::string path = folder_ + "/k.mlir";
+  writeFile(path, "old");
+  Document document;
+  document.open(path, "old");
+  writeFile(path, std::string("\xFF\xFEn\0e\0w\0", 8));
+  EXPECT_EQ(document.checkDisk(), DiskChange::Reloaded);
+  EXPECT_EQ(document.text(), "new");
+}
+
+TEST_F(LiveFiles, ADiskThatFillsKeepsTheFileTheEditsAndTheLastSnapshot) {
+  std::string path = folder_ + "/k.mlir";
+  writeFile(path, "old");
+  Document document;
+  document.open(path, "old");
+  document.editor.insert("longer than there is room for ");
+  {
+    Recovery recovery(folder_ + "/recovery");
+    recovery.store({{path}, "earlier", true});
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    rlimit tiny = {8, usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tiny);
+    EXPECT_THROW(document.saveAs(path), Error);
+    EXPECT_THROW(recovery.store({{path}, document.text(), true}), Error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    EXPECT_FALSE(recovery.stored());
+  }
+  EXPECT_EQ(readFile(path), "old");
+  EXPECT_TRUE(document.modified());
+  EXPECT_EQ(Recovery::find(folder_ + "/recovery").at(0).snapshot.text, "earlier");
+}
+
 TEST_F(LiveFiles, SettingsComeBackAndDamagedOnesGiveTheDefaults) {
   std::string path = folder_ + "/new/studio.json";
   Settings settings{{{"columns", 0.25}}, {"/a \"b\".mlir"}, 1.5, 900, 700, Language::Msl, false};
@@ -72,6 +108,19 @@ TEST_F(LiveFiles, OnlyAStudioThatEndedLeavesRemains) {
   ASSERT_EQ(remains.size(), 1U);
   EXPECT_EQ(remains[0].snapshot, snapshot);
   EXPECT_TRUE(remains[0].wasRunning);
+}
+
+TEST_F(LiveFiles, RemainsOfALaterVersionAreKept) {
+  for (const char *name : {"/with text", "/without"}) {
+    makeFolders(folder_ + name);
+    writeFile(folder_ + name + "/lock", "");
+    writeFile(folder_ + name + "/origin", "2 saved /some/kernel.mlir");
+  }
+  writeFile(folder_ + "/with text/text.mlir", "work");
+  std::vector<Remains> remains = Recovery::find(folder_);
+  ASSERT_EQ(remains.size(), 1U);
+  EXPECT_EQ(remains[0].snapshot, (Snapshot{{}, "work", true}));
+  EXPECT_TRUE(std::filesystem::exists(folder_ + "/without/origin"));
 }
 
 TEST(Worker, CancelsTheRunningJobAndSkipsAllButTheNewest) {

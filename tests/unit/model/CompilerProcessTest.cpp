@@ -56,6 +56,11 @@ TEST_F(CompilerProcessTest, BadInputKeepsTheChild) {
   EXPECT_EQ(compiler.processId(), child);
 }
 
+TEST_F(CompilerProcessTest, ALoweredFileCannotRun) {
+  Variant lowered{{"lowered.mlir", "spirv.module Logical GLSL450 {}"}};
+  EXPECT_THAT([&] { prepare(compiler, lowered, {}); }, ThrowsMessage<Error>(HasSubstr("no interface")));
+}
+
 TEST_F(CompilerProcessTest, TimeIsCapped) {
   EXPECT_THAT([&] { runEndless(0.1); }, ThrowsMessage<CompilerStopped>(HasSubstr("took over 0.1 s")));
   EXPECT_TRUE(answers());
@@ -71,6 +76,15 @@ TEST_F(CompilerProcessTest, MemoryIsCapped) {
 TEST_F(CompilerProcessTest, AnotherThreadCancels) {
   EXPECT_THROW(runEndlessWith([&] { compiler.cancel(); }), Cancelled);
   EXPECT_TRUE(answers());
+}
+
+TEST_F(CompilerProcessTest, ACancelJustBeforeACallEndsIt) {
+  std::atomic<bool> unwanted = true;
+  CompilerProcess own(&unwanted);
+  own.cancel();
+  EXPECT_THROW(own.runReference(request, 0), Cancelled);
+  unwanted = false;
+  EXPECT_EQ(own.describe(kEndless, {}).signature.name, "endless");
 }
 
 TEST_F(CompilerProcessTest, ACrashIsALocatedDiagnostic) {

@@ -1,5 +1,6 @@
 // A Vulkan layer for tests. It answers one submit with VK_ERROR_DEVICE_LOST each time that a file appears in
 // the working folder: `lose-window` for a frame of the window, and `lose-compute` for anything else.
+// While a file `no-memory` is there, every allocation fails.
 #include <cstring>
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
@@ -11,6 +12,7 @@ PFN_vkGetInstanceProcAddr nextInstanceAddress = nullptr;
 PFN_vkGetDeviceProcAddr nextDeviceAddress = nullptr;
 PFN_vkCreateDevice nextCreateDevice = nullptr;
 PFN_vkQueueSubmit nextSubmit = nullptr;
+PFN_vkAllocateMemory nextAllocate = nullptr;
 
 /// This layer's link of the loader's chain, which is then advanced.
 template <class Info> auto *takeLink(const void *next, VkStructureType type) {
@@ -40,8 +42,10 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
       takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
           ->pfnNextGetDeviceProcAddr;
   VkResult result = nextCreateDevice(physical, info, allocator, device);
-  if (result == VK_SUCCESS)
+  if (result == VK_SUCCESS && nextSubmit == nullptr) {
     nextSubmit = reinterpret_cast<PFN_vkQueueSubmit>(nextDeviceAddress(*device, "vkQueueSubmit"));
+    nextAllocate = reinterpret_cast<PFN_vkAllocateMemory>(nextDeviceAddress(*device, "vkAllocateMemory"));
+  }
   return result;
 }
 
@@ -51,7 +55,15 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFe
                                                                : nextSubmit(queue, count, submits, fence);
 }
 
+VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *allocator,
+                  VkDeviceMemory *memory) {
+  return access("no-memory", F_OK) == 0 ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                        : nextAllocate(device, info, allocator, memory);
+}
+
 PFN_vkVoidFunction deviceAddress(VkDevice device, const char *name) {
+  if (std::strcmp(name, "vkAllocateMemory") == 0)
+    return reinterpret_cast<PFN_vkVoidFunction>(allocate);
   return std::strcmp(name, "vkQueueSubmit") == 0 ? reinterpret_cast<PFN_vkVoidFunction>(submit)
                                                  : nextDeviceAddress(device, name);
 }
