@@ -42,6 +42,7 @@ class Tuner {
 public:
   Tuner(const Workbench &bench, const Prepared &prepared, const TuneOptions &options)
       : bench_(bench), prepared_(prepared), options_(options), device_(bench.runner.device()),
+        resident_(options.resident),
         searchLimits_{[this] { return mustStop(); }, bench.limits.timeoutSeconds} {}
 
   TuneReport run() {

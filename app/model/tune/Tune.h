@@ -45,6 +45,8 @@ struct TuneOptions {
   std::optional<double> tolerance;
   /// Called on the searching thread with the share done, from 0 to 1, and the candidates so far.
   std::function<void(double done, const TuneReport &soFar)> progress;
+  /// See RunOptions.
+  std::map<uint32_t, Resource> resident;
 };
 
 /// Searches modes, workgroups, blocks, staging, gathers, hoisting and constant sizes; what the variant's
