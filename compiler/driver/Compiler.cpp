@@ -66,14 +66,12 @@ Lowering loweringOf(const KernelJob &job, const CompileRequest &request, const S
   choices.formats = job.formats;
   choices.specialize.clear();
   for (auto [position, sources] : llvm::enumerate(job.sources)) {
-    std::string own = cat(FunctionOpInterface(job.function).getName(), ".arg", position);
+    std::string own = positionKey(position);
     ArgumentFacts &facts = lowering.facts.emplace_back();
     for (std::optional<uint32_t> source : sources) {
       if (!source)
         continue;
-      auto names = [&](StringRef key) {
-        return namesArgument(key, entry.name, entry.arguments[*source].name, *source);
-      };
+      auto names = [&](StringRef key) { return namesArgument(key, entry, *source); };
       bool fixed = sources.size() == 1 && llvm::any_of(request.choices.specialize, names);
       if (fixed)
         choices.specialize.insert(own);
@@ -96,9 +94,8 @@ Lowering loweringOf(const KernelJob &job, const CompileRequest &request, const S
 
 void recordSpecialized(const CompileRequest &request, Program &program) {
   for (auto [position, argument] : llvm::enumerate(program.signature.arguments)) {
-    if (llvm::none_of(request.choices.specialize, [&](StringRef key) {
-          return namesArgument(key, program.signature.name, argument.name, position);
-        }))
+    if (llvm::none_of(request.choices.specialize,
+                      [&](StringRef key) { return namesArgument(key, program.signature, position); }))
       continue;
     ArgumentFacts facts = position < request.facts.size() ? request.facts[position] : ArgumentFacts{};
     Shape shape = facts.shape.value_or(argument.shape);

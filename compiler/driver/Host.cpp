@@ -1,5 +1,6 @@
 #include "compiler/driver/Host.h"
 
+#include "compiler/driver/HostRewrites.h"
 #include "compiler/driver/HostScalars.h"
 #include "compiler/driver/Outline.h"
 #include "compiler/frontend/Calls.h"
@@ -7,6 +8,7 @@
 #include "compiler/frontend/Parse.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/source/Inline.h"
 
 namespace texel {
 namespace {
@@ -28,6 +30,8 @@ private:
   /// Replaces what must run on the device by calls, and works out the grids that launches give.
   void prepare(Block &block) {
     for (Operation *next = &block.front(); next != block.getTerminator();) {
+      if (llvm::none_of(next->getOperands(), [&](Value value) { return deviceValues_.contains(value); }))
+        next = rewriteForHost(next);
       Operation *op = groupWithUsers(next, deviceValues_);
       bool grouped = op != next;
       next = op->getNextNode();
@@ -182,7 +186,7 @@ private:
         return op->emitError("this passes one memref twice to a kernel that writes it; write to an "
                              "intermediate, or pass it once");
       if (isImage(value.getType()))
-        job.formats[cat("arg", position)] = formats_.lookup(source);
+        job.formats[positionKey(position)] = formats_.lookup(source);
     }
     if (launch) {
       auto size = getConstantIntValues(getAsOpFoldResult(
@@ -215,6 +219,26 @@ private:
   DenseMap<Operation *, SmallVector<Value, 3>> grids_;
 };
 
+/// In a whole-image loop, a function that only loads and stores is a helper of that loop.
+bool isLaunch(func::CallOp call, func::FuncOp callee) {
+  if (!isKernelFunction(callee))
+    return false;
+  for (Operation *outer = call->getParentOp(); outer; outer = outer->getParentOp())
+    if (isWholeImageLoop(outer))
+      return reachesOperation(callee, [](Operation *op) {
+        return isa<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
+      });
+  return true;
+}
+
+LogicalResult checkLaunches(func::FuncOp entry) {
+  for (Operation *op : collect<Operation *>(entry))
+    if (isa<func::CallOp, gpu::LaunchFuncOp>(op) && op->getParentOfType<scf::ParallelOp>())
+      return op->emitError("a parallel loop runs on the device, and only host code can launch a kernel; "
+                           "call it from an scf.for");
+  return success();
+}
+
 } // namespace
 
 LogicalResult lowerHost(func::FuncOp entry, const DenseMap<Value, std::string> &names, Program &program,
@@ -225,8 +249,9 @@ LogicalResult lowerHost(func::FuncOp entry, const DenseMap<Value, std::string> &
       entry.setArgAttr(position, attr::kImage,
                        ImageAttr::get(entry.getContext(), ImageMode::Auto, argument.format, std::nullopt,
                                       argument.imageKind, std::nullopt));
-  if (failed(inlineCalls(entry, [](func::FuncOp callee) { return !isKernelFunction(callee); })) ||
-      failed(lowerToParallelLoops(entry)))
+  if (failed(inlineCalls(entry,
+                         [](func::CallOp call, func::FuncOp callee) { return !isLaunch(call, callee); })) ||
+      failed(lowerToParallelLoops(entry)) || failed(checkLaunches(entry)))
     return failure();
   return HostTranslator(entry, names, program, jobs).run();
 }

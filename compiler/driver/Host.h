@@ -9,7 +9,7 @@ namespace texel {
 /// A kernel to compile, for the memrefs that its launches pass it.
 struct KernelJob {
   FunctionOpInterface function;
-  /// By `argN`.
+  /// By `positionKey`.
   std::map<std::string, Format> formats;
   bool gridGiven = false;
   /// A `gpu.launch_func`'s constant block size.

@@ -14,15 +14,15 @@ using enum HostOpcode;
 // clang-format off
 const llvm::StringMap<HostOpcode> kOpcodes = {
     {"addi", Add}, {"subi", Sub}, {"muli", Mul}, {"divsi", DivS}, {"divui", DivU}, {"remsi", RemS}, {"remui", RemU},
-    {"ceildivsi", CeilDivS}, {"ceildivui", CeilDivS}, {"floordivsi", FloorDivS}, {"minsi", MinS}, {"maxsi", MaxS},
+    {"ceildivsi", CeilDivS}, {"floordivsi", FloorDivS}, {"minsi", MinS}, {"maxsi", MaxS},
     {"minui", MinU}, {"maxui", MaxU}, {"andi", And}, {"ori", Or}, {"xori", Xor}, {"shli", Shl}, {"shrsi", ShrS},
     {"shrui", ShrU}, {"addf", AddF}, {"subf", SubF}, {"mulf", MulF}, {"divf", DivF}, {"minnumf", MinF},
-    {"maxnumf", MaxF}, {"minimumf", MinF}, {"maximumf", MaxF}, {"negf", NegF}, {"select", Select},
+    {"maxnumf", MaxF}, {"negf", NegF}, {"select", Select},
     {"extsi", ConvertS}, {"extui", ConvertU}, {"trunci", ConvertU}, {"extf", ConvertS}, {"truncf", ConvertS},
     {"sitofp", ConvertS}, {"uitofp", ConvertU}, {"fptosi", ConvertS}, {"fptoui", ConvertU},
     {"index_cast", ConvertS}, {"index_castui", ConvertU},
     {"add", Add}, {"sub", Sub}, {"mul", Mul}, {"divs", DivS}, {"divu", DivU}, {"rems", RemS}, {"remu", RemU},
-    {"ceildivs", CeilDivS}, {"ceildivu", CeilDivS}, {"floordivs", FloorDivS}, {"mins", MinS}, {"maxs", MaxS},
+    {"ceildivs", CeilDivS}, {"floordivs", FloorDivS}, {"mins", MinS}, {"maxs", MaxS},
     {"minu", MinU}, {"maxu", MaxU}, {"and", And}, {"or", Or}, {"xor", Xor}, {"shl", Shl}, {"shrs", ShrS},
     {"shru", ShrU}, {"casts", ConvertS}, {"castu", ConvertU},
     {"powf", PowF}, {"absf", AbsF}, {"floor", Floor}, {"ceil", Ceil}, {"sqrt", Sqrt}, {"exp", Exp}, {"exp2", Exp2},
@@ -48,6 +48,11 @@ StringRef predicateOf(Operation *op) {
 
 std::optional<ScalarStep> scalarStepOf(Operation *op) {
   if (op->getNumResults() != 1)
+    return std::nullopt;
+  // The host rounds to the nearest value alone.
+  constexpr auto kNearest = arith::RoundingMode::to_nearest_even;
+  if (auto narrow = dyn_cast<arith::TruncFOp>(op);
+      narrow && narrow.getRoundingmode().value_or(kNearest) != kNearest)
     return std::nullopt;
   ScalarStep step{{}, op->getOperands()};
   step.op.type = elementTypeOf(op->getResult(0).getType()).value_or(ElementType{});

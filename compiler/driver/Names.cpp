@@ -12,7 +12,7 @@ void checkName(StringRef flag, const std::string &key, std::optional<ArgumentKin
     for (auto [position, argument] : llvm::enumerate(signature.arguments)) {
       if (kind && argument.kind != *kind)
         continue;
-      if (namesArgument(key, signature.name, argument.name, position))
+      if (namesArgument(key, signature, position))
         return;
       offered.insert(&signature == signatures.data() ? argument.name
                                                      : cat(signature.name, ".", argument.name));

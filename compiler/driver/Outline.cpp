@@ -15,9 +15,17 @@ bool accessesInSequence(Operation *root) {
       ->walk<WalkOrder::PreOrder>([](Operation *op) {
         if (isa<scf::ParallelOp>(op))
           return WalkResult::skip();
-        bool accesses =
-            isa<memref::StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp, cf::AssertOp>(op);
+        bool accesses = isAtomic(op) || isa<memref::StoreOp, cf::AssertOp>(op);
         return accesses ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Whether it holds a launch, which one invocation could not run. Helpers are inlined by now.
+bool launches(Operation *root) {
+  return root
+      ->walk([](Operation *op) {
+        return isa<func::CallOp, gpu::LaunchFuncOp>(op) ? WalkResult::interrupt() : WalkResult::advance();
       })
       .wasInterrupted();
 }
@@ -39,6 +47,8 @@ SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer) {
 /// Replaces the nest's counters by ids, leaving its body in `holder`; returns the grid.
 SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp holder) {
   SmallVector<scf::ParallelOp> nest = perfectNest(outer);
+  // The grid is computed from the inner loops' bounds, which now stand just before the nest.
+  holder->moveBefore(outer);
   Emitter host(holder);
   Emitter device(holder.getRegion().front().getTerminator());
   Value one = host.integer(host.getIndexType(), 1);
@@ -124,7 +134,7 @@ Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
   Block *block = op->getBlock();
   Operation *last = op;
   for (Operation *member = op; member != last->getNextNode(); member = member->getNextNode()) {
-    if (member == block->getTerminator() || isa<func::CallOp, gpu::LaunchFuncOp, memref::AllocOp>(member))
+    if (member == block->getTerminator() || isa<memref::AllocOp>(member) || launches(member))
       return op;
     for (Operation *user : member->getUsers())
       if (Operation *top = block->findAncestorOpInBlock(*user); last->isBeforeInBlock(top))
@@ -141,7 +151,7 @@ Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
 }
 
 bool needsOutlining(Operation *op) {
-  return op->getNumResults() == 0 && (isa<scf::ParallelOp>(op) || accessesInSequence(op));
+  return op->getNumResults() == 0 && (isa<scf::ParallelOp>(op) || (accessesInSequence(op) && !launches(op)));
 }
 
 Outlined outline(Operation *op, DeviceValues &deviceValues, const std::string &name,

@@ -65,7 +65,7 @@ private:
 
   void record(OpOperand &use, Operation *top) {
     Operation *op = use.getOwner();
-    bool atomic = isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+    bool atomic = isAtomic(op);
     bool reads = atomic || hasEffect<MemoryEffects::Read>(op, use.get());
     bool writes = hasEffect<MemoryEffects::Write>(op, use.get());
     access_.atomic |= atomic;
@@ -120,10 +120,26 @@ bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> 
   });
 }
 
+func::FuncOp kernelOf(BlockArgument argument) {
+  return cast<func::FuncOp>(argument.getOwner()->getParentOp());
+}
+
+bool isAtomic(Operation *op) { return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op); }
+
 bool makesView(Operation *op) { return isa_and_present<ViewLikeOpInterface, memref::TransposeOp>(op); }
 
 Value rootOf(Value memref) {
   while (makesView(memref.getDefiningOp()))
+    memref = memref.getDefiningOp()->getOperand(0);
+  return memref;
+}
+
+bool keepsIndices(Operation *op) {
+  return isa_and_present<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(op);
+}
+
+Value withoutCasts(Value memref) {
+  while (keepsIndices(memref.getDefiningOp()))
     memref = memref.getDefiningOp()->getOperand(0);
   return memref;
 }

@@ -14,11 +14,22 @@ SmallVector<FunctionOpInterface> reachableFunctions(FunctionOpInterface root);
 /// Whether any operation that `root` can reach passes the test.
 bool reachesOperation(FunctionOpInterface root, function_ref<bool(Operation *)> test);
 
+/// The function whose argument this is.
+func::FuncOp kernelOf(BlockArgument argument);
+
+bool isAtomic(Operation *op);
+
 /// Whether `op`, which may be null, gives a view of its first operand.
 bool makesView(Operation *op);
 
 /// What a chain of views starts from.
 Value rootOf(Value memref);
+
+/// Whether `op`, which may be null, gives a view of all of its first operand, by the same indices.
+bool keepsIndices(Operation *op);
+
+/// What a chain of such views starts from.
+Value withoutCasts(Value memref);
 
 /// How a memref argument is used, through views, control flow and calls.
 struct Access {

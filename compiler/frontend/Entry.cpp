@@ -25,6 +25,14 @@ std::string namesOf(ArrayRef<FunctionOpInterface> functions) {
               ", ");
 }
 
+bool namesOneOf(StringRef key, StringRef function, ArrayRef<std::string> arguments, unsigned position) {
+  auto matches = [&](StringRef name) {
+    return name == arguments[position] || name == positionKey(position) ||
+           (name == cat("arg", position) && !llvm::is_contained(arguments, name));
+  };
+  return matches(key) || (key.consume_front(function) && key.consume_front(".") && matches(key));
+}
+
 } // namespace
 
 bool isWholeImageLoop(Operation *op) {
@@ -44,8 +52,7 @@ bool isKernelFunction(FunctionOpInterface function) {
   if (isHostFunction(function))
     return false;
   auto touchesDevice = [](Operation *op) {
-    bool accesses = isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-                        SampleOp, GatherOp, FetchOp>(op);
+    bool accesses = isAtomic(op) || isa<memref::LoadOp, memref::StoreOp, SampleOp, GatherOp, FetchOp>(op);
     return accesses || isDeviceOperation(op) ? WalkResult::interrupt() : WalkResult::advance();
   };
   return function->walk(touchesDevice).wasInterrupted();
@@ -91,9 +98,25 @@ FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name) {
                                         << "); pick one with --kernel NAME, or mark helpers 'private'";
 }
 
-bool namesArgument(StringRef key, StringRef function, StringRef argument, unsigned position) {
-  auto matches = [&](StringRef name) { return name == argument || name == cat("arg", position); };
-  return matches(key) || (key.consume_front(function) && key.consume_front(".") && matches(key));
+std::string argumentName(FunctionOpInterface function, unsigned position) {
+  auto typed = function.getArgAttrOfType<StringAttr>(position, "texel.name");
+  return typed ? typed.str() : cat("arg", position);
 }
+
+bool namesArgument(StringRef key, const Signature &signature, unsigned position) {
+  return namesOneOf(
+      key, signature.name,
+      llvm::map_to_vector(signature.arguments, [](const Argument &argument) { return argument.name; }),
+      position);
+}
+
+bool namesArgument(StringRef key, FunctionOpInterface function, unsigned position) {
+  SmallVector<std::string> names;
+  for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i)
+    names.push_back(argumentName(function, i));
+  return namesOneOf(key, function.getName(), names, position);
+}
+
+std::string positionKey(unsigned position) { return cat("#", position); }
 
 } // namespace texel

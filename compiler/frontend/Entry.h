@@ -31,7 +31,15 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function,
 /// Describes a memref as an argument or a host allocation: kind, element, shape and format.
 FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format = {});
 
-/// Whether `key`, a NAME of the choices, means this argument of this function.
-bool namesArgument(StringRef key, StringRef function, StringRef argument, unsigned position);
+/// The name typed for an argument, or else `argN`.
+std::string argumentName(FunctionOpInterface function, unsigned position);
+
+/// Whether `key`, a NAME of the choices, means this argument. `argN` means a position only where no argument
+/// has that name.
+bool namesArgument(StringRef key, const Signature &signature, unsigned position);
+bool namesArgument(StringRef key, FunctionOpInterface function, unsigned position);
+
+/// A key that means this position, whatever the arguments are called.
+std::string positionKey(unsigned position);
 
 } // namespace texel

@@ -27,16 +27,30 @@ LogicalResult checkImageShape(Location location, const Argument &image) {
   return success();
 }
 
+/// Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
+bool isRowMajor(MemRefType type) {
+  auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout());
+  if (!strided)
+    return type.getLayout().isIdentity();
+  int64_t stride = 1;
+  bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
+  for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
+    fits &= ShapedType::isDynamic(given) || given == stride;
+    stride =
+        ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
+  }
+  return fits;
+}
+
 FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned position,
                                      const std::map<std::string, Format> &formats) {
   BlockArgument value = function.getArgument(position);
-  auto typed = function.getArgAttrOfType<StringAttr>(position, "texel.name");
-  std::string name = typed ? typed.str() : cat("arg", position);
+  std::string name = argumentName(function, position);
   Argument argument;
   if (auto type = dyn_cast<MemRefType>(value.getType())) {
     std::optional<Format> format;
     for (const auto &[key, chosen] : formats)
-      if (namesArgument(key, function.getName(), name, position))
+      if (namesArgument(key, function, position))
         format = chosen;
     FailureOr<Argument> described = describeMemref(value.getLoc(), type, format);
     if (failed(described))
@@ -96,22 +110,9 @@ FailureOr<Argument> describeMemref(Location location, MemRefType type, std::opti
   if (llvm::is_contained({Space::Workgroup, Space::Private, Space::Function}, spaceOf(type)))
     return emitError(location,
                      "the host cannot pass workgroup or private memory; allocate it inside the kernel");
-  if (!isa<StridedLayoutAttr>(type.getLayout()) && !type.getLayout().isIdentity())
+  if (!isRowMajor(type))
     return emitError(location,
                      "an argument is row-major; leave its layout out, and take a view inside the kernel");
-  if (auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout())) {
-    // Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
-    int64_t stride = 1;
-    bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
-    for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
-      fits &= ShapedType::isDynamic(given) || given == stride;
-      stride =
-          ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
-    }
-    if (!fits)
-      return emitError(location,
-                       "an argument is row-major; leave its layout out, and take a view inside the kernel");
-  }
   if (argument.kind == ArgumentKind::Buffer) {
     if (format)
       return emitError(location, "--format names this buffer, but only images have formats");

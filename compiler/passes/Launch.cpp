@@ -1,5 +1,7 @@
 #include "compiler/passes/Launch.h"
 
+#include "compiler/frontend/Calls.h"
+
 namespace texel {
 namespace {
 
@@ -88,8 +90,7 @@ BlockArgument appendArgument(func::FuncOp kernel, Type type, ArrayRef<NamedAttri
 }
 
 bool hasAttribute(BlockArgument argument, StringRef name) {
-  return argument &&
-         cast<func::FuncOp>(argument.getOwner()->getParentOp()).getArgAttr(argument.getArgNumber(), name);
+  return argument && kernelOf(argument).getArgAttr(argument.getArgNumber(), name);
 }
 
 bool isConstantMemory(Value memref) {
@@ -97,8 +98,7 @@ bool isConstantMemory(Value memref) {
   if (!argument)
     return memref.getDefiningOp<memref::GetGlobalOp>() != nullptr;
   return !hasAttribute(argument, attr::kVolatile) && llvm::none_of(memref.getUsers(), [&](Operation *user) {
-    return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) ||
-           hasEffect<MemoryEffects::Write>(user, memref);
+    return isAtomic(user) || hasEffect<MemoryEffects::Write>(user, memref);
   });
 }
 

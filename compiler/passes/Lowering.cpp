@@ -1,16 +1,11 @@
 #include "compiler/passes/Lowering.h"
 
+#include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/passes/Emitter.h"
 
 namespace texel {
-namespace {
-
-func::FuncOp kernelOf(BlockArgument argument) {
-  return cast<func::FuncOp>(argument.getOwner()->getParentOp());
-}
-
-} // namespace
 
 void Lowering::note(NoteTopic topic, Location location, const std::string &message) {
   Note note{topic, locate(location), message};
@@ -39,8 +34,7 @@ std::optional<Shape> Lowering::knownShape(BlockArgument argument) const {
 }
 
 std::string argumentName(BlockArgument argument) {
-  auto name = kernelOf(argument).getArgAttrOfType<StringAttr>(argument.getArgNumber(), attr::kName);
-  return name ? name.str() : cat("arg", argument.getArgNumber());
+  return argumentName(kernelOf(argument), argument.getArgNumber());
 }
 
 ImageAttr imageOf(BlockArgument argument) {

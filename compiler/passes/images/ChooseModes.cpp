@@ -5,10 +5,10 @@
 //
 //   %src {texel.image = #texel.image<format = r8>}   ->   %src {texel.image = #texel.image<mode = fetch,
 //   format = r8>}
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/images/Images.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
-#include "compiler/passes/types/Atomics.h"
 
 namespace texel {
 namespace {
@@ -69,10 +69,9 @@ public:
     if (decision_.mode == ImageMode::Buffer || !target_.featuresOf(bound).sampled)
       bound = format_.decoded;
     ImageAttr old = imageOf(image_);
-    cast<func::FuncOp>(image_.getOwner()->getParentOp())
-        .setArgAttr(
-            image_.getArgNumber(), attr::kImage,
-            ImageAttr::get(old.getContext(), decision_.mode, bound, old.getEdge(), kind_, old.getFilter()));
+    kernelOf(image_).setArgAttr(
+        image_.getArgNumber(), attr::kImage,
+        ImageAttr::get(old.getContext(), decision_.mode, bound, old.getEdge(), kind_, old.getFilter()));
     ++taken_[decision_.mode];
     lowering_.note(NoteTopic::Mode, image_.getLoc(),
                    cat(name_, " is in ", decision_.mode, " mode: ", decision_.reason));

@@ -1,22 +1,17 @@
 #include "compiler/passes/images/Images.h"
 
+#include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 
 namespace texel {
 
 BlockArgument imageBehind(Value view) {
-  while (auto step = view.getDefiningOp<ViewLikeOpInterface>())
-    view = step.getViewSource();
-  auto argument = dyn_cast<BlockArgument>(view);
+  auto argument = dyn_cast<BlockArgument>(rootOf(view));
   return argument && isa<func::FuncOp>(argument.getOwner()->getParentOp()) && imageOf(argument) ? argument
                                                                                                 : nullptr;
 }
 
-bool viewsWhole(Value view) {
-  while (isa_and_present<memref::CastOp, memref::MemorySpaceCastOp>(view.getDefiningOp()))
-    view = view.getDefiningOp()->getOperand(0);
-  return isa<BlockArgument>(view);
-}
+bool viewsWhole(Value view) { return isa<BlockArgument>(withoutCasts(view)); }
 
 const FormatInfo &formatOf(BlockArgument image) { return infoOf(*imageOf(image).getFormat()); }
 
@@ -48,8 +43,7 @@ bool usesLevels(Operation *op) {
 }
 
 bool isNamed(StringRef key, BlockArgument argument) {
-  return namesArgument(key, cast<func::FuncOp>(argument.getOwner()->getParentOp()).getName(),
-                       argumentName(argument), argument.getArgNumber());
+  return namesArgument(key, kernelOf(argument), argument.getArgNumber());
 }
 
 Term ImageInstruction::create(Formula &emit, Type result) const {

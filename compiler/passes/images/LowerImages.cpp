@@ -6,6 +6,8 @@
 //   %c = texel.load %src[%y, %x] : rgba8, buffer   ->   %w = memref.load %src[%y * width + %x] :
 //   memref<?xi32>
 //                                                       %c = texel.instruction glsl UnpackUnorm4x8(%w)
+#include "compiler/frontend/Calls.h"
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/images/Images.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/images/Texels.h"
@@ -138,11 +140,10 @@ private:
     ImageInstruction instruction{opcode, image_, {coordinate(indices)}};
     if (multisampled_)
       instruction.operands[Operand::Sample] = {indices[0]};
-    auto kernel = cast<func::FuncOp>(image_.getOwner()->getParentOp());
-    bool isVolatile = static_cast<bool>(kernel.getArgAttr(image_.getArgNumber(), attr::kVolatile));
+    bool isVolatile = hasAttribute(image_, attr::kVolatile);
     // Without the memory model, decorations on the variable say the same.
     if (opcode == spv::Op::OpImageFetch || !lowering_.target.has(Capability::VulkanMemoryModel) ||
-        !(isVolatile || kernel.getArgAttr(image_.getArgNumber(), attr::kCoherent)))
+        !(isVolatile || hasAttribute(image_, attr::kCoherent)))
       return instruction;
     instruction.operands[opcode == spv::Op::OpImageWrite ? Operand::MakeTexelAvailable
                                                          : Operand::MakeTexelVisible] = {
@@ -179,9 +180,7 @@ public:
 
   void store(Formula &emit, StoreOp op) {
     Term texel = encodeTexel(toChannels(emit(op.getValue()), format_), format_, rounding_);
-    memref::StoreOp stored = emit.store(texel, image_, positionOf(emit, emit.termsOf(op.getIndices()), {}));
-    if (Attribute owned = op->getAttr(attr::kOwnsWord))
-      stored->setAttr(attr::kOwnsWord, owned);
+    emit.store(texel, image_, positionOf(emit, emit.termsOf(op.getIndices()), {}));
     op.erase();
   }
 

@@ -47,9 +47,8 @@ MemRefType flatten(Value memref, Space space) {
 FailureOr<Space> chooseBufferSpace(func::FuncOp kernel, BlockArgument buffer, Lowering &lowering) {
   auto type = cast<MemRefType>(buffer.getType());
   std::string name = argumentName(buffer);
-  bool asked = llvm::any_of(lowering.choices.uniform, [&](StringRef key) {
-    return namesArgument(key, kernel.getName(), name, buffer.getArgNumber());
-  });
+  bool asked = llvm::any_of(lowering.choices.uniform,
+                            [&](StringRef key) { return namesArgument(key, kernel, buffer.getArgNumber()); });
   if (asked && imageOf(buffer))
     return emitError(buffer.getLoc())
            << "--uniform names the image '" << name << "', but only a buffer can be uniform";

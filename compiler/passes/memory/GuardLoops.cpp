@@ -16,6 +16,16 @@ namespace {
 /// Kernels known to stay under this many iterations need no guards.
 constexpr uint64_t kHarmlessIterations = 60'000;
 
+/// The most iterations, for each lane, of the loop that a later pass makes of an operation.
+uint64_t hiddenIterations(Operation *op) {
+  // A power takes one for each bit; a remainder crosses the range of exponents 11 or 8 at a time.
+  if (isa<math::IPowIOp, math::FPowIOp>(op))
+    return 65;
+  if (isa<arith::RemFOp>(op))
+    return getElementTypeOrSelf(op->getResult(0)).isF64() ? 187 : 33;
+  return 0;
+}
+
 uint64_t iterationsIn(Region &region) {
   uint64_t total = 0;
   for (Operation &op : region.getOps()) {
@@ -27,11 +37,8 @@ uint64_t iterationsIn(Region &region) {
       inner = (inner + 1) *
               (std::min(loop ? tripCount(loop).value_or(UINT32_MAX) : UINT32_MAX, kHarmlessIterations) + 1);
     }
-    // An emulated division of wide integers is a loop over their bits.
-    bool divides = isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
-                       arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
-    if (divides && getElementTypeOrSelf(op.getResult(0)).getIntOrFloatBitWidth() > 32)
-      inner = 65 * lanesOf(op.getResult(0).getType());
+    if (uint64_t hidden = hiddenIterations(&op))
+      inner = hidden * lanesOf(op.getResult(0).getType());
     total = std::min(total + inner, kHarmlessIterations + 1);
   }
   return total;

@@ -103,7 +103,7 @@ LogicalResult chooseBlock(func::FuncOp kernel, Launch &launch, Lowering &lowerin
     return emitError(obstacle->location)
            << "--coarsen " << toString(*asked) << " is refused: " << obstacle->reason << "; drop the flag";
   }
-  if (points > kMaxBlockPoints || points * sizeOf(kernel) > kBlockBudget)
+  if (points > kMaxBlockPoints || (points > 1 && points * sizeOf(kernel) > kBlockBudget))
     return kernel.emitError() << "--coarsen " << toString(*asked) << " is refused: a block may have "
                               << kMaxBlockPoints << " points and " << kBlockBudget
                               << " operations; ask for a smaller one";

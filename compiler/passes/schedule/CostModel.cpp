@@ -1,5 +1,6 @@
 #include "compiler/passes/schedule/CostModel.h"
 
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 
@@ -19,9 +20,7 @@ void count(Region &region, uint64_t times, Work &work) {
     uint64_t trips = 1;
     if (auto loop = dyn_cast<scf::ForOp>(op))
       trips = tripCount(loop).value_or(kMaxUnrolledTrips + 1);
-    work.irregular |=
-        trips > kMaxUnrolledTrips ||
-        isa<scf::WhileOp, memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+    work.irregular |= trips > kMaxUnrolledTrips || isa<scf::WhileOp, memref::AllocaOp>(op) || isAtomic(&op);
     work.operations += times;
     if (isa<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op, math::PowFOp, math::SinOp, math::CosOp>(op))
       work.transcendentals += times;
@@ -66,7 +65,7 @@ bool followsX(Value index, unsigned depth = 0) {
 /// Whether neighbouring invocations access neighbouring texels of a row, and nothing else.
 bool isAccessedByRows(Value image) {
   return llvm::all_of(image.getUsers(), [](Operation *user) {
-    if (isa<memref::MemorySpaceCastOp, memref::CastOp>(user))
+    if (keepsIndices(user))
       return isAccessedByRows(user->getResult(0));
     return isa<memref::DimOp>(user) ||
            (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
@@ -110,8 +109,7 @@ uint32_t bufferedBytes(BlockArgument memref) {
 ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
   // Texels of 32-bit channels need no decoding. Passes of a pipeline would have to copy between modes.
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
-  bool suitsBuffer = format.bits[0] == 32 && !format.depth &&
-                     !image.getOwner()->getParentOp()->hasAttr(attr::kInPipeline) &&
+  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !kernelOf(image)->hasAttr(attr::kInPipeline) &&
                      isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
   return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
 }
@@ -145,12 +143,12 @@ bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering) {
          (choices.opt == OptLevel::Speed && (tunesForGpu(lowering) || !choices.specialize.empty()));
 }
 
-bool wantsHoisting(func::FuncOp, const Lowering &lowering) {
+bool wantsHoisting(const Lowering &lowering) {
   return decide(lowering.choices.hoist, tunesForGpu(lowering) || lowering.choices.gather == Switch::On);
 }
 
-bool wantsStaging(func::FuncOp, const Lowering &lowering) { return decide(lowering.choices.stage, false); }
+bool wantsStaging(const Lowering &lowering) { return decide(lowering.choices.stage, false); }
 
-bool wantsGathers(func::FuncOp, const Lowering &lowering) { return decide(lowering.choices.gather, false); }
+bool wantsGathers(const Lowering &lowering) { return decide(lowering.choices.gather, false); }
 
 } // namespace texel

@@ -20,9 +20,9 @@ Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering);
 /// Whether to unroll constant loops. Drivers do it too, so it pays only where it lets points share loads.
 bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering);
 
-bool wantsHoisting(func::FuncOp kernel, const Lowering &lowering);
-bool wantsStaging(func::FuncOp kernel, const Lowering &lowering);
-bool wantsGathers(func::FuncOp kernel, const Lowering &lowering);
+bool wantsHoisting(const Lowering &lowering);
+bool wantsStaging(const Lowering &lowering);
+bool wantsGathers(const Lowering &lowering);
 
 /// The most operations that unrolling may make of one point, and coarsening of one block.
 constexpr uint64_t kUnrollBudget = 6000;

@@ -65,7 +65,7 @@ void gatherQuad(Neighbourhood &group, Step corner) {
 } // namespace
 
 LogicalResult gatherFetches(func::FuncOp kernel, Lowering &lowering) {
-  if (!wantsGathers(kernel, lowering))
+  if (!wantsGathers(lowering))
     return success();
   for (Block *block : collect<Block *>(kernel)) {
     std::vector<Neighbourhood> groups;

@@ -126,7 +126,7 @@ private:
 } // namespace
 
 LogicalResult hoistGuards(func::FuncOp kernel, Lowering &lowering) {
-  if (!wantsHoisting(kernel, lowering) || sizeOf(kernel) > kMaxCopiedOperations)
+  if (!wantsHoisting(lowering) || sizeOf(kernel) > kMaxCopiedOperations)
     return success();
   for (scf::IfOp guard : llvm::to_vector(kernel.getOps<scf::IfOp>())) {
     if (!guard->hasAttr(attr::kInGrid))

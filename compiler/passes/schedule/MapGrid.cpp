@@ -7,6 +7,7 @@
 //
 //   body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 <
 //   grid }
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
 
@@ -73,7 +74,7 @@ private:
   }
 
   static bool writesArgument(Operation *op) {
-    if (!isa<StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+    if (!isa<StoreOp>(op) && !isAtomic(op))
       return false;
     BlockArgument memref = asArgument(op->getOperand(isa<memref::GenericAtomicRMWOp>(op) ? 0 : 1));
     return memref && !hasAttribute(memref, attr::kRole);

@@ -47,6 +47,9 @@ std::optional<Window> windowOf(BlockArgument input, const Launch &launch,
   bool overlaps = false;
   for (unsigned axis = 0; axis < 2; ++axis) {
     int64_t span = window.reach[axis].high - window.reach[axis].low + 1;
+    // The loops around the loads never run.
+    if (span <= 0)
+      return std::nullopt;
     overlaps |= span > launch.block[axis];
     window.size[axis] = (int64_t{launch.size()[axis] - 1} * launch.block[axis]) + span;
   }
@@ -103,11 +106,11 @@ void stage(Emitter &emit, const Window &window, const Launch &launch, const std:
 } // namespace
 
 LogicalResult stageWindows(func::FuncOp kernel, Lowering &lowering) {
+  if (!wantsStaging(lowering))
+    return success();
   Launch launch = Launch::of(kernel);
   auto guards = kernel.getOps<scf::IfOp>();
   auto guard = llvm::find_if(guards, [](scf::IfOp branch) { return branch->hasAttr(attr::kInGrid); });
-  if (!wantsStaging(kernel, lowering))
-    return success();
   bool staged = false;
   // With --unchecked a tile, which hangs over the image's edge, would read out of range.
   if (guard != guards.end() && launch.size()[2] == 1 && !lowering.choices.unchecked) {

@@ -5,6 +5,7 @@
 //   %w = memref.subview %a[1] [2] [1]           %j = arith.addi %i, 1
 //   %v = memref.load %w[%i]              =>     %t = texel.load %a[%j] edge "zero"
 //                                               %v = arith.select (%i <u 2), %t, 0
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
 
@@ -12,21 +13,6 @@ namespace texel {
 namespace {
 
 MemRefType typeOfView(Value view) { return cast<MemRefType>(view.getType()); }
-
-bool keepsIndices(Operation *op) {
-  return isa_and_present<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(op);
-}
-
-bool isView(Operation *op) {
-  return keepsIndices(op) || isa_and_present<memref::SubViewOp, memref::TransposeOp, memref::CollapseShapeOp,
-                                             memref::ExpandShapeOp>(op);
-}
-
-Value withoutCasts(Value view) {
-  while (keepsIndices(view.getDefiningOp()))
-    view = view.getDefiningOp()->getOperand(0);
-  return view;
-}
 
 Value indexValue(Emitter &emit, OpFoldResult mixed) {
   auto value = dyn_cast<Value>(mixed);
@@ -36,7 +22,7 @@ Value indexValue(Emitter &emit, OpFoldResult mixed) {
 Value sizeAlong(Emitter &emit, Value view, unsigned dimension) {
   view = withoutCasts(view);
   Operation *op = view.getDefiningOp();
-  if (!typeOfView(view).isDynamicDim(dimension) || !isView(op))
+  if (!typeOfView(view).isDynamicDim(dimension) || !makesView(op))
     return emit.cast(extentOf(emit, emit.getLoc(), view, dimension), emit.getIndexType());
   if (auto transpose = dyn_cast<memref::TransposeOp>(op))
     return sizeAlong(emit, transpose.getIn(), transpose.getPermutation().getDimPosition(dimension));
@@ -156,7 +142,7 @@ private:
       element.edge = followsEdges ? edgeOf(typeOfView(element.memref)) : Edge::Zero;
       element.memref = withoutCasts(element.memref);
       Operation *op = element.memref.getDefiningOp();
-      if (!isView(op))
+      if (!makesView(op))
         return element;
       applyRule(emit, element);
       element.indices = parentIndices(emit, op, element.indices);
@@ -230,7 +216,7 @@ LogicalResult foldViews(func::FuncOp kernel, Lowering &lowering) {
     if (auto poison = dyn_cast<ub::PoisonOp>(op);
         poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
       return op->emitError("this memref is never given a value");
-    if (isView(op) || (isa<ub::PoisonOp>(op) && op->use_empty()))
+    if (makesView(op) || (isa<ub::PoisonOp>(op) && op->use_empty()))
       views.push_back(op);
     else
       folder.fold(op);

@@ -1,6 +1,8 @@
 // texel-inline: leaves one function of structured control flow. Branches become `scf` by upstream's
 // lifting, one function at a time, so that an early return in a helper stays local to it. Upstream's
 // inliner is not used: it folds as it goes, with a 64-bit `index` and no thought for ranges.
+#include "compiler/passes/source/Inline.h"
+
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
@@ -42,7 +44,7 @@ LogicalResult structure(FunctionOpInterface function) {
 
 } // namespace
 
-LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)> test) {
+LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::CallOp, func::FuncOp callee)> test) {
   SymbolTableCollection symbols;
   DenseSet<Operation *> structured = {function};
   if (failed(structure(function)))
@@ -51,7 +53,7 @@ LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)
   while (!calls.empty()) {
     func::CallOp call = calls.pop_back_val();
     auto callee = cast<func::FuncOp>(*calleeOf(call, symbols));
-    if (!test(callee))
+    if (!test(call, callee))
       continue;
     if (structured.insert(callee).second && failed(structure(callee)))
       return failure();
@@ -71,7 +73,7 @@ LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)
 }
 
 LogicalResult inlineHelpers(func::FuncOp kernel, Lowering &) {
-  if (failed(inlineCalls(kernel, [](func::FuncOp) { return true; })))
+  if (failed(inlineCalls(kernel, [](func::CallOp, func::FuncOp) { return true; })))
     return failure();
   for (func::FuncOp helper : llvm::make_early_inc_range(kernel->getBlock()->getOps<func::FuncOp>()))
     if (helper != kernel)

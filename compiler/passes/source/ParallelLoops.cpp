@@ -117,6 +117,43 @@ void lowerLinalg(linalg::LinalgOp op) {
   op->erase();
 }
 
+bool sameIndices(const affine::MemRefAccess &a, const affine::MemRefAccess &b) {
+  return a.indices == b.indices && a.opInst->getAttr("map") == b.opInst->getAttr("map");
+}
+
+/// Upstream's test of dependences takes two memref values for two memories, and indices for in range.
+/// Returns whether views and edge rules leave that true of all that the loop writes.
+bool hasPlainAccesses(affine::AffineForOp loop) {
+  SmallVector<affine::MemRefAccess> accesses;
+  loop.walk([&](Operation *op) {
+    if (!isa<affine::AffineReadOpInterface, affine::AffineWriteOpInterface>(op))
+      return;
+    affine::MemRefAccess access(op);
+    Value root = rootOf(access.memref);
+    if (loop.isDefinedOutsideOfLoop(root) ||
+        !isa_and_present<memref::AllocaOp, memref::AllocOp>(root.getDefiningOp()))
+      accesses.push_back(access);
+  });
+  auto writes =
+      llvm::filter_to_vector(accesses, [](const affine::MemRefAccess &access) { return access.isStore(); });
+  // An inlined helper may have taken any value for a symbol.
+  auto isAffineIndex = [&](Value index) {
+    return loop.isDefinedOutsideOfLoop(index) || affine::isValidDim(index);
+  };
+  return llvm::all_of(accesses, [&](const affine::MemRefAccess &access) {
+    auto writesElsewhere = [&](const affine::MemRefAccess &write) {
+      return write.memref != access.memref || !sameIndices(write, access);
+    };
+    for (const affine::MemRefAccess &write : writes)
+      if (rootOf(write.memref) == rootOf(access.memref))
+        return loop.isDefinedOutsideOfLoop(access.memref) && write.memref == access.memref &&
+               llvm::all_of(access.indices, isAffineIndex) &&
+               (access.isStore() || edgeOf(cast<MemRefType>(access.memref.getType())) == Edge::Zero ||
+                llvm::none_of(writes, writesElsewhere));
+    return true;
+  });
+}
+
 LogicalResult lowerAffine(Operation *root) {
   auto isAffine = [](Operation *op) {
     return isa<affine::AffineDialect>(op->getDialect()) ? WalkResult::interrupt() : WalkResult::advance();
@@ -126,7 +163,7 @@ LogicalResult lowerAffine(Operation *root) {
   // All are judged before any is rewritten, as upstream's affine-parallelize does.
   for (affine::AffineForOp loop :
        llvm::filter_to_vector(collect<affine::AffineForOp>(root), [](affine::AffineForOp loop) {
-         return loop.getNumResults() == 0 && affine::isLoopParallel(loop);
+         return loop.getNumResults() == 0 && hasPlainAccesses(loop) && affine::isLoopParallel(loop);
        }))
     (void)affine::affineParallelize(loop);
 

@@ -36,7 +36,7 @@ LogicalResult specialize(func::FuncOp kernel, Lowering &lowering) {
     unsigned position = argument.getArgNumber();
     std::string name = argumentName(argument);
     if (llvm::none_of(lowering.choices.specialize,
-                      [&](StringRef key) { return namesArgument(key, kernel.getName(), name, position); }))
+                      [&](StringRef key) { return namesArgument(key, kernel, position); }))
       continue;
     lowering.note(NoteTopic::Schedule, argument.getLoc(),
                   cat("'", name, "' is specialised: a change to it compiles anew"));
