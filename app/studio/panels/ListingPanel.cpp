@@ -44,8 +44,10 @@ void drawListing(Ui &ui, Pane pane) {
                          : isSpirv       ? &session.diff()->spirv
                                          : &session.diff()->shader;
   drawHeader(ui, pane, diff);
-  if (ui.build() == nullptr)
-    return placeholder(session.b().buildErrors.empty() ? "" : "The code appears once the text compiles.");
+  bool broken = !session.b().buildErrors.empty();
+  if (ui.build() == nullptr ||
+      (broken && !isSpirv && ui.build()->order.language != ui.work.settings.language))
+    return placeholder(!broken ? "" : "The code appears once the text compiles.");
   const Listing &listing = isSpirv ? ui.build()->spirv : ui.build()->shader;
   if (!listing.error.empty())
     return placeholder(listing.error);

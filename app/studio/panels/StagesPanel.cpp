@@ -45,7 +45,8 @@ void drawStages(Ui &ui) {
   state.kernel = std::min(state.kernel, state.build->program.kernels.size() - 1);
   const std::vector<Stage> &stages = state.build->program.kernels[state.kernel].stages;
   if (stages.empty())
-    return;
+    return placeholder(ui.work.session.b().buildErrors.empty() ? ""
+                                                               : "The passes appear once the text compiles.");
 
   size_t stage = std::min(state.stage, stages.size() - 1);
   bool keyed = ui.hasKeyboard(Pane::Spirv) || ui.hasKeyboard(Pane::Shader);
