@@ -8,6 +8,7 @@ option(TEXEL_WERROR "Treat warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Parts)
+include(Sanitizers)
 include(Embed)
 include(StaticMlir)
 

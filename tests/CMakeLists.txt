@@ -6,7 +6,7 @@ set(TEXEL_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
 set(test_environment
     "TEXEL=${PROJECT_BINARY_DIR}/texel" "TEXEL_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
     "TEXEL_SHARED_DIR=${TEXEL_SHARED_DIR}" "TEXEL_VALIDATE=1"
-    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "PYTHONDONTWRITEBYTECODE=1")
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "PYTHONDONTWRITEBYTECODE=1" ${sanitizer_environment})
 
 # Every GoogleTest program shares this precompiled header.
 add_library(texel_gtest_header OBJECT "${PROJECT_SOURCE_DIR}/cmake/Empty.cpp")
