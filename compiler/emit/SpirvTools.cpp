@@ -43,7 +43,8 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
     optimizer.RegisterPass(spvtools::CreateIfConversionPass());
     optimizer.RegisterPass(spvtools::CreateRedundancyEliminationPass());
   }
-  optimizer.RegisterPass(spvtools::CreateBlockMergePass());
+  // Blocks are not merged: that moves a loop's body into its continue block, and lavapipe then gives a
+  // carried vector one more iteration in the invocations that leave first.
   optimizer.RegisterPass(spvtools::CreateEliminateDeadConstantPass());
   optimizer.RegisterPass(spvtools::CreateCompactIdsPass());
   spvtools::OptimizerOptions options;

@@ -207,9 +207,7 @@ class Generator(Expressions):
 
     def read(self, memref: Memref, at: list[str]) -> Value:
         value = Value(self.new_name(), memref.element)
-        self.line(f"{value} = memref.load %{memref.name}[{listed(at)}] : {memref}",
-                  f"{value} = func.call @{self.name}_load_{memref.name}({listed(at)}) : "
-                  f"({listed(['index'] * len(at))}) -> {memref.element}")
+        self.line(*(f"{value} = {load}" for load in memref.load(self.name, at)))
         return value
 
     def load(self, memref: Memref | None = None) -> list[Value]:

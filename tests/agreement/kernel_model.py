@@ -100,6 +100,12 @@ class Memref:
         extents = "".join(f"{'?' if self.dynamic else extent}x" for extent in self.shape)
         return f"memref<{extents}{self.element}{f', #texel.image<edge = {self.edge}>' if self.edge else ''}>"
 
+    def load(self, kernel: str, at: list[str]) -> tuple[str, str]:
+        """The operation for Texel, and for stock MLIR."""
+        indices, types = ", ".join(at), ", ".join(["index"] * len(at))
+        return (f"memref.load %{self.name}[{indices}] : {self}",
+                f"func.call @{kernel}_load_{self.name}({indices}) : ({types}) -> {self.element}")
+
 
 @dataclass
 class Statement:

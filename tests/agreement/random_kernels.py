@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Holds the GPU, under random choices, and stock MLIR on the CPU, to the reference on random kernels.
 
-Each mismatch is cut down to the first statement that shows it, and saved with its inputs.
+Each mismatch is cut down to a few lines, and saved with its inputs.
 """
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import stock_cpu
 from cases import Comparer
+from chains import generate_chains
 from generator import generate
 from kernel_model import Kernel
+from reducer import reduce
 
 BATCH = 25
 #: Any desktop device can run what these give.
@@ -35,13 +37,16 @@ LLVM_FAULTS = {
 
 @dataclass
 class Plan:
-    seeds: range
+    seeds: Sequence[int]
     #: How many lines of choices each kernel runs under on the device.
     choices: int
     cpu: bool
     folder: Path
     #: By time.time(); no batch starts after it.
     deadline: float = float("inf")
+    #: The seconds that cutting down one mismatch may take.
+    reducing: float = 30
+    generate: Callable[[int], Kernel] = generate
 
 
 def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
@@ -89,24 +94,41 @@ def cpu_fault(comparer: Comparer, kernel: Kernel) -> str:
         return error.stderr.decode(errors="replace")[:300] or str(error)
 
 
-def reduced(plan: Plan, kernel: Kernel, where: str, fault: str, fault_of: Callable[[Kernel], str]) -> str:
-    """Saves the smallest slice that still fails, and says what is wrong with it."""
+def smallest(kernel: Kernel, fault: str, fault_of: Callable[[Kernel], str]) -> tuple[Kernel, str]:
+    """The smallest slice that still fails, and its fault."""
     for part in sorted(kernel.slices(), key=lambda part: len(part.source())):
         if smaller := fault_of(part):
-            kernel, fault = part, smaller
-            break
+            return part, smaller
+    return kernel, fault
+
+
+def save(plan: Plan, kernel: Kernel, source: str, where: str, fault: str) -> str:
     notes = [where, *fault.splitlines()]
     notes += [f"{memref.name} {memref.shape}: {' '.join(map(memref.element.literal, memref.lanes))}"
               for memref in kernel.memrefs]
     notes += [f"{value}: {' '.join(map(value.type.literal, lanes))}" for value, lanes in kernel.parameters]
     plan.folder.mkdir(parents=True, exist_ok=True)
     path = plan.folder / f"{kernel.name}.mlir"
-    path.write_text(kernel.source() + "".join(f"// {note}\n" for note in notes))
+    path.write_text(source + "".join(f"// {note}\n" for note in notes))
     return f"{path} [{where}]: {fault}"
 
 
-def check_batch(plan: Plan, seeds: range, comparer: Comparer) -> list[str]:
-    kernels = [generate(seed) for seed in seeds]
+def save_device_fault(plan: Plan, comparer: Comparer, kernel: Kernel, flags: str, fault: str) -> str:
+    kernel, fault = smallest(kernel, fault, lambda part: device_fault(comparer, part, flags))
+    inputs = kernel.inputs()
+
+    def differs(source: str) -> bool:
+        nonlocal fault
+        found = "".join(comparer.compare(source, inputs, [flags]).faults)
+        fault = found if found.startswith("differs") else fault
+        return found.startswith("differs")
+
+    source = reduce(kernel.source(), differs, plan.reducing) if differs(kernel.source()) else kernel.source()
+    return save(plan, kernel, source, flags, fault)
+
+
+def check_batch(plan: Plan, seeds: Sequence[int], comparer: Comparer) -> list[str]:
+    kernels = [plan.generate(seed) for seed in seeds]
     try:
         on_cpu = stock_cpu.run(kernels) if plan.cpu else []
     except subprocess.CalledProcessError:
@@ -119,14 +141,14 @@ def check_batch(plan: Plan, seeds: range, comparer: Comparer) -> list[str]:
         for flags, fault in zip(choices, outcome.faults
                                 or [device_fault(comparer, kernel, line) for line in choices]):
             if fault:
-                faults.append(
-                    reduced(plan, kernel, flags, fault, lambda part: device_fault(comparer, part, flags)))
+                faults.append(save_device_fault(plan, comparer, kernel, flags, fault))
                 break
         agrees = on_cpu and not outcome.error and not cpu_difference(kernel, outcome.outputs, on_cpu[i])
         if plan.cpu and not agrees and seed in LLVM_FAULTS:
             print(f"mlir-runner is wrong on seed {seed}: {LLVM_FAULTS[seed]}")
         elif plan.cpu and not agrees and (fault := cpu_fault(comparer, kernel)):
-            faults.append(reduced(plan, kernel, "mlir-runner", fault, lambda part: cpu_fault(comparer, part)))
+            part, fault = smallest(kernel, fault, lambda part: cpu_fault(comparer, part))
+            faults.append(save(plan, part, part.source(), "mlir-runner", fault))
     return faults
 
 
@@ -149,17 +171,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--seeds", type=int, nargs="+", help="these seeds, in place of a range")
+    parser.add_argument("--chains", action="store_true", help="the kernels of chains.py")
     parser.add_argument("--choices", type=int, default=3, help="runs on the device for each kernel")
     parser.add_argument("--no-cpu", action="store_true", help="leave out mlir-runner")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=float("inf"),
                         help="start no more kernels after this long")
+    parser.add_argument("--reduce", type=float, default=Plan.reducing, help="seconds to cut down a mismatch")
     parser.add_argument("--out", type=Path, default=Path("mismatches"), help="the folder for mismatches")
     options = parser.parse_args()
-    seeds = range(options.first, options.first + options.count)
+    seeds = options.seeds or range(options.first, options.first + options.count)
     plans = [
         Plan(seeds[job::options.jobs], options.choices, not options.no_cpu, options.out,
-             time.time() + options.seconds) for job in range(options.jobs)
+             time.time() + options.seconds, options.reduce, generate_chains if options.chains else generate)
+        for job in range(options.jobs)
     ]
     with multiprocessing.Pool(options.jobs) as pool:
         results = pool.map(check, plans)

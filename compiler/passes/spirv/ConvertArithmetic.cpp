@@ -16,7 +16,7 @@ const llvm::StringMap<StringRef> kTwins = {
     {"minui", "GL.UMin"}, {"maxui", "GL.UMax"}, {"addf", "FAdd"}, {"subf", "FSub"}, {"mulf", "FMul"},
     {"divf", "FDiv"}, {"negf", "FNegate"}, {"extsi", "SConvert"}, {"extui", "UConvert"}, {"trunci", "UConvert"},
     {"extf", "FConvert"}, {"truncf", "FConvert"}, {"sitofp", "ConvertSToF"}, {"uitofp", "ConvertUToF"},
-    {"fptosi", "ConvertFToS"}, {"fptoui", "ConvertFToU"}, {"absf", "GL.FAbs"}, {"absi", "GL.SAbs"},
+    {"fptosi", "ConvertFToS"}, {"fptoui", "ConvertFToU"}, {"absf", "GL.FAbs"},
     {"ceil", "GL.Ceil"}, {"floor", "GL.Floor"}, {"roundeven", "GL.RoundEven"}, {"sqrt", "GL.Sqrt"},
     {"rsqrt", "GL.InverseSqrt"}, {"fma", "GL.Fma"}, {"isnan", "IsNan"}, {"isinf", "IsInf"}, {"ctpop", "BitCount"},
     {"exp", "GL.Exp"}, {"exp2", "GL.Exp2"}, {"log", "GL.Log"}, {"log2", "GL.Log2"}, {"sin", "GL.Sin"},

@@ -23,6 +23,13 @@ bool onlyMovesOrConverts(Operation *op) {
              ImageInstructionOp>(op);
 }
 
+/// Whether the counter, an i32, could step over the greatest integer.
+bool mayWrap(scf::ForOp loop) {
+  std::optional<int64_t> step = getConstantIntValue(loop.getStep());
+  std::optional<int64_t> bound = getConstantIntValue(loop.getUpperBound());
+  return step != 1 && (!step || !bound || *bound + *step > INT32_MAX);
+}
+
 } // namespace
 
 Converter::Values Converter::converted(ValueRange values) const {
@@ -142,7 +149,16 @@ Converter::Values Converter::convertFor(scf::ForOp loop) {
   };
   auto body = [&](ValueRange in) {
     Values next = convertBlock(*loop.getBody(), in);
-    next.insert(next.begin(), writer_.op("IAdd", in[0].getType(), {in[0], converted(loop.getStep())}));
+    Type type = in[0].getType();
+    Value step = converted(loop.getStep());
+    Value counter = writer_.op("IAdd", type, {in[0], step});
+    if (mayWrap(loop)) {
+      Value bound = converted(loop.getUpperBound());
+      Value more =
+          writer_.op("UGreaterThan", writer_.getI1Type(), {writer_.op("ISub", type, {bound, in[0]}), step});
+      counter = writer_.op("Select", type, {more, counter, bound});
+    }
+    next.insert(next.begin(), counter);
     return next;
   };
   Values results = emitLoop(first, test, body);

@@ -4,27 +4,13 @@
 //
 //   %s = arith.addi %a, %b : i64   ->   %s.low = arith.addi %a.low, %b.low : i32
 //                                       %s.high = %a.high + %b.high + (%s.low < %a.low)
+#include "compiler/passes/Loops.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
 #include "compiler/passes/types/WordPair.h"
 
 namespace texel {
 namespace {
-
-void rewriteAsWhile(scf::ForOp loop) {
-  Formula emit(loop);
-  Terms state = {emit(loop.getLowerBound())};
-  state.append(emit.termsOf(loop.getInitArgs()));
-  Term end = emit(loop.getUpperBound());
-  Terms results = emit.loop(
-      state, [&](ArrayRef<Term> now) { return loop.getUnsignedCmp() ? below(now[0], end) : now[0] < end; },
-      [&](ArrayRef<Term> now) {
-        Terms next = {now[0] + emit(loop.getStep())};
-        next.append(emit.absorb(*loop.getBody(), now));
-        return next;
-      });
-  replaceOp(loop, valuesOf(ArrayRef<Term>(results).drop_front()));
-}
 
 Term compare(arith::CmpIPredicate predicate, WordPair a, WordPair b) {
   using enum arith::CmpIPredicate;
@@ -45,9 +31,9 @@ std::optional<WordPair> arithmetic(Operation *op, WordPair a, WordPair b) {
   if (isa<arith::DivUIOp>(op))
     return a / b;
   if (isa<arith::RemUIOp>(op))
-    return a - (a / b) * b;
+    return a % b;
   if (isa<arith::DivSIOp>(op))
-    return negateIf((a.high ^ b.high) < 0, negateIf(a.high < 0, a) / negateIf(b.high < 0, b));
+    return divideSigned(a, b);
   if (isa<arith::AndIOp>(op))
     return WordPair{a.low & b.low, a.high & b.high};
   if (isa<arith::OrIOp>(op))
@@ -100,25 +86,6 @@ std::optional<Terms> narrow(Formula &emit, Operation *op, WordPair in) {
   })};
 }
 
-/// With native i64, NVIDIA's driver gives some divisions the quotient of another and converts some floats
-/// inexactly, and lavapipe wrongly compares a constant with a word that OpSConvert extended.
-Terms avoidDriverFaults(Formula &emit, Operation *op) {
-  Type wide = emit.getI64Type();
-  if (!isa<arith::ExtSIOp, arith::FPToSIOp, arith::FPToUIOp, arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(
-          op) ||
-      getElementTypeOrSelf(op->getResult(0)) != wide)
-    return {};
-  Terms in = emit.termsOf(op->getOperands());
-  auto widened = [&](Term word) { return convert(word, wide, Sign::Unsigned); };
-  if (isa<arith::ExtSIOp>(op))
-    return in[0].width() == 32 ? Terms{signExtend(widened(in[0]), 32)} : Terms();
-  auto split = [](Term x) { return WordPair{toWord(x), toWord(x >> 32)}; };
-  if (in[0].width() == 16)
-    in[0] = convert(in[0], emit.getF32Type());
-  WordPair result = in.size() == 1 ? fromFloat(in[0]) : *arithmetic(op, split(in[0]), split(in[1]));
-  return {widened(result.low) | (widened(result.high) << 32)};
-}
-
 class WideRetyper final : public Retyper {
 public:
   using Retyper::Retyper;
@@ -157,13 +124,11 @@ private:
 } // namespace
 
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering) {
-  if (lowering.target.has(Capability::Int64)) {
-    expandAll(kernel, avoidDriverFaults);
+  if (lowering.target.has(Capability::Int64))
     return success();
-  }
   for (scf::ForOp loop : collect<scf::ForOp>(kernel))
     if (loop.getInductionVar().getType().isInteger(64))
-      rewriteAsWhile(loop);
+      toWhile(loop);
   return WideRetyper(lowering).run(kernel);
 }
 

@@ -112,16 +112,18 @@ Term countBits(Formula &emit, Operation *op, Term x) {
 Terms expandBoolean(Formula &emit, Operation *op, Terms in) {
   if (isa<arith::AddIOp, arith::SubIOp>(op))
     return {in[0] ^ in[1]};
-  if (isa<arith::MulIOp>(op))
+  // As a signed number, true is -1.
+  if (isa<arith::MulIOp, arith::MinUIOp, arith::MaxSIOp>(op))
     return {in[0] & in[1]};
+  if (isa<arith::MaxUIOp, arith::MinSIOp>(op))
+    return {in[0] | in[1]};
   if (isa<arith::TruncIOp>(op))
     return {unequal(toWord(in[0]) & 1, 0)};
   auto comparison = dyn_cast<arith::CmpIOp>(op);
   bool isOrder = comparison && in[0].width() == 1 && comparison.getPredicate() != arith::CmpIPredicate::eq &&
                  comparison.getPredicate() != arith::CmpIPredicate::ne;
   if (isOrder || isa<arith::DivSIOp, arith::DivUIOp, arith::RemUIOp, arith::ShLIOp, arith::ShRSIOp,
-                     arith::ShRUIOp, arith::MinSIOp, arith::MinUIOp, arith::MaxSIOp, arith::MaxUIOp,
-                     arith::SIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(op))
+                     arith::ShRUIOp, arith::SIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(op))
     return {computeIn(emit, op, in, emit.getI1Type(), emit.getI32Type(), Sign::Signed)};
   return {};
 }
@@ -146,12 +148,12 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {a.width() == 1 ? a | ~b : signedPowerOf(a, b)};
   if (isa<math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op))
     return {countBits(emit, op, a)};
+  if (isa<math::AbsIOp>(op))
+    return {abs(a)};
   if (a.width() == 32)
     return {};
   if (isa<math::CtPopOp>(op))
     return {countBits(emit, op, a)};
-  if (isa<math::AbsIOp>(op))
-    return {abs(a)};
   if (isa<arith::AddUIExtendedOp>(op))
     return {a + b, below(a + b, a)};
   if (isa<arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op))

@@ -176,7 +176,10 @@ Term signExtend(Term a, unsigned width) {
     return a;
   if (a.width() < 64)
     return shiftSigned(a << spare, spare);
-  // NVIDIA's driver gets this wrong as a pair of 64-bit shifts that follow a sum.
+  // NVIDIA's driver gets a pair of 64-bit shifts wrong after a sum, and the last form here for 33 bits.
+  if (width > 32)
+    return lowBits(a, 32) |
+           (convert(signExtend(toWord(a >> 32), width - 32), a.scalar(), Sign::Unsigned) << 32);
   uint64_t sign = uint64_t{1} << (width - 1);
   return (lowBits(a, width) ^ sign) - sign;
 }

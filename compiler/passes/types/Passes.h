@@ -28,4 +28,7 @@ LogicalResult emulateIntegers(func::FuncOp kernel, Lowering &lowering);
 /// Computes i64 in pairs of words, where the target lacks it.
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering);
 
+/// Computes in words what drivers are known to get wrong in native i8, i16 and i64.
+LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering);
+
 } // namespace texel

@@ -68,6 +68,12 @@ WordPair operator/(WordPair a, WordPair b) {
   return select(oneWord, {lower, upper}, {estimate, zero});
 }
 
+WordPair operator%(WordPair a, WordPair b) { return a - (a / b) * b; }
+
+WordPair divideSigned(WordPair a, WordPair b) {
+  return negateIf((a.high ^ b.high) < 0, negateIf(a.high < 0, a) / negateIf(b.high < 0, b));
+}
+
 WordPair operator<<(WordPair a, Term count) {
   Term part = count & 31;
   Term low = a.low << part;

@@ -15,6 +15,8 @@ WordPair operator-(WordPair a, WordPair b);
 WordPair operator*(WordPair a, WordPair b);
 /// Unsigned.
 WordPair operator/(WordPair a, WordPair b);
+WordPair operator%(WordPair a, WordPair b);
+WordPair divideSigned(WordPair a, WordPair b);
 /// `count` is a word under 64.
 WordPair operator<<(WordPair a, Term count);
 WordPair shiftRight(WordPair a, Term count, Sign sign);
