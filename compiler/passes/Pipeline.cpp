@@ -57,7 +57,7 @@ constexpr PassInfo kPipeline[] = {
     {"expand-maths", "Expand arithmetic that SPIR-V defines otherwise", expandMaths},
     {"emulate-integers", "Compute missing integer types in wider ones", emulateIntegers},
     {"emulate-wide-integers", "Compute i64 in pairs of words", emulateWideIntegers},
-    {"avoid-driver-faults", "Compute in words what drivers get wrong", avoidDriverFaults},
+    {"avoid-driver-faults", "Spell otherwise what drivers get wrong", avoidDriverFaults},
     // After all that make loops.
     {"rotate-loops", "Carry the results that a loop's test computes", rotateLoops},
     kSimplify,

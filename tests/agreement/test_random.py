@@ -1,4 +1,5 @@
 """Random kernels give the same on the device, in the reference, and by stock MLIR on the CPU."""
+from cases import Comparer
 from chains import generate_chains
 from generator import generate
 from random_kernels import Plan, check
@@ -14,8 +15,7 @@ def test_chains_agree(tmp_path):
 
 
 def test_the_reducer_keeps_only_what_fails():
-    source = generate(0).source()
-    last_store = next(line for line in reversed(source.splitlines()) if "memref.store" in line)
-    culprit = last_store[last_store.index(" : "):]
-    reduced = reduce(source, lambda text: "memref.store" in text and culprit in text, float("inf"))
-    assert reduced.count("memref.store") == 1 and len(reduced.splitlines()) < 12 < len(source.splitlines())
+    source = next(source for seed in range(50) if "scf.while" in (source := generate(seed).source()))
+    with Comparer() as comparer:
+        reduced = reduce(source, lambda text: "scf.while" in text and not comparer.compile(text).error, 600)
+    assert "scf.while" in reduced and len(reduced.splitlines()) < 25 < len(source.splitlines())

@@ -1,12 +1,6 @@
-// texel-avoid-driver-faults: computes in 32-bit words what drivers get wrong in native i8, i16 and i64.
-//
-// NVIDIA's driver does not wrap the negation of a narrow integer, takes a wrong narrow minimum or maximum
-// with zero, and folds a float to a narrow integer with too many bits. It finds negations in differences and
-// products, and minima in comparisons, so those go the same way. OpBitFieldSExtract stands between the
-// widths, since it cannot narrow an operation again through that.
-//
-// In i64, it gives some divisions the quotient of another and converts some floats inexactly; and lavapipe
-// wrongly compares a constant with a word that OpSConvert extended.
+// texel-avoid-driver-faults: spells otherwise the integer arithmetic that a driver is known to get wrong. It
+// applies to every target, since exported code may meet any driver. Bit-field instructions keep a driver from
+// folding the code back to what it was.
 //
 //   %d = arith.subi %a, %b : i8   ->   %w = arith.subi (arith.extsi %a), (arith.extsi %b) : i32
 //                                      %d = arith.trunci (OpBitFieldSExtract %w, 0, 8) : i32 to i8
@@ -29,10 +23,46 @@ Term extendedForOrder(Term x) {
                                                : extractSigned(toWord(x, Sign::Unsigned), x.width());
 }
 
-bool orders(Operation *op) {
-  if (auto test = dyn_cast<arith::CmpIOp>(op))
-    return test.getPredicate() != arith::CmpIPredicate::eq && test.getPredicate() != arith::CmpIPredicate::ne;
-  return isa<arith::MinSIOp, arith::MinUIOp, arith::MaxSIOp, arith::MaxUIOp>(op);
+/// The same word, but NVIDIA's driver knows nothing of where it came from.
+Term opaque(Term word) {
+  Formula &emit = word.formula();
+  return emit.instruction(spv::Op::OpBitFieldInsert, word.type(), {word, word, emit.word(0), emit.word(16)});
+}
+
+/// How a minimum, a maximum or a comparison orders integers.
+std::optional<Sign> orderOf(Operation *op) {
+  using enum arith::CmpIPredicate;
+  auto test = dyn_cast_if_present<arith::CmpIOp>(op);
+  if (test && test.getPredicate() != eq && test.getPredicate() != ne)
+    return llvm::is_contained({slt, sle, sgt, sge}, test.getPredicate()) ? Sign::Signed : Sign::Unsigned;
+  if (isa_and_present<arith::MinSIOp, arith::MaxSIOp>(op))
+    return Sign::Signed;
+  return isa_and_present<arith::MinUIOp, arith::MaxUIOp>(op) ? std::optional(Sign::Unsigned) : std::nullopt;
+}
+
+/// A select between the two sides of a comparison counts too.
+bool isUnsignedExtremum(Value value) {
+  auto choice = value.getDefiningOp<arith::SelectOp>();
+  Operation *order = choice ? choice.getCondition().getDefiningOp() : value.getDefiningOp();
+  return orderOf(order) == Sign::Unsigned &&
+         (!choice || (llvm::is_contained(order->getOperands(), choice.getTrueValue()) &&
+                      llvm::is_contained(order->getOperands(), choice.getFalseValue())));
+}
+
+/// NVIDIA's driver takes the signed minimum of an unsigned maximum for a clamp, which cannot be negative.
+void separateOrders(Operation *op) {
+  Formula emit(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (getElementTypeOrSelf(operand.get()).isInteger(32) && isUnsignedExtremum(operand.get()))
+      operand.set(opaque(emit(operand.get())));
+}
+
+/// Where NVIDIA's driver unrolls a loop into `(a | b) | b` of booleans, it makes that always true.
+void separateIterations(scf::YieldOp next) {
+  Formula emit(next);
+  for (OpOperand &operand : next->getOpOperands())
+    if (getElementTypeOrSelf(operand.get()).isInteger(1))
+      operand.set(unequal(opaque(toWord(emit(operand.get()), Sign::Unsigned)), 0));
 }
 
 bool mayNegate(Operation *op) {
@@ -41,20 +71,25 @@ bool mayNegate(Operation *op) {
          (isa<arith::AddIOp>(op) && llvm::any_of(op->getOperands(), mayInvert));
 }
 
+/// NVIDIA's driver does not wrap the negation of an i8 or an i16, takes a wrong minimum or maximum with zero,
+/// and folds a float to one with too many bits. It finds negations in differences and products, and minima in
+/// comparisons.
 Terms narrowInWords(Formula &emit, Operation *op, Terms in) {
   Type to = getElementTypeOrSelf(op->getResult(0));
   auto narrowed = [&](Term word) { return convert(extractSigned(word, to.getIntOrFloatBitWidth()), to); };
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op) && isNarrow(to))
     return {narrowed(toWord(in[0]))};
-  if (!(orders(op) || mayNegate(op)) || !isNarrow(in[0].scalar()))
+  if (!(orderOf(op) || mayNegate(op)) || !isNarrow(in[0].scalar()))
     return {};
   for (Term &operand : in)
-    operand = orders(op) ? extendedForOrder(operand) : toWord(operand);
+    operand = orderOf(op) ? extendedForOrder(operand) : toWord(operand);
   if (isa<arith::CmpIOp>(op))
     return emit.remake(op, in, op->getResultTypes());
   return {narrowed(emit.remake(op, in, in[0].type())[0])};
 }
 
+/// In i64, NVIDIA's driver gives some divisions the quotient of another and converts some floats inexactly,
+/// and lavapipe wrongly compares a constant with a word that OpSConvert extended.
 Terms wideInWords(Formula &emit, Operation *op, Terms in) {
   Type wide = emit.getI64Type();
   auto widened = [&](Term word) { return convert(word, wide, Sign::Unsigned); };
@@ -81,6 +116,12 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &) {
     return getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, in)
                                                                 : narrowInWords(emit, op, in);
   });
+  for (Operation *op : collect<Operation *>(kernel)) {
+    if (orderOf(op) == Sign::Signed)
+      separateOrders(op);
+    else if (isa<scf::YieldOp>(op) && isa<scf::ForOp, scf::WhileOp>(op->getParentOp()))
+      separateIterations(cast<scf::YieldOp>(op));
+  }
   return success();
 }
 

@@ -28,7 +28,7 @@ LogicalResult emulateIntegers(func::FuncOp kernel, Lowering &lowering);
 /// Computes i64 in pairs of words, where the target lacks it.
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering);
 
-/// Computes in words what drivers are known to get wrong in native i8, i16 and i64.
+/// Spells otherwise the integer arithmetic that a driver is known to get wrong.
 LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering);
 
 } // namespace texel
