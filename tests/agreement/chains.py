@@ -45,7 +45,7 @@ class Chain:
 
     def step(self, value: str) -> str:
         rng, type = self.rng, self.type
-        kind = rng.choice(["binary"] * 6 + ["shift", "shift", "select", "select", "divide", "high", "abs"])
+        kind = rng.choice(["binary"] * 6 + ["shift", "shift", "select", "select", "divide", "high", "unary"])
         pair = ", ".join(rng.sample([value, self.operand()], 2))
         if kind == "shift":
             count = rng.choice([1, type.bits - 1, 31, 32, rng.randrange(type.bits)]) % type.bits
@@ -64,12 +64,13 @@ class Chain:
             name = self.emit(text)
             self.statement.lines[-1] = (f"{name}_low, {name} = {text}",) * 2
             return name
-        if kind == "abs":
-            return self.emit(f"math.absi {value} : {type}")
+        if kind == "unary":
+            return self.emit(f"math.{rng.choice(['absi', 'absi', 'ctpop', 'ctlz', 'cttz'])} {value} : {type}")
         return self.emit(f"arith.{rng.choice(BINARY)} {pair} : {type}")
 
     def ending(self, value: str) -> Value:
-        endings = [("sitofp", "f32"), ("uitofp", "f32"), ("", "")]
+        endings = [("sitofp", "f32"), ("uitofp", "f32"), (self.rng.choice(["sitofp", "uitofp"]), "f64"),
+                   ("", "")]
         endings += [(name, f"i{bits}") for bits in (32, 64) for name in ("extsi", "extui")
                     if bits > self.type.bits]
         endings += [("trunci", f"i{bits}") for bits in (8, 32) if bits < self.type.bits]

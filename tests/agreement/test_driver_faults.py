@@ -24,6 +24,17 @@ FAULTS = {
         %k = arith.constant -1 : i16
         %n = arith.muli %v, %k : i16
         %r = arith.extsi %n : i16 to i32""", lambda v: wrapped(-v, 16)),
+    "and an inverted sum": (16, SHORTS, """
+        %k = arith.constant -1 : i16
+        %less = arith.addi %v, %k : i16
+        %n = arith.xori %less, %k : i16
+        %r = arith.extsi %n : i16 to i32""", lambda v: wrapped(-v, 16)),
+    "the set bits of a narrow integer": (8, BYTES, """
+        %count = math.ctpop %v : i8
+        %double = arith.sitofp %count : i8 to f64
+        %half = arith.constant 0.5 : f64
+        %less = arith.mulf %double, %half : f64
+        %r = arith.fptosi %less : f64 to i32""", lambda v: (v % 256).bit_count() // 2),
     "a narrow minimum with zero": (16, SHORTS, """
         %zero = arith.constant 0 : i16
         %m = arith.minsi %v, %zero : i16

@@ -65,21 +65,31 @@ void separateIterations(scf::YieldOp next) {
       operand.set(unequal(opaque(toWord(emit(operand.get()), Sign::Unsigned)), 0));
 }
 
-bool mayNegate(Operation *op) {
-  auto mayInvert = [](Value value) { return isa_and_present<arith::XOrIOp>(value.getDefiningOp()); };
-  return isa<arith::SubIOp, arith::MulIOp, arith::DivSIOp>(op) ||
-         (isa<arith::AddIOp>(op) && llvm::any_of(op->getOperands(), mayInvert));
+bool countsBits(Operation *op) {
+  auto instruction = dyn_cast<InstructionOp>(op);
+  return isa<math::CtPopOp>(op) ||
+         (instruction && instruction.getGlsl() &&
+          llvm::is_contained({GLSLstd450FindUMsb, GLSLstd450FindILsb}, instruction.getOpcode()));
+}
+
+/// NVIDIA's driver counts the bits of a narrow integer in its register, whose upper bits may be set.
+void separateCount(Operation *op) {
+  Formula emit(op);
+  auto extension = op->getOperand(0).getDefiningOp<arith::ExtUIOp>();
+  if (extension && isNarrow(getElementTypeOrSelf(extension.getIn())))
+    op->setOperand(0, opaque(emit(extension)));
 }
 
 /// NVIDIA's driver does not wrap the negation of an i8 or an i16, takes a wrong minimum or maximum with zero,
-/// and folds a float to one with too many bits. It finds negations in differences and products, and minima in
+/// and folds a float to one with too many bits. It finds negations in sums and products, and minima in
 /// comparisons.
 Terms narrowInWords(Formula &emit, Operation *op, Terms in) {
   Type to = getElementTypeOrSelf(op->getResult(0));
   auto narrowed = [&](Term word) { return convert(extractSigned(word, to.getIntOrFloatBitWidth()), to); };
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op) && isNarrow(to))
     return {narrowed(toWord(in[0]))};
-  if (!(orderOf(op) || mayNegate(op)) || !isNarrow(in[0].scalar()))
+  bool mayNegate = isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::DivSIOp>(op);
+  if (!(orderOf(op) || mayNegate) || !isNarrow(in[0].scalar()))
     return {};
   for (Term &operand : in)
     operand = orderOf(op) ? extendedForOrder(operand) : toWord(operand);
@@ -119,6 +129,8 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &) {
   for (Operation *op : collect<Operation *>(kernel)) {
     if (orderOf(op) == Sign::Signed)
       separateOrders(op);
+    else if (countsBits(op))
+      separateCount(op);
     else if (isa<scf::YieldOp>(op) && isa<scf::ForOp, scf::WhileOp>(op->getParentOp()))
       separateIterations(cast<scf::YieldOp>(op));
   }
