@@ -21,7 +21,4 @@ PassFunction rotateLoops, convertToSpirv;
 /// Rewrites the whole-image loops under `root` (linalg, affine, scf.forall) as `scf.parallel` and `scf.for`.
 LogicalResult lowerToParallelLoops(Operation *root);
 
-/// Inlines the calls in `function` that pass the test, after giving every body structured control flow.
-LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::FuncOp)> test);
-
 } // namespace texel

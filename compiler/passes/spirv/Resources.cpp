@@ -1,5 +1,6 @@
 #include "compiler/passes/spirv/Resources.h"
 
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 
 namespace texel {
@@ -30,10 +31,6 @@ std::optional<Sampler> samplerOf(ImageInstructionOp instruction) {
                  instruction.getCompare()};
 }
 
-func::FuncOp kernelOf(BlockArgument argument) {
-  return cast<func::FuncOp>(argument.getOwner()->getParentOp());
-}
-
 bool sharesMemory(BlockArgument buffer) {
   func::FuncOp kernel = kernelOf(buffer);
   return llvm::any_of(llvm::seq(kernel.getNumArguments()), [&](unsigned position) {
@@ -44,7 +41,7 @@ bool sharesMemory(BlockArgument buffer) {
 
 template <class Effect> bool anyUserHas(Value memref) {
   return llvm::any_of(memref.getUsers(), [&](Operation *user) {
-    return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(user) || hasEffect<Effect>(user, memref);
+    return isAtomic(user) || hasEffect<Effect>(user, memref);
   });
 }
 

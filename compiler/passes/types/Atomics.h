@@ -1,11 +1,10 @@
 // What `memref.atomic_rmw` and `memref.generic_atomic_rmw` have in common.
 #pragma once
 
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/types/Formula.h"
 
 namespace texel {
-
-inline bool isAtomic(Operation *op) { return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op); }
 
 /// The indices of a memref's load, store or atomic.
 inline ValueRange indicesOf(Operation *access) {
