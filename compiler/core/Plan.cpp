@@ -240,6 +240,17 @@ private:
                                      "'; put texel.grid on the kernel, or pass --grid XxY"));
   }
 
+  /// The compiler sees only the memrefs that are one value; these were chosen by a branch or a loop.
+  void refuseAliases(const HostOp &op, const Signature &signature) {
+    const std::vector<Argument> &arguments = signature.arguments;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      for (size_t other = 0; arguments[i].written && other < arguments.size(); ++other)
+        if (other != i && arguments[other].kind != ArgumentKind::Parameter &&
+            &resource(op, other) == &resource(op, i))
+          throw Error(op.location, cat("this passes '", resource(op, i).name, "' twice to '", signature.name,
+                                       "', which writes it; write to an intermediate, or pass it once"));
+  }
+
   void launch(const HostOp &op) {
     const Kernel &kernel = program_.kernels[op.index];
     const std::vector<Argument> &arguments = kernel.signature.arguments;
@@ -249,6 +260,7 @@ private:
         throw Error(op.location, cat("'", kernel.signature.name, "' takes '", arguments[i].name, "' as ",
                                      sizeText(arguments[i].shape), ", but '", resource(op, i).name, "' is ",
                                      sizeText(resource(op, i).layout.shape)));
+    refuseAliases(op, kernel.signature);
     Dim3 grid = gridOf(op, kernel.signature);
     if (std::ranges::max(grid) > INT32_MAX)
       throw Error(op.location, cat("the grid is ", std::ranges::max(grid),

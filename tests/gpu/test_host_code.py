@@ -226,3 +226,19 @@ def test_nested_independent_loops_make_one_grid(tmp_path, name):
     np.testing.assert_array_equal(run(tmp_path, source, {"src": values, "dst": values}),
                                   values + np.pad(values, 1, "edge")[:3, 2:])
     assert "OpLoopMerge" not in texel("compile", source).stdout
+
+
+def test_memrefs_that_turn_out_to_be_one_are_refused(tmp_path):
+    source = kernel(tmp_path, """func.func private @copy(%from: memref<4xi32>, %to: memref<4xi32>) {
+          %x = gpu.global_id x
+          %v = memref.load %from[%x] : memref<4xi32>
+          memref.store %v, %to[%x] : memref<4xi32>
+          return }
+        func.func @host(%src: memref<4xi32>, %dst: memref<4xi32>, %same: i1) attributes {texel.pipeline} {
+          %from = arith.select %same, %dst, %src : memref<4xi32>
+          func.call @copy(%from, %dst) : (memref<4xi32>, memref<4xi32>) -> ()
+          return }""")
+    values = np.arange(4, dtype=np.int32)
+    assert run(tmp_path, source, {"src": values}, "--set", "same=0").tolist() == [0, 1, 2, 3]
+    said = error("run", source, "--in", f"src={tmp_path}/in-src.npy", "--set", "same=1")
+    assert ":8:" in said and "'dst' twice" in said
