@@ -58,7 +58,7 @@ SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp hold
   // The last two loops run along x and y, and all others share z.
   for (scf::ParallelOp loop : llvm::reverse(nest))
     for (auto [counter, low, high, step] : llvm::reverse(llvm::zip(
-             loop.getInductionVars(), loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))) {
+             loop.getBody()->getArguments(), loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))) {
       Value trips = host.maxS(arith::CeilDivSIOp::create(host, host.sub(high, low), step), host.like(one, 0));
       grid[axis] = host.mul(grid[axis], trips);
       Value id = axis < 2 ? Value(gpu::GlobalIdOp::create(device, static_cast<gpu::Dimension>(axis++)))
