@@ -62,7 +62,8 @@ def test_texelc_takes_choices_as_the_program_does(prefix, tmp_path):
 
 def test_texelc_refuses_what_the_plugin_has_lowered(prefix, tmp_path):
     plugin, = prefix.rglob("TexelPlugin.so")
-    call("mlir-opt-22", f"--load-dialect-plugin={plugin}", f"--load-pass-plugin={plugin}", SCALE,
+    call("env", f"LD_PRELOAD={os.environ.get('TEXEL_ASAN_RUNTIME', '')}", "mlir-opt-22",
+         f"--load-dialect-plugin={plugin}", f"--load-pass-plugin={plugin}", SCALE,
          "--pass-pipeline=builtin.module(texel-to-spirv)", "-o", tmp_path / "lowered.mlir")
     assert "no interface" in call(prefix / "bin/texelc", tmp_path / "lowered.mlir", tmp_path, "k", status=2)
 

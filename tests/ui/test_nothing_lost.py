@@ -71,7 +71,7 @@ def test_a_compiler_that_hangs_or_dies_holds_up_nothing(flat):
     flat.keys("ctrl+End", "Return")
     flat.wait(lambda state: state["modified"] and state["busy"])
     for child in flat.compilers():
-        os.kill(child, signal.SIGSEGV)
+        os.kill(child, signal.SIGABRT)
         os.kill(child, signal.SIGCONT)
     assert "crash" in flat.settle()["problems"][0]
     flat.keys("Return")

@@ -80,6 +80,25 @@ void separateCount(Operation *op) {
     op->setOperand(0, opaque(emit(extension)));
 }
 
+/// A driver may hand a stored value straight to a later load.
+bool isFinalStore(Operation *op) {
+  auto store = dyn_cast<memref::StoreOp>(op);
+  return store && llvm::all_of(store.getMemref().getUsers(), llvm::IsaPred<memref::StoreOp>);
+}
+
+/// The operations whose results only leave the kernel, by way of others that cannot move upper bits down.
+DenseSet<Operation *> onlyStored(func::FuncOp kernel) {
+  DenseSet<Operation *> found;
+  SmallVector<Operation *> ops = collect<Operation *>(kernel);
+  for (Operation *op : llvm::reverse(ops))
+    if (isFinalStore(op) ||
+        (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp,
+             vector::ExtractOp>(op) &&
+         llvm::all_of(op->getUsers(), [&](Operation *user) { return found.contains(user); })))
+      found.insert(op);
+  return found;
+}
+
 /// NVIDIA's driver does not wrap the negation of an i8 or an i16, takes a wrong minimum or maximum with zero,
 /// and folds a float to one with too many bits. It finds negations in sums and products, and minima in
 /// comparisons.
@@ -121,7 +140,10 @@ Terms wideInWords(Formula &emit, Operation *op, Terms in) {
 } // namespace
 
 LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &) {
-  expandAll(kernel, [](Formula &emit, Operation *op) {
+  DenseSet<Operation *> harmless = onlyStored(kernel);
+  expandAll(kernel, [&](Formula &emit, Operation *op) {
+    if (harmless.contains(op))
+      return Terms();
     Terms in = emit.termsOf(op->getOperands());
     return getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, in)
                                                                 : narrowInWords(emit, op, in);
