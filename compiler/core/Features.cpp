@@ -81,7 +81,6 @@ Limits limitsOf(const DeviceFacts &facts) {
   raise(limits.imageCube, "maxImageDimensionCube");
   raise(limits.imageLayers, "maxImageArrayLayers");
   raise(limits.subTexelBits, "subTexelPrecisionBits");
-  raise(limits.mipmapBits, "mipmapPrecisionBits");
   widen(limits.minTexelOffset, limits.maxTexelOffset, "TexelOffset");
   widen(limits.minGatherOffset, limits.maxGatherOffset, "TexelGatherOffset");
   return limits;
@@ -128,7 +127,6 @@ void addVulkan14(DeviceFacts &facts) {
                                                         {"maxPerStageDescriptorUniformBuffers", 15},
                                                         {"maxComputeWorkGroupInvocations", 256},
                                                         {"subTexelPrecisionBits", 8},
-                                                        {"mipmapPrecisionBits", 6},
                                                         {"shaderSignedZeroInfNanPreserveFloat16", 1},
                                                         {"shaderSignedZeroInfNanPreserveFloat32", 1}};
   for (auto [name, value] : least)

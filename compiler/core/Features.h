@@ -18,7 +18,7 @@ struct DeviceFacts {
   /// - maxComputeWorkGroup{Size,Invocations,Count}, maxComputeSharedMemorySize, maxPushConstantsSize,
   ///   max{Storage,Uniform}BufferRange, maxImageDimension{1D,2D,3D,Cube}, maxImageArrayLayers,
   ///   maxPerStageDescriptor{StorageBuffers,UniformBuffers,StorageImages,SampledImages,Samplers},
-  ///   {min,max}TexelOffset, {min,max}TexelGatherOffset, subTexelPrecisionBits, mipmapPrecisionBits;
+  ///   {min,max}TexelOffset, {min,max}TexelGatherOffset, subTexelPrecisionBits;
   /// - subgroupSize, subgroupSupportedOperations, deviceType;
   /// - shader{SignedZeroInfNanPreserve,DenormPreserve,RoundingModeRTE}Float{16,32,64},
   ///   denormBehaviorIndependence, roundingModeIndependence.

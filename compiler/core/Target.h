@@ -85,7 +85,6 @@ struct Limits {
   int32_t minGatherOffset = -8;
   int32_t maxGatherOffset = 7;
   uint32_t subTexelBits = 4;
-  uint32_t mipmapBits = 4;
   bool operator==(const Limits &) const = default;
 };
 

@@ -73,6 +73,5 @@ inline int64_t lanesOf(Type type) {
 
 /// Nothing if kernels cannot hold values of this type.
 std::optional<ElementType> elementTypeOf(Type type);
-Type typeOf(MLIRContext *context, ElementType element);
 
 } // namespace texel

@@ -91,18 +91,4 @@ std::optional<ElementType> elementTypeOf(Type type) {
   return element;
 }
 
-Type typeOf(MLIRContext *context, ElementType element) {
-  Builder builder(context);
-  Type scalar = builder.getIntegerType(element.bits);
-  if (element.kind == ScalarKind::Index)
-    scalar = builder.getIndexType();
-  else if (element.kind == ScalarKind::BFloat)
-    scalar = builder.getBF16Type();
-  else if (element.kind == ScalarKind::Float)
-    scalar = element.bits == 16   ? builder.getF16Type()
-             : element.bits == 32 ? builder.getF32Type()
-                                  : builder.getF64Type();
-  return withLanes(scalar, element.lanes);
-}
-
 } // namespace texel

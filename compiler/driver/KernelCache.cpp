@@ -43,6 +43,7 @@ std::optional<Kernel> moved(Kernel kernel, std::span<const SourceLocation> from,
   for (auto &[language, listing] : kernel.listings)
     for (uint32_t &line : listing.sourceLines)
       line = lines[line];
+  kernel.reused = true;
   return kernel;
 }
 

@@ -47,7 +47,6 @@ void addProperties(const vk::raii::PhysicalDevice &device, DeviceFacts &facts) {
   PROPERTY(limits, minTexelGatherOffset);
   PROPERTY(limits, maxTexelGatherOffset);
   PROPERTY(limits, subTexelPrecisionBits);
-  PROPERTY(limits, mipmapPrecisionBits);
   PROPERTY(subgroups, subgroupSize);
   facts.properties["subgroupSupportedOperations"] = numbers(subgroups.supportedOperations);
   if (!hasFloatControls)

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <texel/VulkanHost.hpp>
 
-int main() {
+int main() try {
   texel_interface::VulkanHost host(kernels::scale::kKernels);
   auto values = host.allocate(kernels::scale::kArguments[0], {3});
   auto *numbers = reinterpret_cast<float *>(values->data());
@@ -13,4 +13,7 @@ int main() {
   parameters.gain = 1.5F;
   kernels::scale::run(host, values, parameters);
   std::printf("%g %g %g\n", numbers[0], numbers[1], numbers[2]);
+} catch (const std::exception &error) {
+  std::fputs(error.what(), stderr);
+  return 2;
 }

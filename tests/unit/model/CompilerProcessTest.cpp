@@ -1,4 +1,5 @@
 #include "app/model/Variant.h"
+#include "compiler/target/Targets.h"
 
 #include <csignal>
 #include <gmock/gmock.h>
@@ -59,6 +60,26 @@ TEST_F(CompilerProcessTest, BadInputKeepsTheChild) {
 TEST_F(CompilerProcessTest, ALoweredFileCannotRun) {
   Variant lowered{{"lowered.mlir", "spirv.module Logical GLSL450 {}"}};
   EXPECT_THAT([&] { prepare(compiler, lowered, {}); }, ThrowsMessage<Error>(HasSubstr("no interface")));
+}
+
+TEST_F(CompilerProcessTest, AnEditRecompilesOnlyTheKernelThatItChanged) {
+  auto filling = [](const std::string &name, int value) {
+    return cat("func.func private @", name,
+               "(%m: memref<4xi32>) {\n %x = gpu.global_id x\n %v = arith.constant ", value,
+               " : i32\n memref.store %v, %m[%x] : memref<4xi32>\n return\n}\n");
+  };
+  auto reused = [&](const std::string &kernels) {
+    Source source = {"two.mlir", kernels + R"(
+      func.func @both(%a: memref<4xi32>, %b: memref<4xi32>) attributes {texel.pipeline} {
+        func.call @first(%a) : (memref<4xi32>) -> ()
+        func.call @second(%b) : (memref<4xi32>) -> ()
+        return
+      })"};
+    Program program = compiler.compile({source, {}, targetNamed("desktop")});
+    return std::pair(program.kernels.at(0).reused, program.kernels.at(1).reused);
+  };
+  EXPECT_EQ(reused(filling("first", 1) + filling("second", 2)), std::pair(false, false));
+  EXPECT_EQ(reused(filling("first", 3) + "// Moved down.\n" + filling("second", 2)), std::pair(false, true));
 }
 
 TEST_F(CompilerProcessTest, TimeIsCapped) {
