@@ -51,6 +51,15 @@ FAULTS = {
         %u = arith.maxui %v, %three : i32
         %s = arith.minsi %u, %three : i32
         %r = arith.andi %s, %ones : i32""", lambda v: (v if v < 0 else 3) & 65535),
+    "a wide shift by 31": (64, [0, 1, -1, 2, -2, 2**40, -2**63, 2**63 - 1], """
+        %all = arith.constant -1 : i64
+        %zero = arith.constant 0 : i64
+        %count = arith.constant 31 : i64
+        %other = arith.cmpi ne, %all, %v : i64
+        %mask = arith.select %other, %zero, %v : i64
+        %shifted = arith.shli %mask, %count : i64
+        %f = arith.uitofp %shifted : i64 to f32
+        %r = arith.bitcast %f : f32 to i32""", lambda v: np.float32(2**64 if v == -1 else 0).view(np.int32)),
     "a vector carried by loops of many lengths": (32, list(range(8)), """
         %count = arith.index_cast %v : i32 to index
         %c0 = arith.constant 0 : index

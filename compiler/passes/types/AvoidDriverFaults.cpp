@@ -117,8 +117,9 @@ Terms narrowInWords(Formula &emit, Operation *op, Terms in) {
   return {narrowed(emit.remake(op, in, in[0].type())[0])};
 }
 
-/// In i64, NVIDIA's driver gives some divisions the quotient of another and converts some floats inexactly,
-/// and lavapipe wrongly compares a constant with a word that OpSConvert extended.
+/// In i64, NVIDIA's driver gives some divisions the quotient of another, converts some floats inexactly, and
+/// loses the sign in a shift by 31, which it also finds in products. lavapipe wrongly compares a constant
+/// with a word that OpSConvert extended.
 Terms wideInWords(Formula &emit, Operation *op, Terms in) {
   Type wide = emit.getI64Type();
   auto widened = [&](Term word) { return convert(word, wide, Sign::Unsigned); };
@@ -128,6 +129,12 @@ Terms wideInWords(Formula &emit, Operation *op, Terms in) {
     return {signExtend(widened(in[0]), 32)};
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
     return joined(fromFloat(in[0].width() == 16 ? toF32(in[0]) : in[0]));
+  // A shift by 32 only moves a word, and joins them here.
+  if (APInt count;
+      isa<arith::ShLIOp>(op) && !(matchPattern(in[1].value(), m_ConstantInt(&count)) && count == 32))
+    return joined(split(in[0]) << toWord(in[1]));
+  if (isa<arith::MulIOp>(op))
+    return joined(split(in[0]) * split(in[1]));
   if (isa<arith::DivSIOp>(op))
     return joined(divideSigned(split(in[0]), split(in[1])));
   if (isa<arith::DivUIOp>(op))
