@@ -1,4 +1,4 @@
-"""The smallest kernels that a driver got wrong. Each maps %v, an element of %a, to %r."""
+"""The smallest kernels that a driver got wrong."""
 import numpy as np
 import pytest
 
@@ -14,7 +14,7 @@ def wrapped(number, bits):
     return (number + 2**(bits - 1)) % 2**bits - 2**(bits - 1)
 
 
-# The bits of %v, its values, the code, and what %r should be.
+# The bits of %v, its values, the code that makes %r of it, and what %r should be.
 FAULTS = {
     "a narrow negation wraps": (8, BYTES, """
         %zero = arith.constant 0 : i8
@@ -90,3 +90,22 @@ def test_the_device_is_right(name):
         outcome = comparer.compare(source, inputs, CHOICES)
     assert (outcome.error, outcome.faults) == ("", [""] * len(CHOICES))
     assert np.frombuffer(outcome.outputs["out"], np.int32).tolist() == [right(v) for v in values]
+
+
+@pytest.mark.parametrize("flags", ["--mode a=fetch", "--mode a=fetch --unchecked"])
+def test_a_small_image_turns_upside_down(flags):
+    source = """!Picture = memref<3x4xi32, #texel.image<>>
+      func.func @k(%a: !Picture, %out: memref<3x4xi32>) {
+        %x = gpu.global_id x
+        %y = gpu.global_id y
+        %last = arith.constant 2 : index
+        %row = arith.subi %last, %y : index
+        %v = memref.load %a[%row, %x] : !Picture
+        memref.store %v, %out[%y, %x] : memref<3x4xi32>
+        return }"""
+    picture = np.arange(1, 13, dtype=np.int32).reshape(3, 4)
+    with Comparer() as comparer:
+        outcome = comparer.compare(source, [{"shape": [3, 4], "bytes": picture.tobytes().hex()},
+                                            {"shape": [3, 4]}], [f"--target device {flags}"])
+    assert (outcome.error, outcome.faults) == ("", [""])
+    assert outcome.outputs["out"] == picture[::-1].tobytes()

@@ -40,9 +40,8 @@ bool sharesMemory(BlockArgument buffer) {
 }
 
 template <class Effect> bool anyUserHas(Value memref) {
-  return llvm::any_of(memref.getUsers(), [&](Operation *user) {
-    return isAtomic(user) || hasEffect<Effect>(user, memref);
-  });
+  return llvm::any_of(memref.getUsers(),
+                      [&](Operation *user) { return isAtomic(user) || hasEffect<Effect>(user, memref); });
 }
 
 } // namespace

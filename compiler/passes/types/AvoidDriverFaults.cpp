@@ -80,6 +80,37 @@ void separateCount(Operation *op) {
     op->setOperand(0, opaque(emit(extension)));
 }
 
+bool negates(Operation *op) {
+  APInt constant;
+  if (isa<arith::SubIOp>(op))
+    return matchPattern(op->getOperand(0), m_Constant());
+  return isa<arith::MulIOp, arith::XOrIOp>(op) && matchPattern(op->getOperand(1), m_ConstantInt(&constant)) &&
+         constant.isAllOnes();
+}
+
+/// NVIDIA's driver turns the constant of a fetch at `2 - y` into an offset, and then negates `y` as a float.
+void separateCoordinates(func::FuncOp kernel) {
+  SetVector<Value> parts;
+  kernel.walk([&](ImageInstructionOp instruction) {
+    if (static_cast<spv::Op>(instruction.getOpcode()) == spv::Op::OpImageFetch)
+      parts.insert(instruction.getArguments()[0]);
+  });
+  for (size_t next = 0; next < parts.size(); ++next) {
+    Value part = parts[next];
+    Operation *op = part.getDefiningOp();
+    if (!op || !getElementTypeOrSelf(part).isInteger(32))
+      continue;
+    if (negates(op)) {
+      Formula emit(op->getNextNode());
+      Term hidden = opaque(emit(part));
+      part.replaceAllUsesExcept(hidden, hidden.value().getDefiningOp());
+    } else if (orderOf(op) || isa<arith::AddIOp, arith::SubIOp, arith::SelectOp>(op) ||
+               isa<vector::VectorDialect>(op->getDialect())) {
+      parts.insert_range(op->getOperands());
+    }
+  }
+}
+
 /// A driver may hand a stored value straight to a later load.
 bool isFinalStore(Operation *op) {
   auto store = dyn_cast<memref::StoreOp>(op);
@@ -163,6 +194,7 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &) {
     else if (isa<scf::YieldOp>(op) && isa<scf::ForOp, scf::WhileOp>(op->getParentOp()))
       separateIterations(cast<scf::YieldOp>(op));
   }
+  separateCoordinates(kernel);
   return success();
 }
 
