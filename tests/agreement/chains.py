@@ -16,7 +16,8 @@ PREDICATES = ["eq", "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt",
 class Chain:
     """It loads a row of its own, so that no other chain shares its values."""
 
-    def __init__(self, rng: random.Random, kernel: str, row: int, inputs: list[Memref], parameter: Value) -> None:
+    def __init__(self, rng: random.Random, kernel: str, row: int, inputs: list[Memref],
+                 parameter: Value) -> None:
         self.rng, self.row, self.type = rng, row, parameter.type
         self.statement = Statement()
         place = self.emit(f"arith.constant {row} : index")

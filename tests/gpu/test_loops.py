@@ -1,3 +1,4 @@
+"""Loops at the ends of the range of `index`."""
 import pytest
 
 from harness import kernel, run
@@ -11,7 +12,8 @@ TOP = 2**31 - 1
 @pytest.mark.parametrize("step", ["arith.constant 4 : index", "arith.addi %given, %c0 : index"],
                          ids=["constant", "given"])
 def test_a_counter_stops_at_a_bound_given_at_run_time(tmp_path, step, flags):
-    source = kernel(tmp_path, f"""func.func @k(%low: index, %high: index, %given: index, %dst: memref<index>) {{
+    source = kernel(tmp_path, f"""
+      func.func @k(%low: index, %high: index, %given: index, %dst: memref<index>) {{
         {IDS}
         %step = {step}
         %trips = scf.for %i = %low to %high step %step iter_args(%n = %c0) -> index {{
