@@ -72,12 +72,14 @@ bool countsBits(Operation *op) {
           llvm::is_contained({GLSLstd450FindUMsb, GLSLstd450FindILsb}, instruction.getOpcode()));
 }
 
-/// NVIDIA's driver counts the bits of a narrow integer in its register, whose upper bits may be set.
+/// NVIDIA's driver counts the bits of a narrow integer in its register, whose upper bits may be set. It
+/// finds one behind a mask too.
 void separateCount(Operation *op) {
   Formula emit(op);
-  auto extension = op->getOperand(0).getDefiningOp<arith::ExtUIOp>();
-  if (extension && isNarrow(getElementTypeOrSelf(extension.getIn())))
-    op->setOperand(0, opaque(emit(extension)));
+  Value word = op->getOperand(0);
+  if (isa_and_present<arith::ExtUIOp, arith::AndIOp>(word.getDefiningOp()) &&
+      getElementTypeOrSelf(word).isInteger(32))
+    op->setOperand(0, opaque(emit(word)));
 }
 
 bool negates(Operation *op) {
