@@ -39,8 +39,8 @@ macro(texel_add_folders)
   endforeach()
 endmacro()
 
-# texel_mlir_part(NAME ...): a texel_part that uses MLIR's headers. All share one precompiled header, and
-# none links MLIR: the program takes it statically, and the plugin from mlir-opt.
+# texel_mlir_part(NAME ...): a texel_part that uses MLIR's headers. All share one precompiled header. The
+# program takes MLIR statically, through texel_dialect, and the plugin from mlir-opt.
 function(texel_mlir_part name)
   if(NOT TARGET texel_mlir_header)
     add_library(texel_mlir_options INTERFACE)

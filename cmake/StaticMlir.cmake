@@ -30,6 +30,9 @@ function(texel_static_mlir name)
       endif()
     endif()
   endwhile()
+  # CMake may put the group after LLVM's libraries, and GNU ld does not look back.
+  get_target_property(support LLVMSupport LOCATION)
+  list(APPEND archives "${support}")
   list(JOIN archives "," archives)
   add_library(${name} INTERFACE)
   target_link_libraries(${name} INTERFACE "$<LINK_GROUP:RESCAN,${archives}>" LLVMFrontendOpenMP LLVMCore

@@ -15,5 +15,6 @@ texel_tablegen(TexelOps.h.inc -gen-op-decls)
 texel_tablegen(TexelOps.cpp.inc -gen-op-defs)
 add_custom_target(texel_tablegen DEPENDS ${generated})
 
-texel_mlir_part(dialect PUBLIC texel_core)
+# Every part that uses MLIR uses this one, so GNU ld meets MLIR after them all.
+texel_mlir_part(dialect PUBLIC texel_core PRIVATE texel_mlir)
 add_dependencies(texel_dialect texel_tablegen)

@@ -158,7 +158,7 @@ vk::DescriptorSet Commands::allocateSet(const Pipeline &pipeline, std::span<cons
     vk::DescriptorImageInfo image{descriptors[i].sampler, descriptors[i].view, access.layout};
     vk::DescriptorBufferInfo buffer;
     if (access.buffer)
-      buffer = {*access.buffer->handle, 0, access.buffer->bytes};
+      buffer = vk::DescriptorBufferInfo{*access.buffer->handle, 0, access.buffer->bytes};
     device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set,
                                                        .dstBinding = i,
                                                        .descriptorCount = 1,

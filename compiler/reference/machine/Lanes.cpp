@@ -181,8 +181,8 @@ struct Entry {
 };
 
 // clang-format off
-#define BITS(name, value) {name, integer<[](const Operands &o) { return value; }>}
-#define REAL(name, value) {name, real<[](const Operands &o) { return value; }>}
+#define BITS(name, value) {name, integer<[](const Operands &o) { return (value); }>}
+#define REAL(name, value) {name, real<[](const Operands &o) { return (value); }>}
 // clang-format on
 
 constexpr Entry kFunctions[] = {
