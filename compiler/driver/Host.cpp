@@ -225,9 +225,7 @@ bool isLaunch(func::CallOp call, func::FuncOp callee) {
     return false;
   for (Operation *outer = call->getParentOp(); outer; outer = outer->getParentOp())
     if (isWholeImageLoop(outer))
-      return reachesOperation(callee, [](Operation *op) {
-        return isa<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
-      });
+      return needsInvocations(callee);
   return true;
 }
 

@@ -146,4 +146,10 @@ Value withoutCasts(Value memref) {
 
 Access accessOf(Value memref) { return AccessFinder(memref).run(); }
 
+bool needsInvocations(FunctionOpInterface function) {
+  return reachesOperation(function, [](Operation *op) {
+    return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
+  });
+}
+
 } // namespace texel

@@ -43,4 +43,7 @@ struct Access {
 };
 Access accessOf(Value memref);
 
+/// Whether it, or a function that it calls, uses ids, barriers or subgroups.
+bool needsInvocations(FunctionOpInterface function);
+
 } // namespace texel

@@ -113,18 +113,18 @@ void separateCoordinates(func::FuncOp kernel) {
   }
 }
 
-/// A driver may hand a stored value straight to a later load.
-bool isFinalStore(Operation *op) {
-  auto store = dyn_cast<memref::StoreOp>(op);
-  return store && llvm::all_of(store.getMemref().getUsers(), llvm::IsaPred<memref::StoreOp>);
-}
-
 /// The operations whose results only leave the kernel, by way of others that cannot move upper bits down.
 DenseSet<Operation *> onlyStored(func::FuncOp kernel) {
   DenseSet<Operation *> found;
   SmallVector<Operation *> ops = collect<Operation *>(kernel);
+  // A driver may hand a stored value straight to a later load.
+  DenseSet<Value> usedOtherwise;
+  for (Operation *op : ops)
+    for (Value operand : op->getOperands())
+      if (isa<MemRefType>(operand.getType()) && !isa<memref::StoreOp>(op))
+        usedOtherwise.insert(operand);
   for (Operation *op : llvm::reverse(ops))
-    if (isFinalStore(op) ||
+    if ((isa<memref::StoreOp>(op) && !usedOtherwise.contains(op->getOperand(1))) ||
         (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp,
              vector::ExtractOp>(op) &&
          llvm::all_of(op->getUsers(), [&](Operation *user) { return found.contains(user); })))

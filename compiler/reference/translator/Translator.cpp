@@ -12,12 +12,6 @@
 namespace texel::reference {
 namespace {
 
-bool needsInvocations(FunctionOpInterface function) {
-  return reachesOperation(function, [](Operation *op) {
-    return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
-  });
-}
-
 /// Such a loop is host code, and no pass.
 bool isLoopOfLaunches(Operation *loop) {
   auto launches = [](Operation *op) {
