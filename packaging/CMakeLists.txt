@@ -1,5 +1,10 @@
 # What other CMake projects use, under the same names whether Texel is installed or fetched.
 
+include(MovedHeaders.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY "${moved_headers}/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/texel")
+endif()
+
 # One shared library with MLIR inside, so that its users need none of Texel's dependencies.
 set(public_parts texel_compiler texel_header texel_target texel_core)
 add_library(texel_library SHARED "${PROJECT_SOURCE_DIR}/cmake/Empty.cpp")
@@ -11,6 +16,7 @@ target_link_options(texel_library PRIVATE "LINKER:--version-script=${CMAKE_CURRE
                                           LINKER:--no-undefined)
 target_compile_features(texel_library INTERFACE cxx_std_20)
 target_include_directories(texel_library INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+                                                   "$<BUILD_INTERFACE:${moved_headers}>"
                                                    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texel>")
 set_target_properties(texel_library PROPERTIES
   OUTPUT_NAME TexelCompiler EXPORT_NAME compiler LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"

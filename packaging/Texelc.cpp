@@ -1,5 +1,5 @@
 // The small compiler that texel_add_kernel runs. It needs no Vulkan, no window and no picture library.
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/header/Header.h"
 #include "compiler/target/Targets.h"

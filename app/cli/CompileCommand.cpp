@@ -1,7 +1,7 @@
 #include "app/cli/Session.h"
 #include "app/model/CodeDiff.h"
 #include "app/model/Interface.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 #include <filesystem>
 #include <unistd.h>

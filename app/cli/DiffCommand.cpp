@@ -1,6 +1,6 @@
 #include "app/cli/Session.h"
 #include "app/model/DiffPage.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 namespace texel::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/cli/Session.h"
 #include "app/model/export/Export.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "compiler/header/Header.h"
 
 #include <filesystem>

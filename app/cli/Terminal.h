@@ -3,7 +3,7 @@
 
 #include "app/cli/Command.h"
 #include "app/model/JsonWriter.h"
-#include "compiler/core/Report.h"
+#include "compiler/core/program/Report.h"
 
 namespace texel::cli {
 

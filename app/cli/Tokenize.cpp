@@ -1,6 +1,6 @@
 #include "app/cli/Tokenize.h"
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -1,7 +1,7 @@
 // Ends the program when a run outlasts its timeout in a place that cannot be interrupted.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 #include <future>
 #include <thread>

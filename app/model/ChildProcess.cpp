@@ -1,6 +1,6 @@
 #include "app/model/ChildProcess.h"
 
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Text.h"
 
 #include <csignal>
 #include <cstdio>

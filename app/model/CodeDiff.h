@@ -1,7 +1,7 @@
 // Aligned differences between two listings, and between two programs' SPIR-V.
 #pragma once
 
-#include "compiler/core/Program.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

@@ -1,8 +1,8 @@
 #include "app/model/CompilerProcess.h"
 
 #include "app/model/ChildProcess.h"
-#include "compiler/core/Plan.h"
-#include "compiler/core/Wire.h"
+#include "compiler/core/program/Plan.h"
+#include "compiler/core/support/Wire.h"
 
 #include <chrono>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "app/model/Examples.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 
 #include <algorithm>
 #include <vector>

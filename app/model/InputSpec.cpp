@@ -1,7 +1,7 @@
 // The input flags, and parameters' values.
 #include "app/model/InputSpec.h"
 
-#include "compiler/core/Bits.h"
+#include "compiler/core/support/Bits.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/model/JsonWriter.h"
-#include "compiler/core/Choices.h"
-#include "compiler/core/Program.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

@@ -1,9 +1,9 @@
 // Writes JSON with its keys in order. LLVM's headers stay behind this one.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
-#include "compiler/core/Element.h"
-#include "compiler/core/Text.h"
+#include "compiler/core/pixels/Element.h"
+#include "compiler/core/support/Diagnostic.h"
+#include "compiler/core/support/Text.h"
 
 #include <memory>
 

@@ -2,8 +2,8 @@
 
 #include "app/model/Examples.h"
 #include "app/model/JsonWriter.h"
-#include "compiler/core/Files.h"
-#include "compiler/core/JsonNesting.h"
+#include "compiler/core/support/Files.h"
+#include "compiler/core/support/JsonNesting.h"
 #include "compiler/target/Targets.h"
 
 #include <llvm/Support/ConvertUTF.h>

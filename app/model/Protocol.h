@@ -1,7 +1,7 @@
 // What CompilerProcess and its child say to each other over a socket.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 namespace texel::protocol {
 

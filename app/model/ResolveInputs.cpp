@@ -1,8 +1,8 @@
 // From an InputSpec to each argument's contents.
 #include "app/model/InputSpec.h"
 
-#include "compiler/core/Plan.h"
-#include "compiler/core/SizeText.h"
+#include "compiler/core/program/Plan.h"
+#include "compiler/core/support/SizeText.h"
 #include "viewer/image/Load.h"
 #include "viewer/image/Patterns.h"
 #include "viewer/image/Values.h"

@@ -1,7 +1,7 @@
 #include "app/server/Server.h"
 
 #include "app/model/Protocol.h"
-#include "compiler/core/Wire.h"
+#include "compiler/core/support/Wire.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/language/Assist.h"
 #include "compiler/reference/Trace.h"

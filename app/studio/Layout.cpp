@@ -2,7 +2,7 @@
 #include "app/studio/Actions.h"
 #include "app/studio/dialogs/Dialogs.h"
 #include "app/studio/panels/Panels.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 namespace texel {
 namespace {

@@ -1,6 +1,6 @@
 // The names of the core enumerations, as sources, flags and JSON spell them.
-#include "compiler/core/Choices.h"
-#include "compiler/core/Kernel.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 // The texel dialect, and what a kernel's types mean.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 #include "compiler/dialect/Mlir.h"
 
 namespace texel {

@@ -1,8 +1,8 @@
 // The compiler's public face. It runs in the calling process; bad input throws Error.
 #pragma once
 
-#include "compiler/core/Choices.h"
-#include "compiler/core/Program.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 // Turns a pipeline or a whole-image function into host code and the kernels that it launches.
 #pragma once
 
-#include "compiler/core/Program.h"
+#include "compiler/core/program/Program.h"
 #include "compiler/dialect/Texel.h"
 
 namespace texel {

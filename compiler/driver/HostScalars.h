@@ -1,7 +1,7 @@
 // The scalar and vector arithmetic of host code.
 #pragma once
 
-#include "compiler/core/Program.h"
+#include "compiler/core/program/Program.h"
 #include "compiler/dialect/Texel.h"
 
 namespace texel {

@@ -1,6 +1,6 @@
 #include "compiler/driver/KernelCache.h"
 
-#include "compiler/core/Wire.h"
+#include "compiler/core/support/Wire.h"
 
 namespace texel {
 namespace {

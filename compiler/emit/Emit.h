@@ -1,8 +1,8 @@
 // From what MLIR serialises to a valid module and its listings. Nothing here knows MLIR.
 #pragma once
 
-#include "compiler/core/Choices.h"
-#include "compiler/core/Kernel.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

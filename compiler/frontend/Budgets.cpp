@@ -1,6 +1,6 @@
 #include "compiler/frontend/Budgets.h"
 
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Text.h"
 
 #include <algorithm>
 #include <cctype>

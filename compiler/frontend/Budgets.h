@@ -1,7 +1,7 @@
 // The sizes past which a source is refused, before they cost time or memory.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 namespace texel {
 

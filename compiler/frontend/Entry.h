@@ -2,7 +2,7 @@
 // emitted as located errors.
 #pragma once
 
-#include "compiler/core/Choices.h"
+#include "compiler/core/choices/Choices.h"
 #include "compiler/dialect/Texel.h"
 
 namespace texel {

@@ -1,6 +1,6 @@
 #include "compiler/frontend/FileTarget.h"
 
-#include "compiler/core/Features.h"
+#include "compiler/core/capabilities/Features.h"
 #include "compiler/target/Targets.h"
 
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"

@@ -1,7 +1,7 @@
 // From text to verified IR, within budgets.
 #pragma once
 
-#include "compiler/core/Choices.h"
+#include "compiler/core/choices/Choices.h"
 #include "compiler/dialect/Texel.h"
 
 namespace mlir {

@@ -1,7 +1,7 @@
 // Pieces of C++ source. A user's names and text only ever enter it through here.
 #pragma once
 
-#include "compiler/core/Program.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

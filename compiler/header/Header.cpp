@@ -1,9 +1,9 @@
 #include "compiler/header/Header.h"
 
-#include "compiler/core/CapabilityRules.h"
-#include "compiler/core/Embedded.h"
-#include "compiler/core/Features.h"
-#include "compiler/core/Report.h"
+#include "compiler/core/capabilities/CapabilityRules.h"
+#include "compiler/core/capabilities/Features.h"
+#include "compiler/core/program/Report.h"
+#include "compiler/core/support/Embedded.h"
 #include "compiler/header/CppText.h"
 
 #include <algorithm>

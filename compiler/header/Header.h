@@ -1,7 +1,7 @@
 // A compiled program as a C++17 header that needs nothing of Texel. docs/integration.md describes it.
 #pragma once
 
-#include "compiler/core/Program.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

@@ -2,7 +2,7 @@
 // in the compiler's process.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #include "compiler/language/Assist.h"
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 #include "compiler/language/Scope.h"
 #include "compiler/language/Vocabulary.h"
 

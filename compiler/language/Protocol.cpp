@@ -1,6 +1,6 @@
 #include "compiler/language/Protocol.h"
 
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Text.h"
 #include "compiler/language/Scope.h"
 
 namespace texel::language {

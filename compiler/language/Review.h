@@ -1,7 +1,7 @@
 // What the compiler has to say about a file, for an editor's margin.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 namespace texel::language {
 

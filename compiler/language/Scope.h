@@ -1,7 +1,7 @@
 // Which values a line of half-typed text can use, and their types.
 #pragma once
 
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/support/Diagnostic.h"
 
 #include <map>
 

@@ -3,8 +3,8 @@
 // one document.
 #include "compiler/language/Server.h"
 
-#include "compiler/core/JsonNesting.h"
-#include "compiler/core/Wire.h"
+#include "compiler/core/support/JsonNesting.h"
+#include "compiler/core/support/Wire.h"
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/language/Isolate.h"

@@ -1,8 +1,8 @@
 // The interpreter that defines the right answer. It runs in the calling process; bad input throws Error.
 #pragma once
 
-#include "compiler/core/Choices.h"
-#include "compiler/core/Report.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Report.h"
 
 namespace texel {
 

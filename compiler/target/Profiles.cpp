@@ -1,7 +1,7 @@
 #include "compiler/target/Profiles.h"
 
-#include "compiler/core/Files.h"
-#include "compiler/core/JsonNesting.h"
+#include "compiler/core/support/Files.h"
+#include "compiler/core/support/JsonNesting.h"
 
 #include <llvm/Support/JSON.h>
 

@@ -1,7 +1,7 @@
 // Reads Vulkan Profiles files. Bad input throws Error.
 #pragma once
 
-#include "compiler/core/Features.h"
+#include "compiler/core/capabilities/Features.h"
 
 namespace texel {
 

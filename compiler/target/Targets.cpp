@@ -1,7 +1,7 @@
 #include "compiler/target/Targets.h"
 
-#include "compiler/core/Embedded.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Embedded.h"
+#include "compiler/core/support/Files.h"
 #include "compiler/target/Profiles.h"
 
 #include <algorithm>

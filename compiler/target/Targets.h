@@ -1,7 +1,7 @@
 // Targets by name: core versions, built-in profiles and Vulkan Profiles files.
 #pragma once
 
-#include "compiler/core/Target.h"
+#include "compiler/core/capabilities/Target.h"
 
 namespace texel {
 

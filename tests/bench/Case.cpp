@@ -1,6 +1,6 @@
 #include "tests/bench/Case.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 #include "viewer/gpu/Native.h"
 
 #include <bit>

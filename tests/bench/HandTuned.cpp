@@ -1,7 +1,7 @@
 #include "tests/bench/HandTuned.h"
 
 #include "app/model/tune/Drift.h"
-#include "compiler/core/Choices.h"
+#include "compiler/core/choices/Choices.h"
 
 #include <algorithm>
 #include <atomic>

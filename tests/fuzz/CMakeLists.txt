@@ -5,8 +5,8 @@ endif()
 set(root "${PROJECT_SOURCE_DIR}")
 file(GLOB parsers "${root}/viewer/image/formats/*.cpp" "${root}/viewer/image/Fit*.cpp")
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL FuzzParsers.cpp ${parsers} "${root}/viewer/image/Load.cpp"
-               "${root}/compiler/target/Profiles.cpp" "${root}/compiler/core/Blocks.cpp"
-               "${root}/compiler/core/Image.cpp")
+               "${root}/compiler/target/Profiles.cpp" "${root}/compiler/core/pixels/Blocks.cpp"
+               "${root}/compiler/core/pixels/Image.cpp")
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_parsers PRIVATE ${sanitizers} -O1 -gline-tables-only)
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)

@@ -1,6 +1,6 @@
 #include "viewer/display/Display.h"
 
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "viewer/display/Damage.h"
 #include "viewer/display/Gui.h"
 #include "viewer/display/Pipelines.h"

@@ -1,7 +1,7 @@
 #include "viewer/display/Glfw.h"
 
-#include "compiler/core/Diagnostic.h"
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Diagnostic.h"
+#include "compiler/core/support/Text.h"
 
 #include <dlfcn.h>
 

@@ -1,7 +1,7 @@
 // Dear ImGui's context, fed from the window. Gui.cpp holds all that differs between its versions.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 #include "viewer/display/Window.h"
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "viewer/display/Pipelines.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 
 #include <algorithm>
 #include <imgui.h>

@@ -1,6 +1,6 @@
 #include "viewer/gpu/Checks.h"
 
-#include "compiler/core/SizeText.h"
+#include "compiler/core/support/SizeText.h"
 
 namespace texel::gpu {
 namespace {

@@ -1,7 +1,7 @@
 // Whether a device can run a kernel, and what it must enable for that.
 #pragma once
 
-#include "compiler/core/Plan.h"
+#include "compiler/core/program/Plan.h"
 #include "viewer/gpu/Context.h"
 
 namespace texel::gpu {

@@ -1,7 +1,7 @@
 // The Vulkan devices of this machine. Failures throw Error.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 #include <memory>
 

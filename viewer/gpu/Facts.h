@@ -1,7 +1,7 @@
 // A live device's features, properties and formats, by their names.
 #pragma once
 
-#include "compiler/core/Features.h"
+#include "compiler/core/capabilities/Features.h"
 #include "viewer/gpu/Instance.h"
 
 namespace texel::gpu {

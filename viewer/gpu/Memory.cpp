@@ -1,6 +1,6 @@
 #include "viewer/gpu/Memory.h"
 
-#include "compiler/core/SizeText.h"
+#include "compiler/core/support/SizeText.h"
 #include "viewer/gpu/Context.h"
 
 namespace texel::gpu {

@@ -1,6 +1,6 @@
 #include "viewer/gpu/Pipelines.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 
 namespace texel::embedded {
 EmbeddedFiles gpuShaders();

@@ -1,8 +1,8 @@
 // Runs and times Programs on a Device.
 #pragma once
 
-#include "compiler/core/Plan.h"
-#include "compiler/core/Report.h"
+#include "compiler/core/program/Plan.h"
+#include "compiler/core/program/Report.h"
 #include "viewer/gpu/Device.h"
 
 #include <functional>

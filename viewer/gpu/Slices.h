@@ -1,7 +1,7 @@
 // Cuts a launch into dispatches that fit the device's limits, and that each end soon.
 #pragma once
 
-#include "compiler/core/Element.h"
+#include "compiler/core/pixels/Element.h"
 
 namespace texel::gpu {
 

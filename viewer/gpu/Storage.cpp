@@ -1,6 +1,6 @@
 #include "viewer/gpu/Storage.h"
 
-#include "compiler/core/SizeText.h"
+#include "compiler/core/support/SizeText.h"
 
 #include <bit>
 

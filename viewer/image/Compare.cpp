@@ -1,6 +1,6 @@
 #include "viewer/image/Compare.h"
 
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/TexelReader.h"
 
 #include <algorithm>

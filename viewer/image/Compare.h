@@ -1,7 +1,7 @@
 // Whether two results are the same, and how far apart they are.
 #pragma once
 
-#include "compiler/core/Signature.h"
+#include "compiler/core/program/Signature.h"
 
 namespace texel {
 

@@ -1,6 +1,6 @@
 // A plain block compressor, so that any picture can stand in a BC format. Each block gets the line between
 // its two most distant texels, in the simplest mode of its format.
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/Values.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // An .npy file holds values as the kernel sees them.
-#include "compiler/core/Bits.h"
+#include "compiler/core/support/Bits.h"
 #include "viewer/image/Fit.h"
 #include "viewer/image/Values.h"
 #include "viewer/image/formats/Formats.h"

@@ -1,5 +1,5 @@
 // A picture loads as stored: no gamma, no premultiplication. An integer takes the raw samples.
-#include "compiler/core/SizeText.h"
+#include "compiler/core/support/SizeText.h"
 #include "viewer/image/Fit.h"
 #include "viewer/image/TexelReader.h"
 #include "viewer/image/Values.h"

@@ -1,6 +1,6 @@
 #include "viewer/image/Load.h"
 
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "viewer/image/formats/Formats.h"
 
 #include <algorithm>

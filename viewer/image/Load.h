@@ -1,7 +1,7 @@
 // Reading pictures and arrays, and fitting them to a kernel's arguments. Bad input throws Error.
 #pragma once
 
-#include "compiler/core/Signature.h"
+#include "compiler/core/program/Signature.h"
 
 namespace texel {
 

@@ -1,4 +1,4 @@
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/Values.h"
 
 #include <algorithm>

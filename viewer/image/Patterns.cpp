@@ -1,6 +1,6 @@
 #include "viewer/image/Patterns.h"
 
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/Scene.h"
 #include "viewer/image/Values.h"
 

@@ -1,7 +1,7 @@
 // Built-in pictures, generated at any size.
 #pragma once
 
-#include "compiler/core/Signature.h"
+#include "compiler/core/program/Signature.h"
 
 namespace texel {
 

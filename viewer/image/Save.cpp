@@ -1,6 +1,6 @@
 #include "viewer/image/Save.h"
 
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "viewer/image/TexelReader.h"
 #include "viewer/image/Values.h"
 #include "viewer/image/formats/Formats.h"

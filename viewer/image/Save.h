@@ -1,7 +1,7 @@
 // Writing an argument's contents to a file. Failures throw Error.
 #pragma once
 
-#include "compiler/core/Signature.h"
+#include "compiler/core/program/Signature.h"
 
 namespace texel {
 

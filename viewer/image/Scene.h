@@ -1,7 +1,7 @@
 // The default picture: balloons over a lake at dusk, above a strip of test patches.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 
 namespace texel {
 

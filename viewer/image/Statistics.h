@@ -1,7 +1,7 @@
 // The range and the distribution of an image's or a buffer's values.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 
 namespace texel {
 

@@ -1,6 +1,6 @@
 #include "viewer/image/TexelReader.h"
 
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Reads many elements of an image or a buffer as numbers.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 // Going between images and the values that a kernel sees in them.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 
 namespace texel {
 

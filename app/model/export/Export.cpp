@@ -2,8 +2,8 @@
 
 #include "app/model/CodeDiff.h"
 #include "app/model/Interface.h"
-#include "compiler/core/Embedded.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Embedded.h"
+#include "compiler/core/support/Files.h"
 #include "compiler/header/CppText.h"
 #include "compiler/header/Header.h"
 

@@ -2,7 +2,7 @@
 
 #include "app/model/Project.h"
 #include "app/model/live/Folder.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 #include <sys/stat.h>
 #include <utility>

@@ -1,7 +1,7 @@
 #include "app/model/live/Folder.h"
 
-#include "compiler/core/Diagnostic.h"
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Diagnostic.h"
+#include "compiler/core/support/Text.h"
 
 #include <algorithm>
 #include <filesystem>

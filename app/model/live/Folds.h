@@ -1,7 +1,7 @@
 // The boilerplate of generated code, which the studio folds away.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 // Syntax colouring, a line at a time.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

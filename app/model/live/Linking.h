@@ -1,7 +1,7 @@
 // Fills a gap in the source map of cross-compiled code.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

@@ -4,7 +4,7 @@
 
 #include "app/model/live/Document.h"
 #include "app/model/live/Settings.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/model/live/TextBuffer.h"
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

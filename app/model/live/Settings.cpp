@@ -1,8 +1,8 @@
 #include "app/model/live/Settings.h"
 
 #include "app/model/JsonWriter.h"
-#include "compiler/core/Files.h"
-#include "compiler/core/JsonNesting.h"
+#include "compiler/core/support/Files.h"
+#include "compiler/core/support/JsonNesting.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 // What the studio remembers from one start to the next.
 #pragma once
 
-#include "compiler/core/Kernel.h"
+#include "compiler/core/program/Kernel.h"
 
 namespace texel {
 

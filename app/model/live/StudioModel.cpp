@@ -2,7 +2,7 @@
 
 #include "app/model/live/Controls.h"
 #include "app/model/live/Folder.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "viewer/image/Save.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "app/model/live/TextBuffer.h"
 
 #include "app/model/live/Utf8.h"
-#include "compiler/core/Text.h"
+#include "compiler/core/support/Text.h"
 
 #include <algorithm>
 

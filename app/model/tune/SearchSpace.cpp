@@ -1,6 +1,6 @@
 #include "app/model/tune/SearchSpace.h"
 
-#include "compiler/core/Plan.h"
+#include "compiler/core/program/Plan.h"
 
 #include <algorithm>
 

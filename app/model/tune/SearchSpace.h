@@ -1,8 +1,8 @@
 // The choices that tuning may try, and which of them lie next to each other.
 #pragma once
 
-#include "compiler/core/Choices.h"
-#include "compiler/core/Program.h"
+#include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Program.h"
 
 namespace texel {
 

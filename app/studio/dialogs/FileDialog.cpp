@@ -1,5 +1,5 @@
 #include "app/studio/dialogs/Dialogs.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 namespace texel {
 namespace {

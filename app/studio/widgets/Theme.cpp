@@ -1,6 +1,6 @@
 #include "app/studio/widgets/Theme.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 
 namespace texel {
 

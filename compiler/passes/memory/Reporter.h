@@ -1,7 +1,7 @@
-// Writes records to the Report binding, whose layout compiler/core/Report.h gives.
+// Writes records to the Report binding, whose layout compiler/core/program/Report.h gives.
 #pragma once
 
-#include "compiler/core/Report.h"
+#include "compiler/core/program/Report.h"
 #include "compiler/passes/Launch.h"
 
 namespace texel {

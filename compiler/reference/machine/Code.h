@@ -1,7 +1,7 @@
 // A source as the reference runs it: flat lists of instructions over registers, with helpers inlined.
 #pragma once
 
-#include "compiler/core/Signature.h"
+#include "compiler/core/program/Signature.h"
 #include "compiler/reference/machine/Lanes.h"
 
 namespace texel::reference {

@@ -1,8 +1,8 @@
 // The arithmetic of one lane. Every lane is held as its own bits, zero-extended.
 #pragma once
 
-#include "compiler/core/Bits.h"
-#include "compiler/core/Element.h"
+#include "compiler/core/pixels/Element.h"
+#include "compiler/core/support/Bits.h"
 
 #include <bit>
 #include <string_view>

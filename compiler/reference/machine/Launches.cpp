@@ -1,5 +1,5 @@
 // From the entry's inputs to the invocations of each workgroup.
-#include "compiler/core/Plan.h"
+#include "compiler/core/program/Plan.h"
 #include "compiler/reference/machine/Machine.h"
 
 #include <algorithm>

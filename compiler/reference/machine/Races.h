@@ -2,7 +2,7 @@
 // to the next, so a ticket's number alone says whether an earlier access is ordered before this one.
 #pragma once
 
-#include "compiler/core/Element.h"
+#include "compiler/core/pixels/Element.h"
 
 #include <memory>
 #include <optional>

@@ -1,7 +1,7 @@
 // From text to the machine's code.
 #pragma once
 
-#include "compiler/core/Choices.h"
+#include "compiler/core/choices/Choices.h"
 #include "compiler/reference/machine/Code.h"
 
 namespace texel::reference {

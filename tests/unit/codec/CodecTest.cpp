@@ -1,5 +1,5 @@
-#include "compiler/core/Codec.h"
-#include "compiler/core/Diagnostic.h"
+#include "compiler/core/pixels/Codec.h"
+#include "compiler/core/support/Diagnostic.h"
 
 #include <bit>
 #include <cmath>

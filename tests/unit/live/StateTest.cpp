@@ -3,7 +3,7 @@
 #include "app/model/live/Recovery.h"
 #include "app/model/live/Settings.h"
 #include "app/model/live/Worker.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 #include <csignal>
 #include <filesystem>

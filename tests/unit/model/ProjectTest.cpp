@@ -1,7 +1,7 @@
 #include "app/model/Project.h"
 
 #include "app/model/Examples.h"
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 
 #include <filesystem>
 #include <gmock/gmock.h>

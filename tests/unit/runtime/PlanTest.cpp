@@ -1,4 +1,4 @@
-#include "compiler/core/HostArithmetic.h"
+#include "compiler/core/program/HostArithmetic.h"
 #include "tests/unit/runtime/Programs.h"
 #include "viewer/gpu/Slices.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/runtime/Programs.h"
 
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 
 #include <cstring>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "compiler/target/Profiles.h"
 #include "compiler/target/Targets.h"
 

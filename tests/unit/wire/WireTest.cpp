@@ -1,4 +1,4 @@
-#include "compiler/core/Wire.h"
+#include "compiler/core/support/Wire.h"
 #include "compiler/driver/Compiler.h"
 
 #include <gtest/gtest.h>

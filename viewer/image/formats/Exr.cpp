@@ -1,4 +1,4 @@
-#include "compiler/core/Embedded.h"
+#include "compiler/core/support/Embedded.h"
 #include "viewer/image/exr/ExrModule.h"
 
 #include <cerrno>

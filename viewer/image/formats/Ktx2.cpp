@@ -1,5 +1,5 @@
 // KTX 2.0, with zstd or zlib supercompression.
-#include "compiler/core/Files.h"
+#include "compiler/core/support/Files.h"
 #include "viewer/image/formats/Formats.h"
 #include "viewer/image/formats/StoredLayout.h"
 

@@ -1,5 +1,5 @@
 // PNG, through libpng. Its callbacks throw; the library holds nothing that its destroy calls do not free.
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/formats/Formats.h"
 
 #include <png.h>

@@ -1,6 +1,6 @@
 #include "viewer/image/formats/StoredLayout.h"
 
-#include "compiler/core/Codec.h"
+#include "compiler/core/pixels/Codec.h"
 
 #include <bit>
 #include <cstring>

@@ -1,7 +1,7 @@
 // How a KTX2 or DDS file stores texels, which may be in none of Texel's formats.
 #pragma once
 
-#include "compiler/core/Image.h"
+#include "compiler/core/pixels/Image.h"
 
 namespace texel {
 

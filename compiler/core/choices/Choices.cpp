@@ -1,0 +1,266 @@
+#include "compiler/core/choices/Choices.h"
+
+#include "compiler/core/support/Diagnostic.h"
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+template <Spelled E> E parseName(std::string_view text, std::string_view flag) {
+  if (auto value = fromName<E>(text))
+    return *value;
+  throw Error(cat(flag, ": '", text, "' is not known; use one of ", join(spellings(E{}), ", ")));
+}
+
+/// People copy names from the source, with their `%` or `@`.
+std::string argumentName(std::string_view text, std::string_view flag) {
+  if (text.starts_with('%') || text.starts_with('@'))
+    text.remove_prefix(1);
+  if (text.empty())
+    throw Error(cat(flag, ": a name is missing"));
+  return std::string(text);
+}
+
+void applyMode(Choices &choices, std::string_view value) {
+  for (std::string_view item : split(value, ',')) {
+    size_t equals = item.find('=');
+    if (equals == std::string_view::npos)
+      choices.mode = parseName<ImageMode>(item, "--mode");
+    else
+      choices.modes[argumentName(item.substr(0, equals), "--mode")] =
+          parseName<ImageMode>(item.substr(equals + 1), "--mode");
+  }
+}
+
+void applyFormat(Choices &choices, std::string_view value) {
+  for (std::string_view item : split(value, ',')) {
+    size_t equals = item.find('=');
+    if (equals == std::string_view::npos)
+      throw Error(cat("--format: '", item, "' names no image; write NAME=FORMAT, as in dst=rgba8"));
+    choices.formats[argumentName(item.substr(0, equals), "--format")] =
+        parseName<Format>(item.substr(equals + 1), "--format");
+  }
+}
+
+void applyCapabilities(Choices &choices, std::string_view value) {
+  for (std::string_view item : split(value, ',')) {
+    bool add = !item.starts_with('-');
+    if (!add || item.starts_with('+'))
+      item.remove_prefix(1);
+    std::optional<Capability> capability = capabilityNamed(item);
+    if (!capability) {
+      std::vector<std::string_view> names;
+      for (Capability known : switchableCapabilities())
+        names.push_back(nameOf(known));
+      throw Error(cat("--cap: '", item, "' is not a SPIR-V capability; write +NAME or -NAME. These can ",
+                      "change the code: ", join(names, ", ")));
+    }
+    choices.capabilities[*capability] = add;
+  }
+}
+
+void applyCoarsen(Choices &choices, std::string_view value) {
+  Dim3 block = parseDim3(value, "--coarsen");
+  if (block[2] != 1)
+    throw Error(cat("--coarsen: '", value, "' has a depth; write XxY, as in 2x4"));
+  choices.coarsen = block;
+}
+
+void insertNames(std::set<std::string> &names, std::string_view value, std::string_view flag) {
+  for (std::string_view item : split(value, ','))
+    names.insert(argumentName(item, flag));
+}
+
+using Value = std::string_view;
+
+constexpr ChoiceFlag kFlags[] = {
+    {"--kernel", "NAME", "The kernel to use, where the file has several",
+     [](Choices &c, Value v) { c.kernel = argumentName(v, "--kernel"); }},
+    {"--mode", "[NAME=]M",
+     "How images are accessed: auto, fetch, read or buffer. Without NAME, every image for which M is legal",
+     applyMode},
+    {"--target", "T",
+     "What the code may assume: device, desktop, vulkan1.0 to vulkan1.3, android-2022, roadmap-2022, or a "
+     "Vulkan Profiles FILE.json[:PROFILE]",
+     [](Choices &c, Value v) { c.target = v; }},
+    {"--cap", "+A,-B", "Add SPIR-V capabilities to the target, or remove them", applyCapabilities},
+    {"--unsupported", "emulate|error", "What to do where the target lacks something (default emulate)",
+     [](Choices &c, Value v) { c.unsupported = parseName<Unsupported>(v, "--unsupported"); }},
+    {"--workgroup", "XxY[xZ]", "The workgroup's shape",
+     [](Choices &c, Value v) { c.workgroup = parseDim3(v, "--workgroup"); }},
+    {"--coarsen", "XxY", "The block of grid points that one invocation computes", applyCoarsen},
+    {"--opt", "none|speed|size", "The optimisation level (default speed)",
+     [](Choices &c, Value v) { c.opt = parseName<OptLevel>(v, "--opt"); }},
+    {"--specialize", "NAME", "Make a parameter's value, or a memref's size, a constant",
+     [](Choices &c, Value v) { insertNames(c.specialize, v, "--specialize"); }},
+    {"--uniform", "NAME", "Bind a read-only buffer as a uniform buffer",
+     [](Choices &c, Value v) { insertNames(c.uniform, v, "--uniform"); }},
+    {"--stage", "auto|on|off", "Pass a stencil's window through workgroup memory",
+     [](Choices &c, Value v) { c.stage = parseName<Switch>(v, "--stage"); }},
+    {"--gather", "auto|on|off", "Turn neighbouring one-channel fetches into gathers",
+     [](Choices &c, Value v) { c.gather = parseName<Switch>(v, "--gather"); }},
+    {"--hoist", "auto|on|off", "Run the interior of the grid without range guards",
+     [](Choices &c, Value v) { c.hoist = parseName<Switch>(v, "--hoist"); }},
+    {"--passes", "PIPELINE", "Upstream MLIR passes to run on the source first",
+     [](Choices &c, Value v) { c.passes = v; }},
+    {"--lowering", "texel|stock", "Texel's lowering (default), or stock MLIR's, faults included",
+     [](Choices &c, Value v) { c.lowering = parseName<LoweringKind>(v, "--lowering"); }},
+    {"--format", "NAME=F", "Give an image another format, such as rgba8 or r16f. Changes results",
+     applyFormat},
+    {"--unchecked", "", "Leave out range guards. Changes results",
+     [](Choices &c, Value) { c.unchecked = true; }},
+    {"--relaxed", "",
+     "Fast maths, the hardware's own store rounding, and f32 for floats that the target lacks. Changes "
+     "results",
+     [](Choices &c, Value) { c.relaxed = true; }},
+};
+
+/// Splits as a POSIX shell would, expanding nothing.
+std::vector<std::string> splitWords(std::string_view line) {
+  std::vector<std::string> words;
+  bool inWord = false;
+  char quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    char c = line[i];
+    if (quote == 0 && std::string_view(" \t\r\n").find(c) != std::string_view::npos) {
+      inWord = false;
+      continue;
+    }
+    if (!inWord)
+      words.emplace_back();
+    inWord = true;
+    char next = i + 1 < line.size() ? line[i + 1] : '\0';
+    if (c == '\\' && next != 0 && (quote == 0 || (quote == '"' && (next == '"' || next == '\\'))))
+      words.back() += line[++i];
+    else if (quote == 0 && (c == '\'' || c == '"'))
+      quote = c;
+    else if (quote != 0 && c == quote)
+      quote = 0;
+    else
+      words.back() += c;
+  }
+  if (quote != 0)
+    throw Error(cat("the choices `", line, "` lack a closing ", quote));
+  return words;
+}
+
+const ChoiceFlag &flagNamed(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const ChoiceFlag &flag : kFlags) {
+    if (flag.name == name)
+      return flag;
+    names.push_back(flag.name);
+  }
+  throw Error(cat("'", name, "' is not a choice; the choices are ", join(names, ", ")));
+}
+
+} // namespace
+
+std::span<const ChoiceFlag> choiceFlags() { return kFlags; }
+
+Choices parseChoices(std::string_view flags, Choices base) {
+  std::vector<std::string> words = splitWords(flags);
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string_view word = words[i];
+    size_t equals = word.find('=');
+    const ChoiceFlag &flag = flagNamed(word.substr(0, equals));
+    bool attached = equals != std::string_view::npos;
+    if (flag.value.empty() && attached)
+      throw Error(cat(flag.name, " takes no value"));
+    if (flag.value.empty())
+      flag.apply(base, "");
+    else if (attached)
+      flag.apply(base, word.substr(equals + 1));
+    else if (++i < words.size())
+      flag.apply(base, words[i]);
+    else
+      throw Error(cat(flag.name, " needs a value: ", flag.value));
+  }
+  return base;
+}
+
+std::vector<std::string> toFlags(const Choices &choices) {
+  const Choices defaults;
+  std::vector<std::string> words;
+  auto add = [&](const char *flag, std::string value) {
+    words.emplace_back(flag);
+    words.push_back(std::move(value));
+  };
+  auto addIfSet = [&]<class T>(const char *flag, T Choices::*field) {
+    if (choices.*field != defaults.*field)
+      add(flag, cat(choices.*field));
+  };
+  addIfSet("--kernel", &Choices::kernel);
+  if (choices.mode)
+    add("--mode", cat(*choices.mode));
+  for (const auto &[name, mode] : choices.modes)
+    add("--mode", cat(name, "=", mode));
+  addIfSet("--target", &Choices::target);
+  std::vector<std::string> capabilities;
+  capabilities.reserve(choices.capabilities.size());
+  for (const auto &[capability, added] : choices.capabilities)
+    capabilities.push_back(cat(added ? "+" : "-", nameOf(capability)));
+  if (!capabilities.empty())
+    words.push_back("--cap=" + join(capabilities, ","));
+  addIfSet("--unsupported", &Choices::unsupported);
+  if (choices.workgroup)
+    add("--workgroup", toString(*choices.workgroup));
+  if (choices.coarsen)
+    add("--coarsen", toString(*choices.coarsen));
+  addIfSet("--opt", &Choices::opt);
+  for (const std::string &name : choices.specialize)
+    add("--specialize", name);
+  for (const std::string &name : choices.uniform)
+    add("--uniform", name);
+  addIfSet("--stage", &Choices::stage);
+  addIfSet("--gather", &Choices::gather);
+  addIfSet("--hoist", &Choices::hoist);
+  addIfSet("--passes", &Choices::passes);
+  addIfSet("--lowering", &Choices::lowering);
+  for (const auto &[name, format] : choices.formats)
+    add("--format", cat(name, "=", format));
+  if (choices.unchecked)
+    words.emplace_back("--unchecked");
+  if (choices.relaxed)
+    words.emplace_back("--relaxed");
+  return words;
+}
+
+std::vector<std::string> resultChanges(const Choices &choices) {
+  std::vector<std::string> sentences;
+  sentences.reserve(choices.formats.size());
+  for (const auto &[name, format] : choices.formats)
+    sentences.push_back(cat("--format ", name, "=", format, " changes results: '", name,
+                            "' holds only the values that ", format, " has"));
+  if (choices.unchecked)
+    sentences.emplace_back("--unchecked changes results: an access out of range is undefined");
+  if (choices.relaxed)
+    sentences.emplace_back("--relaxed changes results: floats may be fused, reordered or held as f32, and "
+                           "stores round as the hardware does");
+  if (choices.lowering == LoweringKind::Stock)
+    sentences.emplace_back("--lowering stock changes results: it has no range guards and no exact emulation");
+  return sentences;
+}
+
+Dim3 parseDim3(std::string_view text, std::string_view flag) {
+  std::string lower(text);
+  std::replace(lower.begin(), lower.end(), 'X', 'x');
+  std::vector<std::string_view> parts = split(lower, 'x');
+  Dim3 size = {1, 1, 1};
+  for (size_t i = 0; i < parts.size(); ++i) {
+    // Indices count as signed, so no extent passes 2^31 - 1.
+    std::optional<int32_t> extent = parseNumber<int32_t>(parts[i]);
+    if (i >= size.size() || !extent || *extent <= 0)
+      throw Error(cat(flag, ": '", text, "' is not a size; write up to three whole numbers from 1 to ",
+                      INT32_MAX, " with x between them, as in 16x8"));
+    size[i] = *extent;
+  }
+  return size;
+}
+
+std::string toString(Dim3 size) {
+  return size[2] == 1 ? cat(size[0], "x", size[1]) : cat(size[0], "x", size[1], "x", size[2]);
+}
+
+} // namespace texel

@@ -1,0 +1,90 @@
+// The user's lowering choices, and their spelling as flags.
+#pragma once
+
+#include "compiler/core/capabilities/Target.h"
+#include "compiler/core/pixels/Image.h"
+
+namespace texel {
+
+enum class Unsupported : uint8_t { Emulate, Error };
+enum class OptLevel : uint8_t { None, Speed, Size };
+enum class LoweringKind : uint8_t { Texel, Stock };
+/// An optimisation that the cost model decides unless the user does.
+enum class Switch : uint8_t { Auto, On, Off };
+
+Spellings spellings(Unsupported);
+Spellings spellings(OptLevel);
+Spellings spellings(LoweringKind);
+Spellings spellings(Switch);
+
+/// A NAME is an argument's name, `argN`, or either behind `KERNEL.`.
+struct Choices {
+  /// `--kernel NAME`
+  std::string kernel;
+  /// `--mode M`: every image for which M is legal.
+  std::optional<ImageMode> mode;
+  /// `--mode NAME=M`
+  std::map<std::string, ImageMode> modes;
+  /// `--target T`; empty for the command's default.
+  std::string target;
+  /// `--cap=+A,-B`
+  std::map<Capability, bool> capabilities;
+  /// `--unsupported`
+  Unsupported unsupported = Unsupported::Emulate;
+  /// `--workgroup XxY[xZ]`
+  std::optional<Dim3> workgroup;
+  /// `--coarsen XxY`; z is 1.
+  std::optional<Dim3> coarsen;
+  /// `--opt`
+  OptLevel opt = OptLevel::Speed;
+  /// `--specialize NAME`: a parameter's value, or a memref's size, becomes a constant.
+  std::set<std::string> specialize;
+  /// `--uniform NAME`: a read-only buffer is bound as a uniform buffer.
+  std::set<std::string> uniform;
+  /// `--stage`: a stencil's window goes through workgroup memory.
+  Switch stage = Switch::Auto;
+  /// `--gather`: neighbouring one-channel fetches become gathers.
+  Switch gather = Switch::Auto;
+  /// `--hoist`: blocks in the interior run a copy of the kernel that has no range guards.
+  Switch hoist = Switch::Auto;
+  /// `--passes 'PIPELINE'`: upstream passes that run on the source first.
+  std::string passes;
+  /// `--lowering`
+  LoweringKind lowering = LoweringKind::Texel;
+
+  // These three change results.
+  /// `--format NAME=F`
+  std::map<std::string, Format> formats;
+  /// `--unchecked`
+  bool unchecked = false;
+  /// `--relaxed`
+  bool relaxed = false;
+
+  bool operator==(const Choices &) const = default;
+};
+
+/// One flag that sets a choice.
+struct ChoiceFlag {
+  /// With its dashes.
+  std::string_view name;
+  /// What follows it in the help; empty if nothing does.
+  std::string_view value;
+  std::string_view help;
+  /// Throws Error for a bad value, listing the good ones.
+  void (*apply)(Choices &choices, std::string_view value);
+};
+std::span<const ChoiceFlag> choiceFlags();
+
+/// `base` with the flags of a line such as `--mode src=read --cap=+Int8` applied. Quotes group words.
+Choices parseChoices(std::string_view flags, Choices base = {});
+/// The flags that differ from the defaults, one word each; `parseChoices` reads them back.
+std::vector<std::string> toFlags(const Choices &choices);
+/// A sentence for each flag in use that changes results.
+std::vector<std::string> resultChanges(const Choices &choices);
+
+/// `XxY[xZ]`, or `X`. Throws Error, naming `flag`.
+Dim3 parseDim3(std::string_view text, std::string_view flag);
+/// `16x8`, or `4x4x4` where z is not 1.
+std::string toString(Dim3 size);
+
+} // namespace texel

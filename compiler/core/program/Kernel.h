@@ -1,0 +1,197 @@
+// One compiled kernel: its SPIR-V, how to bind and launch it, and what the compiler decided.
+#pragma once
+
+#include "compiler/core/capabilities/Target.h"
+#include "compiler/core/program/Signature.h"
+
+namespace texel {
+
+enum class BindingKind : uint8_t { CombinedImageSampler, StorageImage, StorageBuffer, UniformBuffer };
+/// In VkImageViewType's order. Loads see a cube as a 2D array; only sampling sees it as a cube.
+enum class ViewType : uint8_t { D1, D2, D3, Cube, D1Array, D2Array, CubeArray };
+/// What a binding holds.
+enum class BindingRole : uint8_t {
+  Argument,
+  /// The fields that do not fit in the push constants.
+  SpilledFields,
+  /// Words that start as zero and come back to the host: see Report.h.
+  Report,
+  /// A storage buffer of four floats (NaN until written) for each point of the grid, x fastest.
+  Probe,
+};
+
+Spellings spellings(BindingKind);
+Spellings spellings(ViewType);
+Spellings spellings(BindingRole);
+
+/// Coordinates are normalised; `filter` holds within and between levels; the border is zero.
+struct Sampler {
+  Filter filter = Filter::Nearest;
+  Edge edge = Edge::Clamp;
+  std::optional<Compare> compare;
+  auto operator<=>(const Sampler &) const = default;
+};
+
+/// A descriptor of set 0, numbered by its place in the list. An argument may have none (it is unused)
+/// or several (one for each sampler or view); these are then all images or all buffers. A buffer's
+/// range is its contents rounded up to 16 bytes.
+struct Binding {
+  std::string name;
+  BindingRole role = BindingRole::Argument;
+  uint32_t argument = 0;
+  BindingKind kind = BindingKind::StorageBuffer;
+  bool read = false;
+  bool written = false;
+  // Images, in any mode.
+  /// The argument's format, or its `decoded` form where the target cannot fetch the compressed one.
+  Format format = Format::Rgba32f;
+  ViewType view = ViewType::D2;
+  bool multisampled = false;
+  Sampler sampler;
+  bool operator==(const Binding &) const = default;
+};
+
+enum class FieldSource : uint8_t {
+  /// `size` bytes of the parameter's value, from byte `index` on.
+  Parameter,
+  /// Dimension `index` of the argument's shape.
+  Extent,
+  /// The argument's count of mip levels.
+  Levels,
+  /// The grid's size along axis `index` (0 is x).
+  Grid,
+  /// The first workgroup of this dispatch along axis `index`, which lets a launch go in slices.
+  Base,
+  /// How many loop iterations one invocation may run in all; 0xFFFFFFFF for no limit.
+  LoopBudget,
+  /// Which execution of the probed value to keep, from 0; 0xFFFFFFFF for the last.
+  ProbeIteration,
+};
+Spellings spellings(FieldSource);
+
+/// A value that the host writes before a dispatch. All but parameters are 32-bit integers.
+struct Field {
+  std::string name;
+  FieldSource source = FieldSource::Parameter;
+  uint32_t argument = 0;
+  uint32_t index = 0;
+  /// In the push constants, or if `spilled` in the SpilledFields binding. Base is never spilled.
+  uint32_t offset = 0;
+  uint32_t size = 4;
+  bool spilled = false;
+  bool operator==(const Field &) const = default;
+};
+
+struct CapabilityUse {
+  Capability capability = Capability::Shader;
+  /// The first line that needs it.
+  SourceLocation location;
+  bool operator==(const CapabilityUse &) const = default;
+};
+
+/// What a device must offer, and have enabled, to run a shader.
+struct Requirements {
+  Version spirv;
+  std::vector<CapabilityUse> capabilities;
+  /// SPIR-V extensions.
+  std::vector<std::string> extensions;
+  FloatControls floatControls;
+  bool robustImages = false;
+  bool subgroupExtendedTypes = false;
+  uint32_t sharedBytes = 0;
+  bool operator==(const Requirements &) const = default;
+};
+
+enum class ReportKind : uint8_t { Assert, Print, LoopBudget, LoopCut };
+
+/// A place in the source that can write to the Report binding.
+struct ReportSite {
+  ReportKind kind = ReportKind::Print;
+  SourceLocation location;
+  /// The assertion's message, or the format.
+  std::string text;
+  /// The scalars that a format prints.
+  std::vector<ElementType> values;
+  bool operator==(const ReportSite &) const = default;
+};
+
+/// A SPIR-V module with the entry point `main`, and all that is needed to dispatch it.
+struct Shader {
+  std::vector<uint32_t> spirv;
+  std::vector<Binding> bindings;
+  std::vector<Field> fields;
+  uint32_t pushConstantBytes = 0;
+  uint32_t spilledBytes = 0;
+  Dim3 workgroup = {1, 1, 1};
+  /// The grid points that one invocation computes. A launch takes
+  /// ceil(grid / (workgroup × block)) workgroups along each axis.
+  Dim3 block = {1, 1, 1};
+  Requirements requirements;
+  std::vector<ReportSite> sites;
+  bool operator==(const Shader &) const = default;
+};
+
+enum class Language : uint8_t { SpirvAssembly, Glsl, Hlsl, Msl, Mlir };
+/// `spvasm`, `glsl`, `hlsl`, `msl`, `mlir`
+Spellings spellings(Language);
+
+struct Listing {
+  std::string text;
+  /// For each line of `text`, the source line that it came from, or 0.
+  std::vector<uint32_t> sourceLines;
+  /// Why this language cannot express the kernel; `text` is then empty.
+  std::string error;
+  bool operator==(const Listing &) const = default;
+};
+
+/// The IR after a pass that changed it.
+struct Stage {
+  std::string pass;
+  std::string ir;
+  bool operator==(const Stage &) const = default;
+};
+
+enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result };
+Spellings spellings(NoteTopic);
+
+/// Something that the compiler decided, and why. `Result` notes say that a flag changed results.
+struct Note {
+  NoteTopic topic = NoteTopic::Mode;
+  SourceLocation location;
+  std::string message;
+  bool operator==(const Note &) const = default;
+};
+
+struct ImageDecision {
+  uint32_t argument = 0;
+  /// Never Auto.
+  ImageMode mode = ImageMode::Fetch;
+  std::string reason;
+  /// For each mode that may not be asked for by name, why not.
+  std::map<ImageMode, std::string> illegal;
+  bool operator==(const ImageDecision &) const = default;
+};
+
+struct Kernel {
+  Signature signature;
+  /// What is shown and exported.
+  Shader shader;
+  /// The same with the requested instruments (loop guards, a probe), where it needs any.
+  std::optional<Shader> instrumented;
+  std::vector<ImageDecision> images;
+  /// Why `--workgroup` or `--coarsen` would be refused; empty if it is free.
+  std::string workgroupFixed;
+  std::string coarsenIllegal;
+  std::vector<Note> notes;
+  std::map<Language, Listing> listings;
+  std::vector<Stage> stages;
+  /// Whether it came from the cache, because the edit did not touch it.
+  bool reused = false;
+  /// The type of the value that `instrumented` probes, if it does.
+  std::optional<ElementType> probed;
+
+  const Shader &runnable() const { return instrumented ? *instrumented : shader; }
+  bool operator==(const Kernel &) const = default;
+};
+
+} // namespace texel

@@ -1,0 +1,87 @@
+// What a kernel or a pipeline takes, whatever the lowering.
+#pragma once
+
+#include "compiler/core/pixels/Image.h"
+#include "compiler/core/support/Diagnostic.h"
+
+namespace texel {
+
+enum class ArgumentKind : uint8_t { Image, Buffer, Parameter };
+/// `texel.feed`: seconds (frame / 60 when headless), the frame's number, or the pointer in pixels
+/// (x, y, and in a third lane 1 while the button is down).
+enum class Feed : uint8_t { None, Time, Frame, Mouse };
+
+Spellings spellings(ArgumentKind);
+Spellings spellings(Feed);
+
+struct Argument {
+  /// As typed, without `%`.
+  std::string name;
+  SourceLocation location;
+  ArgumentKind kind = ArgumentKind::Parameter;
+  ElementType element;
+  /// May hold kDynamic; empty for a parameter.
+  Shape shape;
+  /// Whether its contents can reach a result. In a pipeline: before any pass has written it.
+  bool read = false;
+  bool written = false;
+
+  // Images.
+  ImageKind imageKind = ImageKind::Plain;
+  Format format = Format::Rgba32f;
+  /// `texel.mips`: an input with one level gets a full chain.
+  bool mips = false;
+  /// Whether the hardware may filter it, which widens the tolerance of results.
+  bool sampled = false;
+
+  /// `texel.previous = "dst"`: holds what that argument held after the frame before. In frame 0 it
+  /// holds its input, or zero.
+  std::optional<uint32_t> previousOf;
+
+  // Parameters.
+  /// `texel.default`
+  std::optional<Array> defaultValue;
+  /// `texel.range`
+  std::optional<std::array<double, 2>> range;
+  /// `texel.color`: a vector of 3 or 4 floats gets a colour picker.
+  bool color = false;
+  Feed feed = Feed::None;
+
+  bool operator==(const Argument &) const = default;
+};
+
+/// Where a kernel's grid comes from when `--grid` gives none.
+struct GridRule {
+  /// One invocation for each element of this argument...
+  std::optional<uint32_t> argument;
+  /// ...or this many. With neither, the launch must give the grid.
+  std::optional<Dim3> size;
+  bool operator==(const GridRule &) const = default;
+};
+
+struct Signature {
+  std::string name;
+  SourceLocation location;
+  std::vector<Argument> arguments;
+  /// Whether it is host code that launches kernels: a `texel.pipeline`, or whole-image loops.
+  bool isPipeline = false;
+  /// The rest is a kernel's alone.
+  GridRule grid;
+  bool observesWorkgroup = false;
+  /// The size that the source fixes, or the default where it observes its workgroup.
+  std::optional<Dim3> workgroup;
+
+  bool operator==(const Signature &) const = default;
+};
+
+/// The argument called `name` or `argN`.
+std::optional<uint32_t> findArgument(const Signature &signature, std::string_view name);
+
+/// What a run starts from: each argument's contents, in order. Outputs are given too, as zeros.
+struct Inputs {
+  std::vector<Contents> arguments;
+  /// `--grid`
+  std::optional<Dim3> grid;
+};
+
+} // namespace texel
