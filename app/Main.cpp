@@ -1,6 +1,6 @@
 #include "app/cli/CommandLine.h"
-#include "app/model/CompilerProcess.h"
-#include "app/model/Protocol.h"
+#include "app/model/process/CompilerProcess.h"
+#include "app/model/process/Protocol.h"
 #include "app/server/Server.h"
 
 #include <csignal>

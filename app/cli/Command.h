@@ -1,7 +1,7 @@
 // The table that parsing, the help, the man page and shell completion are all made from.
 #pragma once
 
-#include "app/model/Project.h"
+#include "app/model/stored/Project.h"
 
 namespace texel::cli {
 

@@ -1,6 +1,6 @@
 #include "app/cli/Session.h"
-#include "app/model/CodeDiff.h"
-#include "app/model/Interface.h"
+#include "app/model/compare/CodeDiff.h"
+#include "app/model/export/Interface.h"
 #include "compiler/core/support/Files.h"
 
 #include <filesystem>

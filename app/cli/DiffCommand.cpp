@@ -1,5 +1,5 @@
 #include "app/cli/Session.h"
-#include "app/model/DiffPage.h"
+#include "app/model/compare/DiffPage.h"
 #include "compiler/core/support/Files.h"
 
 namespace texel::cli {

@@ -1,7 +1,7 @@
 // What `texel run` runs frames on: a Vulkan device, or the reference.
 #pragma once
 
-#include "app/model/Variant.h"
+#include "app/model/variant/Variant.h"
 
 namespace texel::cli {
 

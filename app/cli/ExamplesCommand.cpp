@@ -1,5 +1,5 @@
 #include "app/cli/Terminal.h"
-#include "app/model/Examples.h"
+#include "app/model/stored/Examples.h"
 #include "viewer/image/Patterns.h"
 
 namespace texel::cli {

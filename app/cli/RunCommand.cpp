@@ -1,7 +1,7 @@
 #include "app/cli/RunOutput.h"
 #include "app/cli/Session.h"
 #include "app/cli/Watchdog.h"
-#include "app/model/Interface.h"
+#include "app/model/export/Interface.h"
 #include "viewer/image/Save.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/Engine.h"
-#include "app/model/JsonWriter.h"
+#include "app/model/json/JsonWriter.h"
 
 namespace texel::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/Terminal.h"
-#include "app/model/Check.h"
+#include "app/model/compare/Check.h"
 
 namespace texel::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/Command.h"
-#include "app/model/JsonWriter.h"
+#include "app/model/json/JsonWriter.h"
 #include "compiler/core/program/Report.h"
 
 namespace texel::cli {

@@ -1,6 +1,6 @@
 #include "app/server/Server.h"
 
-#include "app/model/Protocol.h"
+#include "app/model/process/Protocol.h"
 #include "compiler/core/support/Wire.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/language/Assist.h"

@@ -1,6 +1,6 @@
 #include "app/studio/StateReport.h"
 
-#include "app/model/JsonWriter.h"
+#include "app/model/json/JsonWriter.h"
 
 #include <cstdio>
 

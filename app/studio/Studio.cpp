@@ -1,7 +1,7 @@
 // The main loop. It sleeps until there is input or finished work, and draws only frames that differ.
 #include "app/studio/Studio.h"
 
-#include "app/model/Examples.h"
+#include "app/model/stored/Examples.h"
 #include "app/studio/StateReport.h"
 #include "app/studio/panels/Panels.h"
 

@@ -1,7 +1,7 @@
 // The window.
 #pragma once
 
-#include "app/model/Project.h"
+#include "app/model/stored/Project.h"
 
 namespace texel {
 

@@ -1,8 +1,8 @@
 // What the panels share: the model, and how it is being looked at.
 #pragma once
 
-#include "app/model/live/Folder.h"
 #include "app/model/live/StudioModel.h"
+#include "app/model/stored/Folder.h"
 #include "app/studio/widgets/DiffView.h"
 #include "viewer/display/Display.h"
 

@@ -1,7 +1,7 @@
 #include "app/model/export/Export.h"
 
-#include "app/model/CodeDiff.h"
-#include "app/model/Interface.h"
+#include "app/model/compare/CodeDiff.h"
+#include "app/model/export/Interface.h"
 #include "compiler/core/support/Embedded.h"
 #include "compiler/core/support/Files.h"
 #include "compiler/header/CppText.h"

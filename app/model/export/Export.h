@@ -1,7 +1,7 @@
 // What `texel export` writes: the code in every language, the interface, a header and a program.
 #pragma once
 
-#include "app/model/InputSpec.h"
+#include "app/model/variant/InputSpec.h"
 
 namespace texel {
 

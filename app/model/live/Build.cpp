@@ -1,6 +1,6 @@
 #include "app/model/live/Build.h"
 
-#include "app/model/live/Linking.h"
+#include "app/model/editor/Linking.h"
 
 #include <algorithm>
 

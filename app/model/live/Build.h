@@ -1,8 +1,8 @@
 // One variant, compiled for the studio, and one run of it.
 #pragma once
 
-#include "app/model/live/Document.h"
-#include "app/model/live/Errand.h"
+#include "app/model/editor/Document.h"
+#include "app/model/jobs/Errand.h"
 
 namespace texel {
 

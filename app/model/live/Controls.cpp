@@ -1,6 +1,6 @@
 #include "app/model/live/Controls.h"
 
-#include "app/model/live/Highlight.h"
+#include "app/model/editor/Highlight.h"
 
 #include <algorithm>
 

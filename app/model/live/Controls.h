@@ -1,8 +1,8 @@
 // What stands behind the studio's controls: reading and setting entries, and why an option is illegal.
 #pragma once
 
-#include "app/model/InputSpec.h"
-#include "app/model/live/TextBuffer.h"
+#include "app/model/editor/TextBuffer.h"
+#include "app/model/variant/InputSpec.h"
 
 namespace texel {
 

@@ -1,9 +1,9 @@
 // Keeps code and pixels in step with the text, the choices and the inputs.
 #pragma once
 
-#include "app/model/CodeDiff.h"
-#include "app/model/Project.h"
+#include "app/model/compare/CodeDiff.h"
 #include "app/model/live/Build.h"
+#include "app/model/stored/Project.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 #include "app/model/live/StudioModel.h"
 
 #include "app/model/live/Controls.h"
-#include "app/model/live/Folder.h"
+#include "app/model/stored/Folder.h"
 #include "compiler/core/support/Files.h"
 #include "viewer/image/Save.h"
 

@@ -1,15 +1,15 @@
 // All that the studio works on, and what the user can do with files.
 #pragma once
 
-#include "app/model/live/Assistant.h"
-#include "app/model/live/Checker.h"
-#include "app/model/live/Comparer.h"
-#include "app/model/live/Debugger.h"
-#include "app/model/live/Gallery.h"
+#include "app/model/jobs/Assistant.h"
+#include "app/model/jobs/Checker.h"
+#include "app/model/jobs/Comparer.h"
+#include "app/model/jobs/Debugger.h"
+#include "app/model/jobs/Gallery.h"
+#include "app/model/jobs/Tuner.h"
 #include "app/model/live/Preview.h"
-#include "app/model/live/Recovery.h"
-#include "app/model/live/Settings.h"
-#include "app/model/live/Tuner.h"
+#include "app/model/stored/Recovery.h"
+#include "app/model/stored/Settings.h"
 
 namespace texel {
 

@@ -1,7 +1,7 @@
 // Compiles many variants at once, each as far as the driver's own code.
 #pragma once
 
-#include "app/model/Variant.h"
+#include "app/model/variant/Variant.h"
 
 #include <cmath>
 #include <deque>

@@ -2,7 +2,7 @@
 // compiled in parallel and timed in turn; at the end the front of the field is timed again, together.
 #include "app/model/tune/Tune.h"
 
-#include "app/model/VariantDiff.h"
+#include "app/model/compare/VariantDiff.h"
 #include "app/model/tune/CompilerPool.h"
 #include "app/model/tune/Drift.h"
 #include "app/model/tune/SearchSpace.h"

@@ -1,7 +1,7 @@
 // Finds the fastest choices for a kernel or a pipeline on one device.
 #pragma once
 
-#include "app/model/Variant.h"
+#include "app/model/variant/Variant.h"
 
 namespace texel {
 

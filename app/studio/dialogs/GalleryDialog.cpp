@@ -1,4 +1,4 @@
-#include "app/model/Examples.h"
+#include "app/model/stored/Examples.h"
 #include "app/studio/dialogs/Dialogs.h"
 #include "app/studio/panels/Panels.h"
 

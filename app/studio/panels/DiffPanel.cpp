@@ -1,5 +1,5 @@
 // What changed from A to B, in figures.
-#include "app/model/DiffPage.h"
+#include "app/model/compare/DiffPage.h"
 #include "app/studio/panels/Panels.h"
 
 namespace texel {

@@ -1,6 +1,6 @@
 #include "app/studio/widgets/CodeView.h"
 
-#include "app/model/live/Utf8.h"
+#include "app/model/editor/Utf8.h"
 
 namespace texel {
 

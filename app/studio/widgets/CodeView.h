@@ -1,8 +1,8 @@
 // Shows a TextEditor's text, and lets the pointer select in it. Only the visible lines cost anything.
 #pragma once
 
-#include "app/model/live/Folds.h"
-#include "app/model/live/TextEditor.h"
+#include "app/model/editor/Folds.h"
+#include "app/model/editor/TextEditor.h"
 #include "app/studio/widgets/Widgets.h"
 
 namespace texel {

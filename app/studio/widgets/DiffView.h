@@ -1,7 +1,7 @@
 // Shows a CodeDiff: in two columns where there is room, else one above the other.
 #pragma once
 
-#include "app/model/CodeDiff.h"
+#include "app/model/compare/CodeDiff.h"
 #include "app/studio/widgets/CodeView.h"
 
 namespace texel {

@@ -1,7 +1,7 @@
 // The widgets that only show something.
 #include "app/studio/widgets/Widgets.h"
 
-#include "app/model/live/Utf8.h"
+#include "app/model/editor/Utf8.h"
 
 #include <cstdio>
 

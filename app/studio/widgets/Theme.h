@@ -1,7 +1,7 @@
 // Colours, fonts and sizes.
 #pragma once
 
-#include "app/model/live/Highlight.h"
+#include "app/model/editor/Highlight.h"
 #include "viewer/display/Gui.h"
 
 #include <algorithm>

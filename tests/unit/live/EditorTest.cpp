@@ -1,8 +1,8 @@
+#include "app/model/editor/Folds.h"
+#include "app/model/editor/Highlight.h"
+#include "app/model/editor/Linking.h"
+#include "app/model/editor/TextEditor.h"
 #include "app/model/live/Controls.h"
-#include "app/model/live/Folds.h"
-#include "app/model/live/Highlight.h"
-#include "app/model/live/Linking.h"
-#include "app/model/live/TextEditor.h"
 
 #include <gtest/gtest.h>
 #include <random>

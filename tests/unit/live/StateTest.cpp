@@ -1,8 +1,8 @@
 // What the studio keeps on disk, and its background thread.
-#include "app/model/live/Document.h"
-#include "app/model/live/Recovery.h"
-#include "app/model/live/Settings.h"
-#include "app/model/live/Worker.h"
+#include "app/model/editor/Document.h"
+#include "app/model/jobs/Worker.h"
+#include "app/model/stored/Recovery.h"
+#include "app/model/stored/Settings.h"
 #include "compiler/core/support/Files.h"
 
 #include <csignal>

@@ -1,4 +1,4 @@
-#include "app/model/Project.h"
+#include "app/model/stored/Project.h"
 
 #include <gmock/gmock.h>
 

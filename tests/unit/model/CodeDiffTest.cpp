@@ -1,4 +1,4 @@
-#include "app/model/DiffPage.h"
+#include "app/model/compare/DiffPage.h"
 
 #include <gmock/gmock.h>
 

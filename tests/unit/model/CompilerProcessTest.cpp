@@ -1,4 +1,4 @@
-#include "app/model/Variant.h"
+#include "app/model/variant/Variant.h"
 #include "compiler/target/Targets.h"
 
 #include <csignal>

@@ -1,6 +1,6 @@
-#include "app/model/Project.h"
+#include "app/model/stored/Project.h"
 
-#include "app/model/Examples.h"
+#include "app/model/stored/Examples.h"
 #include "compiler/core/support/Files.h"
 
 #include <filesystem>

@@ -1,0 +1,61 @@
+// What a change of choices or text does to the code, the pixels and the time.
+#pragma once
+
+#include "app/model/compare/CodeDiff.h"
+#include "app/model/variant/Variant.h"
+#include "viewer/image/Compare.h"
+
+namespace texel {
+
+/// `CompareOptions::slack` for a program's results against the reference: what Vulkan allows for the
+/// filtering, decoding and transcendental functions that it uses.
+double slackOf(const Program &program, const Target &target);
+/// The same between two programs on one device. Hardware that both use alike earns no slack.
+double slackBetween(const Program &a, const Program &b, const Target &target);
+
+struct OutputComparison {
+  std::string name;
+  /// Its place in A's arguments.
+  uint32_t argument = 0;
+  Comparison comparison;
+  /// Its counterpart in B's, unless the comparison is a mismatch.
+  uint32_t argumentB = 0;
+};
+
+/// Compares each argument that A writes with B's of the same name, else of the same place.
+std::vector<OutputComparison> compareOutputs(const Signature &signatureA, const std::vector<Contents> &a,
+                                             const Signature &signatureB, const std::vector<Contents> &b,
+                                             const CompareOptions &options,
+                                             const std::map<uint32_t, std::vector<uint8_t>> &covered = {});
+bool allSame(const std::vector<OutputComparison> &outputs);
+
+/// Four significant digits.
+std::string briefly(double number);
+/// `1.25 ms ± 0.03`
+std::string summarize(const Timing &timing);
+/// `0 of 262144 pixels differ`, then the largest error and the PSNR if any are not equal.
+std::string summarize(const Comparison &comparison, const Argument &argument);
+
+struct DiffSide {
+  Variant variant;
+  Program program;
+  /// As `runForOutputs` gives them.
+  std::vector<Contents> outputs;
+  Timing timing;
+};
+
+struct VariantDiff {
+  DiffSide a;
+  DiffSide b;
+  CodeDiff spirv;
+  CodeDiff glsl;
+  ModuleDiff modules;
+  std::vector<OutputComparison> outputs;
+  /// From loading the inputs.
+  std::vector<Diagnostic> notes;
+};
+
+VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant &b, const InputSpec &spec,
+                         std::optional<double> tolerance = {});
+
+} // namespace texel

@@ -1,0 +1,157 @@
+#include "app/model/editor/Highlight.h"
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+bool isDigit(char byte) { return byte >= '0' && byte <= '9'; }
+
+/// Whether `word` is in a list that has a space before and after each entry.
+bool isListed(std::string_view list, std::string_view word) {
+  for (size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1))
+    if (list[at - 1] == ' ' && list[at + word.size()] == ' ')
+      return true;
+  return false;
+}
+
+TokenKind mlirWord(std::string_view word) {
+  if (word.find('.') != std::string_view::npos)
+    return TokenKind::Operation;
+  size_t digits = word.find_first_of("0123456789");
+  if (isListed(" memref vector tensor index none strided affine_map dense array ", word) ||
+      (digits != std::string_view::npos && isListed(" i f bf si ui ", word.substr(0, digits))))
+    return TokenKind::Type;
+  if (isListed(" return call module private public to step iter_args else do attributes kernel ins outs in "
+               "case default workgroup constant init ",
+               word))
+    return TokenKind::Keyword;
+  return word == "true" || word == "false" ? TokenKind::Number : TokenKind::Plain;
+}
+
+TokenKind shaderWord(std::string_view word, bool called) {
+  if (isListed(" if else for while do switch case default break continue return layout uniform buffer in out "
+               "inout const struct readonly writeonly coherent volatile restrict shared precise highp static "
+               "cbuffer register groupshared kernel device constant thread threadgroup using namespace "
+               "template typename inline ",
+               word))
+    return TokenKind::Keyword;
+  std::string_view stem = word.substr(0, word.find_first_of("0123456789"));
+  if (isListed(" void bool int uint float double half short ushort char uchar long ulong vec ivec uvec bvec "
+               "dvec mat i u f image iimage uimage sampler isampler usampler texture Texture RWTexture "
+               "SamplerState ByteAddressBuffer RWByteAddressBuffer ",
+               stem) &&
+      word.size() > 1)
+    return TokenKind::Type;
+  if (word.starts_with("gl_"))
+    return TokenKind::Symbol;
+  if (word == "true" || word == "false")
+    return TokenKind::Number;
+  return called ? TokenKind::Operation : word.starts_with('_') ? TokenKind::Value : TokenKind::Plain;
+}
+
+class Scanner {
+public:
+  Scanner(std::string_view line, Language language) : line_(line), language_(language) {}
+
+  std::vector<Token> run() {
+    std::vector<Token> tokens;
+    while ((at_ = line_.find_first_not_of(" \t", at_)) != std::string_view::npos) {
+      size_t begin = at_;
+      TokenKind kind = scan();
+      tokens.push_back({kind, begin, at_});
+    }
+    return tokens;
+  }
+
+private:
+  char peek(size_t ahead = 0) const { return at_ + ahead < line_.size() ? line_[at_ + ahead] : '\0'; }
+
+  std::string_view word() {
+    size_t begin = at_;
+    while (isWordByte(peek()) || (language_ == Language::Mlir && (peek() == '.' || peek() == '$')))
+      ++at_;
+    return line_.substr(begin, at_ - begin);
+  }
+
+  TokenKind string() {
+    for (++at_; at_ < line_.size() && peek() != '"';)
+      at_ += peek() == '\\' ? 2 : 1;
+    at_ = std::min(at_ + 1, line_.size());
+    return TokenKind::String;
+  }
+
+  TokenKind number() {
+    bool hex = peek() == '0' && peek(1) == 'x';
+    for (++at_; (isWordByte(peek()) && (hex || peek() != 'x')) || peek() == '.' ||
+                (!hex && (peek() == '-' || peek() == '+') && (line_[at_ - 1] | 0x20) == 'e');)
+      ++at_;
+    return TokenKind::Number;
+  }
+
+  TokenKind sigil(char first) {
+    ++at_;
+    word();
+    if (first == '%' && peek() == '#' && isDigit(peek(1)))
+      for (++at_; isDigit(peek());)
+        ++at_;
+    return first == '%'   ? TokenKind::Value
+           : first == '!' ? TokenKind::Type
+           : first == '#' ? TokenKind::Attribute
+                          : TokenKind::Symbol;
+  }
+
+  TokenKind scan() {
+    char first = peek();
+    bool mlir = language_ == Language::Mlir;
+    bool spirv = language_ == Language::SpirvAssembly;
+    if (spirv ? first == ';' : first == '/' && peek(1) == '/') {
+      at_ = line_.size();
+      return TokenKind::Comment;
+    }
+    if (first == '"')
+      return string();
+    if (isDigit(first))
+      return number();
+    if (std::string_view(mlir ? "%!#@^" : spirv ? "%" : "#").find(first) != std::string_view::npos)
+      return sigil(first);
+    // The x between a shape's extents.
+    bool inShape = mlir && first == 'x' && at_ > 0 && (line_[at_ - 1] == '?' || isDigit(line_[at_ - 1]));
+    if (inShape || !isWordByte(first)) {
+      ++at_;
+      return mlir && first == '?' ? TokenKind::Number : TokenKind::Punctuation;
+    }
+    std::string_view text = word();
+    if (spirv)
+      return text.starts_with("OpType") ? TokenKind::Type
+             : text.starts_with("Op")   ? TokenKind::Operation
+                                        : TokenKind::Plain;
+    if (!mlir)
+      return shaderWord(text, peek() == '(');
+    return peek() == ' ' && peek(1) == '=' ? TokenKind::Attribute : mlirWord(text);
+  }
+
+  std::string_view line_;
+  Language language_;
+  size_t at_ = 0;
+};
+
+} // namespace
+
+bool isWordByte(char byte) {
+  auto code = static_cast<uint8_t>(byte);
+  return code >= 0x80 || byte == '_' || isDigit(byte) || ((code | 0x20U) >= 'a' && (code | 0x20U) <= 'z');
+}
+
+std::vector<Token> tokenize(std::string_view line, Language language) {
+  return Scanner(line, language).run();
+}
+
+std::optional<Token> tokenAt(std::string_view line, size_t byte, Language language) {
+  for (const Token &token : tokenize(line, language))
+    if (token.begin <= byte && byte < token.end)
+      return token;
+  return std::nullopt;
+}
+
+} // namespace texel

@@ -1,0 +1,59 @@
+#include "app/model/jobs/Comparer.h"
+
+namespace texel {
+namespace {
+
+std::vector<Contents> outputsOf(const Outcome &outcome) {
+  const std::vector<Argument> &arguments = outcome.build().signature().arguments;
+  std::vector<Contents> outputs(arguments.size());
+  for (size_t index = 0; index < arguments.size(); ++index)
+    if (arguments[index].written)
+      outputs[index] = outcome.result.arguments[index].download();
+  return outputs;
+}
+
+/// Times the code that is shown, without the loop guards of a live run; that run has proved that it ends.
+std::vector<Timing> timeBoth(Errand::Tools &tools, const Outcome &a, const Outcome &b) {
+  std::array programs = {a.build().program, b.build().program};
+  for (Program &program : programs)
+    for (Kernel &kernel : program.kernels)
+      kernel.instrumented.reset();
+  std::array inputs = {a.order.hostInputs(), b.order.hostInputs()};
+  std::array runs = {TimedRun{&programs[0], &inputs[0]}, TimedRun{&programs[1], &inputs[1]}};
+  return tools.runner().time(runs, {.limits = tools.limits()});
+}
+
+} // namespace
+
+void Comparer::update(const Session &session) {
+  std::shared_ptr<const Outcome> a = session.a().outcome;
+  std::shared_ptr<const Outcome> b = a ? session.b().outcome : nullptr;
+  bool timed = b && !session.playing && !session.running() && !session.a().stale() && !session.b().stale();
+  if (a == a_ && b == b_ && timed == timed_)
+    return;
+  if (timed_ || !b)
+    errand_.cancel();
+  a_ = a;
+  b_ = b;
+  timed_ = timed;
+  timings_.clear();
+  errors_.clear();
+  if (!b) {
+    outputs_.reset();
+    return;
+  }
+  errand_.follow(
+      [this, a, b, timed](Errand::Tools &tools) {
+        const Build &first = a->build();
+        const Build &second = b->build();
+        CompareOptions options{
+            .slack = slackBetween(first.program, second.program, tools.runner().device().target())};
+        tools.report([this, outputs = compareOutputs(first.signature(), outputsOf(*a), second.signature(),
+                                                     outputsOf(*b), options)] { outputs_ = outputs; });
+        if (timed)
+          tools.report([this, timings = timeBoth(tools, *a, *b)] { timings_ = timings; });
+      },
+      [this](const std::vector<Diagnostic> &errors) { errors_ = errors; });
+}
+
+} // namespace texel

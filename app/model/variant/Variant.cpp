@@ -1,0 +1,64 @@
+#include "app/model/variant/Variant.h"
+
+#include "compiler/target/Targets.h"
+
+namespace texel {
+
+Target resolveTarget(const Choices &choices, const Description &description, std::string_view fallback,
+                     const std::function<Target()> &device) {
+  if (choices.target.empty() && description.target)
+    return withCapabilities(*description.target, choices.capabilities);
+  std::string_view name = choices.target.empty() ? fallback : choices.target;
+  return withCapabilities(name == kDeviceTarget ? device() : targetNamed(name), choices.capabilities);
+}
+
+void requireInterface(const Description &description) {
+  if (description.entries.empty())
+    throw Error(description.signature.location,
+                "this file is already lowered, and has no interface; give the kernel's source");
+}
+
+Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputSpec &spec,
+                 const ResolveOptions &options) {
+  Description description = compiler.describe(variant.source, variant.choices);
+  requireInterface(description);
+  ResolvedInputs resolved = resolveInputs(description.signature, spec, options);
+  return {variant, std::move(description), spec, std::move(resolved.inputs), std::move(resolved.notes)};
+}
+
+Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec &spec) {
+  return prepare(bench.compiler, variant, spec, {bench.forgiving, bench.runner.device().target().limits});
+}
+
+CompileRequest requestFor(const Prepared &prepared, const Choices &choices, const Device &device) {
+  CompileRequest request{prepared.variant.source, choices};
+  request.target =
+      resolveTarget(choices, prepared.description, kDeviceTarget, [&] { return device.target(); });
+  request.facts = factsOf(prepared.signature(), prepared.inputs, choices);
+  request.gridGiven = prepared.inputs.grid.has_value();
+  request.instruments.cutLoops = device.cutsLoops();
+  return request;
+}
+
+void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &feeds, Inputs &inputs) {
+  for (uint32_t i = 0; i < signature.arguments.size(); ++i)
+    if (signature.arguments[i].feed != Feed::None)
+      inputs.arguments[i] = parameterValue(signature, i, spec, feeds, true);
+}
+
+void requireResult(const KernelMessages &messages) {
+  if (std::optional<Diagnostic> failure = failureOf(messages))
+    throw Error(std::vector{*failure});
+}
+
+std::vector<Contents> runForOutputs(const Workbench &bench, const Program &program, const Inputs &inputs) {
+  RunResult result = bench.runner.run(program, inputs, {bench.limits});
+  requireResult(result.messages);
+  std::vector<Contents> outputs(result.arguments.size());
+  for (size_t i = 0; i < outputs.size(); ++i)
+    if (program.signature.arguments[i].written)
+      outputs[i] = result.arguments[i].download();
+  return outputs;
+}
+
+} // namespace texel
