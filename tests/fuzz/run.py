@@ -18,7 +18,7 @@ def main() -> int:
     options.add_argument("--program", type=Path, default=ROOT / "build/tests/fuzz/fuzz_parsers")
     arguments = options.parse_args()
     sys.dont_write_bytecode = True
-    sys.path.insert(0, str(ROOT / "tests/files"))
+    sys.path.insert(0, str(ROOT / "tests/image_files"))
     seeds: dict[str, list[bytes]] = importlib.import_module("fuzz_seeds").seeds(ROOT)
     failed = False
     for parser in arguments.parsers or PARSERS:

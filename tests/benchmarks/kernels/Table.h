@@ -1,7 +1,7 @@
 // The benchmark's results, as Markdown.
 #pragma once
 
-#include "tests/bench/Case.h"
+#include "tests/benchmarks/kernels/Case.h"
 
 namespace texel::bench {
 

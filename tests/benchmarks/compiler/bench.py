@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `texel compile` as a whole process: against glslangValidator, and against a kernel's size.
 
-usage: tests/bench_compiler/bench.py [TEXEL]
+usage: tests/benchmarks/compiler/bench.py [TEXEL]
 """
 import statistics
 import subprocess
@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 TEXEL = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "build" / "texel")
 
 

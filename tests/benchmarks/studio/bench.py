@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("", "ui")]
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / folder) for folder in ("", "studio")]
 os.environ["TEXEL_VALIDATE"] = "0"
 
 from harness import EXAMPLES  # noqa: E402

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from files.file_formats import dds
+from image_files.file_formats import dds
 from harness import EXAMPLES, kernel, run, texel
 
 COPY = """

@@ -1,4 +1,4 @@
-#include "tests/bench/Case.h"
+#include "tests/benchmarks/kernels/Case.h"
 
 #include "compiler/core/support/Embedded.h"
 #include "viewer/gpu/Native.h"

@@ -3,8 +3,8 @@
 #include "app/model/tune/Drift.h"
 #include "app/model/tune/SearchSpace.h"
 #include "app/model/tune/Tune.h"
-#include "tests/bench/HandTuned.h"
-#include "tests/bench/Table.h"
+#include "tests/benchmarks/kernels/HandTuned.h"
+#include "tests/benchmarks/kernels/Table.h"
 #include "viewer/gpu/QuickCompare.h"
 #include "viewer/image/Compare.h"
 

@@ -1,4 +1,4 @@
-#include "tests/bench/Table.h"
+#include "tests/benchmarks/kernels/Table.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Searches the settings of glsl/tuned.comp.
 #pragma once
 
-#include "tests/bench/Case.h"
+#include "tests/benchmarks/kernels/Case.h"
 
 namespace texel::bench {
 

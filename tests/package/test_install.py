@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpu.example_models import grade
+from examples.example_models import grade
 from harness import SOURCE_DIR
 from programs import build, call
 

@@ -1,4 +1,4 @@
-#include "tests/bench/HandTuned.h"
+#include "tests/benchmarks/kernels/HandTuned.h"
 
 #include "app/model/tune/Drift.h"
 #include "compiler/core/choices/Choices.h"

@@ -14,7 +14,7 @@ BLUE = "  %c = arith.constant dense<[0.0, 0.4, 1.0, 1.0]> : vector<4xf32>"
 # The superuser writes anywhere, unless it gives that up.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 # A call that never reached the driver would look like a fault to the validation layers.
-FAULTS = {"VK_LAYER_PATH": str(Path(TEXEL).parent / "tests/ui/layers"), "TEXEL_VALIDATE": "0",
+FAULTS = {"VK_LAYER_PATH": str(Path(TEXEL).parent / "tests/studio/layers"), "TEXEL_VALIDATE": "0",
           "VK_INSTANCE_LAYERS": "VK_LAYER_TEXEL_faults"}
 DEVICES = [{}, {"TEXEL_STUDIO_ONE_DEVICE": "1"}]
 

@@ -1,0 +1,1 @@
+texel_add_folders()

@@ -1,0 +1,1 @@
+texel_gtest(editor_tests texel_model)

@@ -1,1 +1,0 @@
-texel_gtest(live_test texel_model)
