@@ -18,7 +18,8 @@ add_compile_options(
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 # texel_part(NAME [FOLDERS folder...] [PUBLIC library...] [PRIVATE library...] [PCH <header>...])
-# A static library texel_NAME of every .cpp file in this folder and in FOLDERS below it.
+# A static library texel_NAME of every .cpp file in this folder and in FOLDERS below it. Parsing headers is
+# most of a build, so PCH names those that most of the files include, the project's own too.
 function(texel_part name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PUBLIC;PRIVATE;PCH")
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
@@ -51,7 +52,8 @@ function(texel_mlir_part name)
     target_compile_definitions(texel_mlir_options INTERFACE NDEBUG)
     add_library(texel_mlir_header OBJECT "${PROJECT_SOURCE_DIR}/cmake/Empty.cpp")
     target_link_libraries(texel_mlir_header PRIVATE texel_mlir_options)
-    target_precompile_headers(texel_mlir_header PRIVATE "${PROJECT_SOURCE_DIR}/compiler/dialect/Mlir.h")
+    target_precompile_headers(texel_mlir_header PRIVATE "${PROJECT_SOURCE_DIR}/compiler/dialect/Texel.h")
+    add_dependencies(texel_mlir_header texel_tablegen)
     set_target_properties(texel_mlir_header PROPERTIES TEXEL_USES_MLIR ON)
   endif()
   texel_part(${name} ${ARGN})

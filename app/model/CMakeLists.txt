@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 texel_part(model FOLDERS process variant compare tune export json stored editor jobs live
            PUBLIC texel_core texel_target texel_header texel_image texel_gpu Threads::Threads
            PRIVATE texel_llvm_support
-           PCH <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <set> <span> <variant> <vector>)
+           PCH <algorithm> <chrono> <condition_variable> <filesystem> <mutex> <thread> <app/model/variant/Variant.h>)
 
 # In the gallery's order.
 set(examples

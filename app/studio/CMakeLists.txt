@@ -8,8 +8,7 @@ foreach(name Inter-Regular Inter-SemiBold JetBrainsMono-Regular)
 endforeach()
 
 texel_part(studio FOLDERS widgets panels dialogs PUBLIC texel_model PRIVATE texel_display
-           PCH <algorithm> <atomic> <chrono> <cmath> <condition_variable> <deque> <functional> <imgui.h> <map>
-               <memory> <mutex> <set> <span> <string> <thread> <utility> <variant> <vector>)
+           PCH <algorithm> <cmath> <utility> <imgui.h> <app/studio/Ui.h>)
 # Laying out a frame takes well under a millisecond either way, and this is smaller and builds faster.
 target_compile_options(texel_studio PRIVATE $<$<CONFIG:Release>:-O1>)
 texel_embed(texel_studio fonts ${fonts})

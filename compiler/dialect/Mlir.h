@@ -1,4 +1,4 @@
-// The parts of MLIR that most of the compiler uses; precompiled.
+// The parts of MLIR that most of the compiler uses.
 #pragma once
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

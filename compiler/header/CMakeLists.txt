@@ -1,4 +1,4 @@
-texel_part(header PUBLIC texel_core PCH <algorithm> <map> <set> <span> <string> <variant> <vector>)
+texel_part(header PUBLIC texel_core PCH <algorithm> <compiler/core/program/Program.h>)
 texel_embed(texel_header interfaceHeader "${PROJECT_SOURCE_DIR}/assets/export/texel/Interface.hpp")
 
 # What `texel export` copies beside a header.

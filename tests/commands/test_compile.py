@@ -72,7 +72,9 @@ def test_specialize_takes_the_value_that_is_set(tmp_path):
 
 
 def test_profiles_are_targets():
-    for file in sorted(shared("data/profiles").glob("*.json")):
+    files = sorted(shared("data/profiles").glob("*.json"))
+    assert files
+    for file in files:
         profiles = json.loads(file.read_text())["profiles"]
         for name, profile in profiles.items():
             missing = [parent for parent in profile.get("profiles", []) if parent not in profiles]

@@ -14,7 +14,7 @@ foreach(name stb freetype png16 z brotlidec brotlicommon)
 endforeach()
 
 texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE ${CMAKE_DL_LIBS}
-           PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <set> <span> <string> <variant> <vector>)
+           PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <compiler/core/program/Plan.h>)
 
 target_include_directories(texel_display SYSTEM PRIVATE "${GLFW_INCLUDE_DIR}")
 

@@ -3,7 +3,7 @@ foreach(name png jpeg stb zstd z)
   list(APPEND codecs "${TEXEL_LIB_${name}}")
 endforeach()
 texel_part(image FOLDERS formats PUBLIC texel_core PRIVATE ${codecs} ${CMAKE_DL_LIBS}
-           PCH <algorithm> <cmath> <functional> <memory> <string> <variant> <vector>)
+           PCH <algorithm> <cmath> <functional> <memory> <compiler/core/program/Signature.h>)
 
 # See exr/ExrModule.h. Debian's CMake package for OpenEXR demands Imath's Python bindings, so its parts are
 # found one by one.

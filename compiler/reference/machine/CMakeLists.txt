@@ -1,1 +1,1 @@
-texel_part(reference_machine PUBLIC texel_core PCH <algorithm> <cmath> <map> <memory> <set> <string> <variant> <vector>)
+texel_part(reference_machine PUBLIC texel_core PCH <algorithm> <cmath> <memory> <compiler/core/program/Kernel.h>)
