@@ -10,5 +10,6 @@ add_executable(fuzz_parsers EXCLUDE_FROM_ALL FuzzParsers.cpp ${parsers} "${root}
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_parsers PRIVATE ${sanitizers} -O1 -gline-tables-only)
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
+target_include_directories(fuzz_parsers SYSTEM PRIVATE "${TEXEL_OPENEXR_INCLUDE}" "${TEXEL_IMATH_INCLUDE}")
 target_link_options(fuzz_parsers PRIVATE ${sanitizers})
 target_link_libraries(fuzz_parsers PRIVATE texel_image texel_llvm_support)

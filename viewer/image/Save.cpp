@@ -146,8 +146,6 @@ void checkSavePath(const std::string &path, const Argument &argument) {
   std::string start = cat("cannot save '", argument.name, "' as '", path, "': ");
   if (extension == "npy")
     return;
-  if (extension == "exr")
-    requireExr();
   if (extension != "png" && extension != "exr" && extension != "ktx2")
     throw Error(start + "the name must end in .png, .exr, .ktx2 or .npy");
   if (argument.shape.empty() || argument.shape.size() > 3)

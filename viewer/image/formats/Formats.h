@@ -47,8 +47,6 @@ LoadedFile decodeKtx2(const InputFile &file);
 LoadedFile decodeDds(const InputFile &file);
 LoadedFile decodeNpy(const InputFile &file);
 
-/// Throws Error if the OpenEXR library is not installed.
-void requireExr();
 /// TGA has no signature, so this goes by whether the header makes sense.
 bool looksLikeTga(std::string_view bytes);
 /// The orientation, 1 to 8, in the body of a JPEG's APP1 segment.
