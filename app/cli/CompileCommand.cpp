@@ -9,8 +9,8 @@
 namespace texel::cli {
 namespace {
 
-constexpr Option kEmit = {"--emit", "spirv|spvasm|glsl|hlsl|msl|mlir|interface",
-                          "What to write (default spvasm)"};
+const std::string kEmissions = cat("spirv|", join(spellings(Language{}), "|"), "|interface");
+const Option kEmit = {"--emit", kEmissions, "What to write (default spvasm)"};
 constexpr Option kOutput = {
     "-o", "OUT", "The file to write (default: standard output). A folder gets a file for each kernel"};
 constexpr Option kJson = {"--json", "", "The same as --emit interface"};
@@ -23,9 +23,7 @@ struct Emission {
 
   bool isBinary() const { return name == "spirv"; }
   bool isInterface() const { return name == "interface"; }
-  std::string extension() const {
-    return isBinary() ? "spv" : name == "msl" ? "metal" : name == "glsl" ? "comp" : name;
-  }
+  std::string_view extension() const { return language ? infoOf(*language).extension : "spv"; }
 };
 
 Emission emissionOf(const Invocation &invocation) {

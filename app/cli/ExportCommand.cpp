@@ -36,7 +36,8 @@ int run(const Invocation &invocation) {
   requireInterface(compiler.describe(invocation.source(), invocation.choices()));
   CompileRequest request = requestWithoutRun(compiler, invocation);
   if (!headerOnly)
-    request.listings = {Language::Glsl, Language::Hlsl, Language::Msl};
+    for (Language language : shaderLanguages())
+      request.listings.insert(language);
   Program program = compiler.compile(request);
   reportNotes(program, invocation);
 

@@ -172,10 +172,10 @@ void zoomInterface(Ui &ui, double step) {
 }
 
 void nextLanguage(Ui &ui) {
+  std::vector<Language> languages = shaderLanguages();
   Language &language = ui.work.settings.language;
-  language = language == Language::Glsl   ? Language::Hlsl
-             : language == Language::Hlsl ? Language::Msl
-                                          : Language::Glsl;
+  auto next = std::ranges::upper_bound(languages, language);
+  language = next == languages.end() ? languages.front() : *next;
 }
 
 constexpr Action kView[] = {

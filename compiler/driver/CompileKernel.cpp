@@ -94,8 +94,8 @@ std::string printed(Operation *op) {
 void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering,
                 const std::set<Language> &listings) {
   Kernel &kernel = lowering.kernel;
-  if (listings.contains(Language::Mlir))
-    kernel.listings[Language::Mlir] = listingOf(spirvModule);
+  // Serialising changes the module.
+  Listing dialect = listings.contains(Language::Mlir) ? listingOf(spirvModule) : Listing{};
   Words words = finishModule(serialize(workspace, cast<spirv::ModuleOp>(spirvModule)), kernel.shader);
   Version vulkan = lowering.target.vulkan;
   auto validate = [&](const Words &module) {
@@ -114,9 +114,7 @@ void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering
   StrippedModule stripped = stripLines(words);
   validate(stripped.words);
   for (Language language : listings)
-    if (language != Language::Mlir)
-      kernel.listings[language] =
-          language == Language::SpirvAssembly ? disassemble(stripped) : crossCompile(words, language);
+    kernel.listings[language] = writeListing({kernel.shader, words, stripped, dialect}, language);
   kernel.shader.spirv = std::move(stripped.words);
 }
 

@@ -26,9 +26,17 @@ StrippedModule stripLines(const Words &module);
 /// The ids of the values that end a source line's instructions.
 std::vector<uint32_t> lineResults(const Words &module);
 
-Listing disassemble(const StrippedModule &module);
+/// A kernel in each form that a listing can be written from.
+struct FinishedKernel {
+  const Shader &shader;
+  /// The valid module, with its lines.
+  const Words &words;
+  const StrippedModule &stripped;
+  /// The `spirv.module` as MLIR prints it; empty unless that language is wanted.
+  const Listing &dialect;
+};
 
-/// GLSL, HLSL or MSL, from a module with its lines.
-Listing crossCompile(const Words &module, Language language);
+/// The listing holds an error if the language cannot say what the kernel does.
+Listing writeListing(const FinishedKernel &kernel, Language language);
 
 } // namespace texel

@@ -1,9 +1,7 @@
-// Validation, optimisation and disassembly, by SPIRV-Tools.
+// Validation and optimisation, by SPIRV-Tools.
 #include "compiler/emit/Emit.h"
 
 #include <spirv-tools/optimizer.hpp>
-
-#include <algorithm>
 
 namespace texel {
 namespace {
@@ -51,18 +49,6 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
   options.set_run_validator(false);
   Words optimized;
   return optimizer.Run(module.data(), module.size(), &optimized, options) ? optimized : module;
-}
-
-Listing disassemble(const StrippedModule &module) {
-  Listing listing;
-  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
-      .Disassemble(module.words, &listing.text,
-                   SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT);
-  // One instruction a line, after the header's comments.
-  auto lines = static_cast<size_t>(std::ranges::count(listing.text, '\n'));
-  listing.sourceLines.resize(lines - std::min(lines, module.sourceLines.size()));
-  listing.sourceLines.insert(listing.sourceLines.end(), module.sourceLines.begin(), module.sourceLines.end());
-  return listing;
 }
 
 } // namespace texel

@@ -25,7 +25,7 @@ bool isWordPart(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 
 
 /// The part of a temporary's name that is not its number; none for any other word.
 std::optional<std::string_view> stemOf(std::string_view word, Language language) {
-  if (language != Language::SpirvAssembly && language != Language::Mlir)
+  if (infoOf(language).syntax == Syntax::Shader)
     return word.size() > 1 && word[0] == '_' && isDigit(word[1]) ? std::optional(word.substr(0, 1))
                                                                  : std::nullopt;
   std::string_view stem = word.substr(0, word.find_last_not_of("0123456789") + 1);
@@ -263,7 +263,7 @@ std::vector<std::string> kernelNames(const Program &program) {
 }
 
 std::string listingOf(const Program &program, Language language) {
-  std::string_view comment = language == Language::SpirvAssembly ? "; " : "// ";
+  std::string_view comment = infoOf(language).comment();
   std::vector<std::string> names = kernelNames(program);
   std::string text;
   for (size_t i = 0; i < names.size(); ++i) {

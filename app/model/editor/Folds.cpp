@@ -36,8 +36,8 @@ std::vector<Fold> shaderFolds(const std::vector<std::string_view> &lines) {
 
 std::vector<Fold> findBoilerplate(std::string_view text, Language language) {
   std::vector<std::string_view> lines = split(text, '\n');
-  if (language != Language::SpirvAssembly)
-    return language == Language::Mlir ? std::vector<Fold>{} : shaderFolds(lines);
+  if (Syntax syntax = infoOf(language).syntax; syntax != Syntax::Spirv)
+    return syntax == Syntax::Mlir ? std::vector<Fold>{} : shaderFolds(lines);
   std::vector<Fold> folds;
   bool inFunction = false;
   for (size_t line = 0; line < lines.size(); ++line) {

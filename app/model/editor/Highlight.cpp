@@ -52,7 +52,7 @@ TokenKind shaderWord(std::string_view word, bool called) {
 
 class Scanner {
 public:
-  Scanner(std::string_view line, Language language) : line_(line), language_(language) {}
+  Scanner(std::string_view line, Syntax syntax) : line_(line), syntax_(syntax) {}
 
   std::vector<Token> run() {
     std::vector<Token> tokens;
@@ -69,7 +69,7 @@ private:
 
   std::string_view word() {
     size_t begin = at_;
-    while (isWordByte(peek()) || (language_ == Language::Mlir && (peek() == '.' || peek() == '$')))
+    while (isWordByte(peek()) || (syntax_ == Syntax::Mlir && (peek() == '.' || peek() == '$')))
       ++at_;
     return line_.substr(begin, at_ - begin);
   }
@@ -103,8 +103,8 @@ private:
 
   TokenKind scan() {
     char first = peek();
-    bool mlir = language_ == Language::Mlir;
-    bool spirv = language_ == Language::SpirvAssembly;
+    bool mlir = syntax_ == Syntax::Mlir;
+    bool spirv = syntax_ == Syntax::Spirv;
     if (spirv ? first == ';' : first == '/' && peek(1) == '/') {
       at_ = line_.size();
       return TokenKind::Comment;
@@ -132,7 +132,7 @@ private:
   }
 
   std::string_view line_;
-  Language language_;
+  Syntax syntax_;
   size_t at_ = 0;
 };
 
@@ -144,7 +144,7 @@ bool isWordByte(char byte) {
 }
 
 std::vector<Token> tokenize(std::string_view line, Language language) {
-  return Scanner(line, language).run();
+  return Scanner(line, infoOf(language).syntax).run();
 }
 
 std::optional<Token> tokenAt(std::string_view line, size_t byte, Language language) {

@@ -19,15 +19,13 @@ HeaderOptions headerOptions(const ExportRequest &request) {
 }
 
 void addCode(Exported &exported, const Program &program) {
-  constexpr std::pair<Language, std::string_view> languages[] = {
-      {Language::Glsl, "comp"}, {Language::Hlsl, "hlsl"}, {Language::Msl, "metal"}};
   std::vector<std::string> names = kernelNames(program);
   for (size_t i = 0; i < names.size(); ++i) {
     const Kernel &kernel = program.kernels[i];
     exported.files.push_back({names[i] + ".spv", std::string(asText(kernel.shader.spirv))});
-    for (auto [language, extension] : languages) {
+    for (Language language : shaderLanguages()) {
       const Listing &listing = kernel.listings.at(language);
-      std::string path = cat(names[i], ".", extension);
+      std::string path = cat(names[i], ".", infoOf(language).extension);
       if (listing.error.empty())
         exported.files.push_back({path, listing.text});
       else

@@ -26,7 +26,7 @@ Listing joinListings(const Program &program, Language language) {
     part.text = narrowed(part.text, language);
     if (program.kernels.size() == 1)
       return part;
-    std::string_view comment = language == Language::SpirvAssembly ? "; " : "// ";
+    std::string_view comment = infoOf(language).comment();
     whole.text += cat(whole.text.empty() ? "" : "\n", comment, "kernel ", kernel.signature.name, '\n');
     for (std::string_view line :
          part.error.empty() ? std::vector<std::string_view>{} : split(part.error, '\n'))

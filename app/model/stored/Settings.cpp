@@ -29,7 +29,7 @@ Settings fromJson(const llvm::json::Object &root) {
   settings.windowWidth = static_cast<int>(root.getInteger("windowWidth").value_or(0));
   settings.windowHeight = static_cast<int>(root.getInteger("windowHeight").value_or(0));
   std::optional<Language> language = fromName<Language>(root.getString("language").value_or(""));
-  if (language == Language::Hlsl || language == Language::Msl)
+  if (language && infoOf(*language).syntax == Syntax::Shader)
     settings.language = *language;
   settings.foldBoilerplate = root.getBoolean("foldBoilerplate").value_or(true);
   return settings;

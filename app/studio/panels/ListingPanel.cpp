@@ -17,9 +17,8 @@ void drawHeader(Ui &ui, Pane pane, const CodeDiff *diff) {
     if (tab("Pipeline", false, focused))
       ui.codeTab = CodeTab::Pipeline;
   } else {
-    for (auto [language, title] :
-         {std::pair{Language::Glsl, "GLSL"}, {Language::Hlsl, "HLSL"}, {Language::Msl, "MSL"}})
-      if (tab(title, ui.work.settings.language == language, focused))
+    for (Language language : shaderLanguages())
+      if (tab(infoOf(language).title, ui.work.settings.language == language, focused))
         ui.work.settings.language = language;
   }
   if (diff != nullptr) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/core/capabilities/Target.h"
+#include "compiler/core/program/Language.h"
 #include "compiler/core/program/Signature.h"
 
 namespace texel {
@@ -130,10 +131,6 @@ struct Shader {
   std::vector<ReportSite> sites;
   bool operator==(const Shader &) const = default;
 };
-
-enum class Language : uint8_t { SpirvAssembly, Glsl, Hlsl, Msl, Mlir };
-/// `spvasm`, `glsl`, `hlsl`, `msl`, `mlir`
-Spellings spellings(Language);
 
 struct Listing {
   std::string text;
