@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Texel VERSION 0.1.0 LANGUAGES C CXX
+project(Texel VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "GPU compute kernels over textures, from MLIR to SPIR-V")
 
 option(TEXEL_APP "Build the texel program: the command line and the studio" ON)

@@ -14,7 +14,8 @@ endif()
 set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Texel")
 install(TARGETS texel_library texelc texel_host EXPORT TexelTargets)
 install(EXPORT TexelTargets NAMESPACE Texel:: DESTINATION "${config_folder}")
-write_basic_package_version_file(TexelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# What was written for a release builds with every later one: see tests/compatibility.
+write_basic_package_version_file(TexelConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/TexelConfig.cmake cmake/TexelAddKernel.cmake "${PROJECT_BINARY_DIR}/TexelConfigVersion.cmake"
         DESTINATION "${config_folder}")
 

@@ -18,6 +18,8 @@ target_compile_features(texel_library INTERFACE cxx_std_20)
 target_include_directories(texel_library INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
                                                    "$<BUILD_INTERFACE:${moved_headers}>"
                                                    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/texel>")
+# The public structs gain fields, so each minor version has a soname of its own: a program built with an
+# earlier one keeps that library until it is built again.
 set_target_properties(texel_library PROPERTIES
   OUTPUT_NAME TexelCompiler EXPORT_NAME compiler LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -1,0 +1,5 @@
+if(NOT TARGET texel OR NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+list(APPEND test_environment "TEXEL_BUILD_DIR=${PROJECT_BINARY_DIR}" "CXX=${CMAKE_CXX_COMPILER}")
+texel_python_tests()
