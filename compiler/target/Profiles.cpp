@@ -92,6 +92,12 @@ std::optional<int64_t> enumeratorValue(std::string_view name) {
       {"VK_SAMPLE_COUNT_64_BIT", 64},
       {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL", 1},
       {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL_KHR", 1},
+      {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY", 0},
+      {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY_KHR", 0},
+      {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE", 2},
+      {"VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE_KHR", 2},
+      {"VK_SHADER_STAGE_COMPUTE_BIT", 0x20},
+      {"VK_SHADER_STAGE_ALL", 0x7FFFFFFF},
       {"VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU", 1},
       {"VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU", 2},
       {"VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU", 3},
@@ -142,8 +148,16 @@ enum class Join : uint8_t { Both, Either };
 
 void joinProperty(const std::string &name, std::vector<int64_t> &into, const std::vector<int64_t> &other,
                   Join join) {
-  bool isMask = name.ends_with("Operations") || name.ends_with("SampleCounts");
+  bool isMask = name.ends_with("Operations") || name.ends_with("SampleCounts") || name.ends_with("Stages");
+  if (name.ends_with("Independence") && !into.empty() && !other.empty()) {
+    // From the least freedom to the most, Vulkan's values are 2, 0 and 1.
+    bool freer = (other[0] + 1) % 3 > (into[0] + 1) % 3;
+    into[0] = freer == (join == Join::Both) ? other[0] : into[0];
+    return;
+  }
   bool takeLarger = (join == Join::Both) != name.starts_with("min");
+  if (into.empty())
+    into = other;
   into.resize(std::max(into.size(), other.size()));
   for (size_t i = 0; i < other.size(); ++i) {
     if (isMask)

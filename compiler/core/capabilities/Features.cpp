@@ -10,6 +10,9 @@ namespace {
 constexpr std::string_view kRobustImages = "robustImageAccess2";
 constexpr std::string_view kExtendedTypes = "shaderSubgroupExtendedTypes";
 constexpr std::string_view kSharedAtomics = "shaderSharedInt64Atomics";
+constexpr std::string_view kDeviceScope = "vulkanMemoryModelDeviceScope";
+constexpr std::string_view kSizeControl = "subgroupSizeControl";
+constexpr std::string_view kFullSubgroups = "computeFullSubgroups";
 constexpr std::string_view kCompression = "textureCompressionBC";
 constexpr std::string_view kStorageBufferClass = "VK_KHR_storage_buffer_storage_class";
 constexpr Version kNeverCore = {UINT32_MAX, 0};
@@ -25,16 +28,37 @@ std::optional<int64_t> property(const DeviceFacts &facts, const std::string &nam
   return found->second[index];
 }
 
+Independence independenceOf(const DeviceFacts &facts, const std::string &name) {
+  constexpr int64_t only32 = 0;
+  constexpr int64_t all = 1;
+  std::optional<int64_t> value = property(facts, name);
+  return value == all ? Independence::All : value == only32 ? Independence::Only32 : Independence::None;
+}
+
 FloatControls floatControlsOf(const DeviceFacts &facts) {
-  constexpr int64_t independentAll = 1;
   FloatControls controls;
   for (const FloatMode &mode : floatModes())
     for (uint32_t width : {16, 32, 64})
       if (property(facts, cat(mode.property, width)).value_or(0) != 0)
         (controls.*mode.widths).insert(width);
-  controls.independent = property(facts, "denormBehaviorIndependence") == independentAll &&
-                         property(facts, "roundingModeIndependence") == independentAll;
+  controls.denormIndependence = independenceOf(facts, "denormBehaviorIndependence");
+  controls.roundingIndependence = independenceOf(facts, "roundingModeIndependence");
+  controls.independent =
+      controls.denormIndependence == Independence::All && controls.roundingIndependence == Independence::All;
   return controls;
+}
+
+SubgroupControl subgroupControlOf(const DeviceFacts &facts) {
+  constexpr int64_t computeStage = 0x20;
+  auto count = [&](const std::string &name) {
+    return static_cast<uint32_t>(std::clamp<int64_t>(property(facts, name).value_or(0), 0, UINT32_MAX));
+  };
+  return {.minSize = count("minSubgroupSize"),
+          .maxSize = count("maxSubgroupSize"),
+          .maxCount = count("maxComputeWorkgroupSubgroups"),
+          .requiredSize = hasFeature(facts, kSizeControl) &&
+                          (property(facts, "requiredSubgroupSizeStages").value_or(0) & computeStage) != 0,
+          .fullSubgroups = hasFeature(facts, kFullSubgroups)};
 }
 
 bool allows(const DeviceFacts &facts, const CapabilityRule &rule) {
@@ -178,8 +202,19 @@ public:
     } else if (rule->subgroupOperation != 0) {
       lack(cat(purpose, " (in subgroupSupportedOperations)"), use.location);
     }
-    if (use.capability == Capability::Int64Atomics && hasFeature(device_, kSharedAtomics))
-      needs_.features.emplace(kSharedAtomics);
+  }
+
+  void subgroups(const Requirements &requirements) {
+    constexpr std::string_view extensionName = "VK_EXT_subgroup_size_control";
+    if (requirements.fullSubgroups)
+      feature(kFullSubgroups, extensionName, {1, 3}, "subgroups with every lane in use");
+    uint32_t size = requirements.subgroupSize;
+    if (size == 0)
+      return;
+    feature(kSizeControl, extensionName, {1, 3}, "subgroups of a fixed size");
+    SubgroupControl control = subgroupControlOf(device_);
+    if (control.maxSize != 0 && (!control.requiredSize || size < control.minSize || size > control.maxSize))
+      lack(cat("subgroups of ", size, " on request (it has ", control.minSize, " to ", control.maxSize, ")"));
   }
 
   DeviceNeeds take() { return std::move(needs_); }
@@ -214,6 +249,9 @@ Target targetOf(const DeviceFacts &facts) {
   if (int64_t size = property(facts, "subgroupSize").value_or(0); size >= 1 && size <= 128)
     target.subgroupSize = size;
   target.subgroupExtendedTypes = hasFeature(facts, kExtendedTypes);
+  target.subgroupControl = subgroupControlOf(facts);
+  target.sharedInt64Atomics = !target.has(Capability::Int64Atomics) || hasFeature(facts, kSharedAtomics);
+  target.driver = facts.driver;
   target.robustImages = hasFeature(facts, kRobustImages);
   constexpr int64_t cpuType = 4;
   if (int64_t type = property(facts, "deviceType").value_or(0); type != 0)
@@ -222,7 +260,8 @@ Target targetOf(const DeviceFacts &facts) {
 }
 
 std::vector<std::string_view> knownFeatures() {
-  std::set<std::string_view> names = {kRobustImages, kExtendedTypes, kSharedAtomics, kCompression};
+  std::set<std::string_view> names = {kRobustImages, kExtendedTypes, kSharedAtomics,
+                                      kCompression,  kSizeControl,   kFullSubgroups};
   for (const CapabilityRule &rule : capabilityRules())
     if (!rule.feature.empty())
       names.insert(rule.feature);
@@ -235,7 +274,8 @@ void addGuarantees(DeviceFacts &facts) {
   if (facts.vulkan >= Version{1, 2})
     facts.features.emplace(kExtendedTypes);
   if (facts.vulkan >= Version{1, 3})
-    facts.features.insert({"vulkanMemoryModel", "vulkanMemoryModelDeviceScope"});
+    facts.features.insert(
+        {"vulkanMemoryModel", "vulkanMemoryModelDeviceScope", "subgroupSizeControl", "computeFullSubgroups"});
   if (facts.vulkan >= Version{1, 4})
     addVulkan14(facts);
   // A device that offers one of these extensions must offer its main feature.
@@ -255,6 +295,19 @@ void addGuarantees(DeviceFacts &facts) {
     facts.features.insert("storageBuffer16BitAccess");
   for (const FormatInfo &format : allFormats())
     addRequiredFeatures(facts, format, facts.formats[format.format]);
+}
+
+void fixSubgroups(Requirements &requirements, Dim3 localSize, const Target &target) {
+  const SubgroupControl &control = target.subgroupControl;
+  uint32_t size = target.subgroupSize;
+  if (std::ranges::count(requirements.capabilities, Capability::GroupNonUniform,
+                         &CapabilityUse::capability) == 0 ||
+      control.minSize >= control.maxSize || size < control.minSize || size > control.maxSize)
+    return;
+  uint64_t invocations = uint64_t{localSize[0]} * localSize[1] * localSize[2];
+  if (control.requiredSize && invocations <= uint64_t{size} * control.maxCount)
+    requirements.subgroupSize = size;
+  requirements.fullSubgroups = control.fullSubgroups && localSize[0] % size == 0;
 }
 
 DeviceNeeds needsOf(const Requirements &requirements, const DeviceFacts &device) {
@@ -279,6 +332,12 @@ DeviceNeeds needsOf(const Requirements &requirements, const DeviceFacts &device)
   if (requirements.subgroupExtendedTypes)
     needs.feature(kExtendedTypes, "VK_KHR_shader_subgroup_extended_types", {1, 2},
                   "subgroup operations on 8, 16 or 64-bit values");
+  if (requirements.sharedInt64Atomics)
+    needs.feature(kSharedAtomics, "VK_KHR_shader_atomic_int64", {1, 2}, "64-bit atomics on workgroup memory");
+  if (requirements.deviceScope)
+    needs.feature(kDeviceScope, "VK_KHR_vulkan_memory_model", {1, 2},
+                  "atomics in other kernels, once the memory model is enabled");
+  needs.subgroups(requirements);
   if (uint32_t limit = limitsOf(device).sharedBytes; requirements.sharedBytes > limit)
     needs.lack(cat(requirements.sharedBytes, " bytes of workgroup memory (maxComputeSharedMemorySize is ",
                    limit, ")"));

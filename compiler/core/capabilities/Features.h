@@ -20,11 +20,14 @@ struct DeviceFacts {
   ///   maxPerStageDescriptor{StorageBuffers,UniformBuffers,StorageImages,SampledImages,Samplers},
   ///   {min,max}TexelOffset, {min,max}TexelGatherOffset, subTexelPrecisionBits;
   /// - subgroupSize, subgroupSupportedOperations, deviceType;
+  /// - {min,max}SubgroupSize, maxComputeWorkgroupSubgroups, requiredSubgroupSizeStages;
   /// - shader{SignedZeroInfNanPreserve,DenormPreserve,RoundingModeRTE}Float{16,32,64},
   ///   denormBehaviorIndependence, roundingModeIndependence.
   std::map<std::string, std::vector<int64_t>> properties;
   /// Taken as given: nothing is added for the version or the features.
   std::map<Format, FormatFeatures> formats;
+  /// Only a live device has one.
+  Driver driver;
 };
 
 Target targetOf(const DeviceFacts &facts);
@@ -46,6 +49,10 @@ struct DeviceNeeds {
 };
 
 DeviceNeeds needsOf(const Requirements &requirements, const DeviceFacts &device);
+
+/// Where the target's subgroups vary in size, has a shader that uses them ask for a fixed size and for full
+/// subgroups, as far as the target and the workgroup allow.
+void fixSubgroups(Requirements &requirements, Dim3 localSize, const Target &target);
 
 /// The highest SPIR-V version that a Vulkan version takes with no extension.
 Version spirvOf(Version vulkan);

@@ -55,6 +55,7 @@ void add(Target &target, Capability capability) {
   for (const FloatMode &mode : floatModes())
     if (mode.capability == capability)
       target.floatControls.*mode.widths = {16, 32, 64};
+  target.sharedInt64Atomics |= capability == Capability::Int64Atomics;
   for (const FormatInfo &format : allFormats()) {
     if (capability == Capability::StorageImageExtendedFormats && format.extended)
       target.formats[format.format].storage = true;

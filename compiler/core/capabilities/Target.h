@@ -100,18 +100,44 @@ struct FormatFeatures {
   bool operator==(const FormatFeatures &) const = default;
 };
 
+/// Which float widths may differ in an execution mode: none, f32 from the other two, or all.
+enum class Independence : uint8_t { None, Only32, All };
+
 /// The float widths (16, 32, 64) for which each execution mode is offered.
 struct FloatControls {
   std::set<uint32_t> signedZeroInfNan;
   std::set<uint32_t> denormPreserve;
   std::set<uint32_t> roundToEven;
-  /// Whether a mode set for one width may leave the other widths alone.
+  /// Whether both of the following are `All`.
   bool independent = false;
+  Independence denormIndependence = Independence::None;
+  Independence roundingIndependence = Independence::None;
   bool operator==(const FloatControls &) const = default;
 };
 
 /// What the cost model tunes for.
 enum class Processor : uint8_t { Unknown, Cpu, Gpu };
+
+/// A Vulkan driver by its VkDriverId; every other id is a valid value too. A portable target has `Any`.
+enum class DriverId : uint32_t { Any = 0, Nvidia = 4, SwiftShader = 10, Lavapipe = 13 };
+
+struct Driver {
+  DriverId id = DriverId::Any;
+  /// As its makers number it, such as 22.3 or 580.178.
+  Version version = {0, 0};
+  bool operator==(const Driver &) const = default;
+};
+
+/// What a compute pipeline may ask of its subgroups. The sizes are 0 where they are not known.
+struct SubgroupControl {
+  uint32_t minSize = 0;
+  uint32_t maxSize = 0;
+  /// The most subgroups in a workgroup that asks for their size.
+  uint32_t maxCount = 0;
+  bool requiredSize = false;
+  bool fullSubgroups = false;
+  bool operator==(const SubgroupControl &) const = default;
+};
 
 struct Target {
   std::string name;
@@ -131,6 +157,10 @@ struct Target {
   /// robustImageAccess2: an image load out of range gives zero, and such a store is dropped.
   bool robustImages = false;
   Processor processor = Processor::Unknown;
+  Driver driver;
+  SubgroupControl subgroupControl;
+  /// Whether Int64Atomics, where it has them, reach workgroup memory too: shaderSharedInt64Atomics.
+  bool sharedInt64Atomics = true;
 
   bool has(Capability capability) const { return capabilities.contains(capability); }
   FormatFeatures featuresOf(Format format) const {

@@ -1,5 +1,6 @@
 #include "compiler/core/choices/Choices.h"
 
+#include "compiler/core/choices/Workarounds.h"
 #include "compiler/core/support/Diagnostic.h"
 
 #include <algorithm>
@@ -60,6 +61,32 @@ void applyCapabilities(Choices &choices, std::string_view value) {
   }
 }
 
+/// A set starts afresh, so that a later flag beats an earlier one.
+void applyWorkarounds(Choices &choices, std::string_view value) {
+  for (std::string_view item : split(value, ',')) {
+    if (std::optional<WorkaroundSet> set = fromName<WorkaroundSet>(item)) {
+      choices.workarounds = *set;
+      choices.workaroundChanges.clear();
+      continue;
+    }
+    bool on = !item.starts_with('-');
+    std::optional<Workaround> named = fromName<Workaround>(item.substr(!on || item.starts_with('+') ? 1 : 0));
+    if (!named)
+      throw Error(cat("--workarounds: '", item, "' is not known; use auto, all or none, or +NAME and -NAME ",
+                      "with these: ", join(spellings(Workaround{}), ", ")));
+    choices.workaroundChanges[*named] = on;
+  }
+}
+
+std::string workaroundsValue(const Choices &choices) {
+  std::vector<std::string> items;
+  if (choices.workarounds != WorkaroundSet::Auto)
+    items.push_back(cat(choices.workarounds));
+  for (auto [workaround, on] : choices.workaroundChanges)
+    items.push_back(cat(on ? "+" : "-", workaround));
+  return join(items, ",");
+}
+
 void applyCoarsen(Choices &choices, std::string_view value) {
   Dim3 block = parseDim3(value, "--coarsen");
   if (block[2] != 1)
@@ -102,6 +129,10 @@ constexpr ChoiceFlag kFlags[] = {
      [](Choices &c, Value v) { c.gather = parseName<Switch>(v, "--gather"); }},
     {"--hoist", "auto|on|off", "Run the interior of the grid without range guards",
      [](Choices &c, Value v) { c.hoist = parseName<Switch>(v, "--hoist"); }},
+    {"--workarounds", "auto|all|none|+A,-B",
+     "The ways round drivers' faults. The default, auto, is those of the device's driver, or all for a "
+     "portable target",
+     applyWorkarounds},
     {"--passes", "PIPELINE", "Upstream MLIR passes to run on the source first",
      [](Choices &c, Value v) { c.passes = v; }},
     {"--lowering", "texel|stock", "Texel's lowering (default), or stock MLIR's, faults included",
@@ -216,6 +247,8 @@ std::vector<std::string> toFlags(const Choices &choices) {
   addIfSet("--stage", &Choices::stage);
   addIfSet("--gather", &Choices::gather);
   addIfSet("--hoist", &Choices::hoist);
+  if (std::string value = workaroundsValue(choices); !value.empty())
+    words.push_back("--workarounds=" + value);
   addIfSet("--passes", &Choices::passes);
   addIfSet("--lowering", &Choices::lowering);
   for (const auto &[name, format] : choices.formats)
@@ -238,6 +271,11 @@ std::vector<std::string> resultChanges(const Choices &choices) {
   if (choices.relaxed)
     sentences.emplace_back("--relaxed changes results: floats may be fused, reordered or held as f32, and "
                            "stores round as the hardware does");
+  if (std::ranges::any_of(allWorkarounds(),
+                          [&](const WorkaroundInfo &info) { return !isOn(info.id, choices, Driver{}); }))
+    sentences.push_back(
+        cat("--workarounds=", workaroundsValue(choices),
+            " changes results on a driver that needs one of those left out: they can be wrong"));
   if (choices.lowering == LoweringKind::Stock)
     sentences.emplace_back("--lowering stock changes results: it has no range guards and no exact emulation");
   return sentences;

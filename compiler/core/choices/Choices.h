@@ -11,11 +11,17 @@ enum class OptLevel : uint8_t { None, Speed, Size };
 enum class LoweringKind : uint8_t { Texel, Stock };
 /// An optimisation that the cost model decides unless the user does.
 enum class Switch : uint8_t { Auto, On, Off };
+/// The work-arounds that are on before any is named: those that the target's driver needs, all, or none.
+enum class WorkaroundSet : uint8_t { Auto, All, None };
+/// Workarounds.h lists them.
+enum class Workaround : uint8_t;
 
 Spellings spellings(Unsupported);
 Spellings spellings(OptLevel);
 Spellings spellings(LoweringKind);
 Spellings spellings(Switch);
+Spellings spellings(WorkaroundSet);
+Spellings spellings(Workaround);
 
 /// A NAME is an argument's name, `argN`, or either behind `KERNEL.`.
 struct Choices {
@@ -59,6 +65,11 @@ struct Choices {
   bool unchecked = false;
   /// `--relaxed`
   bool relaxed = false;
+
+  /// `--workarounds auto|all|none`
+  WorkaroundSet workarounds = WorkaroundSet::Auto;
+  /// `--workarounds +NAME,-NAME`
+  std::map<Workaround, bool> workaroundChanges;
 
   bool operator==(const Choices &) const = default;
 };

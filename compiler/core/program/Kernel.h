@@ -100,6 +100,14 @@ struct Requirements {
   bool robustImages = false;
   bool subgroupExtendedTypes = false;
   uint32_t sharedBytes = 0;
+  /// If not 0, the pipeline's requiredSubgroupSize.
+  uint32_t subgroupSize = 0;
+  /// Whether the pipeline has VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT.
+  bool fullSubgroups = false;
+  /// Whether it has 64-bit atomics on workgroup memory.
+  bool sharedInt64Atomics = false;
+  /// Whether the Vulkan memory model must come with device scope, which kernels outside that model use.
+  bool deviceScope = false;
   bool operator==(const Requirements &) const = default;
 };
 
@@ -129,6 +137,13 @@ struct Shader {
   Dim3 block = {1, 1, 1};
   Requirements requirements;
   std::vector<ReportSite> sites;
+  /// Whether the module lays the workgroup out as one row, as subgroups need, and works out the ids.
+  bool flatWorkgroup = false;
+
+  /// The module's LocalSize.
+  Dim3 localSize() const {
+    return flatWorkgroup ? Dim3{workgroup[0] * workgroup[1] * workgroup[2], 1, 1} : workgroup;
+  }
   bool operator==(const Shader &) const = default;
 };
 
@@ -148,7 +163,7 @@ struct Stage {
   bool operator==(const Stage &) const = default;
 };
 
-enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result };
+enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result, Workaround };
 Spellings spellings(NoteTopic);
 
 /// Something that the compiler decided, and why. `Result` notes say that a flag changed results.

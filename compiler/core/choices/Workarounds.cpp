@@ -1,0 +1,108 @@
+#include "compiler/core/choices/Workarounds.h"
+
+#include <algorithm>
+
+namespace texel {
+namespace {
+
+constexpr FaultyDriver kNvidia = {DriverId::Nvidia, {580, 178}};
+constexpr FaultyDriver kLavapipe = {DriverId::Lavapipe, {22, 3}};
+
+std::string_view nameOf(DriverId id) {
+  return id == DriverId::Nvidia ? "NVIDIA" : id == DriverId::Lavapipe ? "lavapipe" : "SwiftShader";
+}
+
+} // namespace
+
+std::span<const WorkaroundInfo> allWorkarounds() {
+  using enum Workaround;
+  // clang-format off
+  static const WorkaroundInfo table[] = {
+      {NarrowArithmetic, "narrow-arithmetic", {kNvidia},
+       "does not wrap a negated i8 or i16, and takes a wrong minimum or maximum with zero",
+       "i8 and i16 are computed in 32-bit words"},
+      {NarrowFromFloat, "narrow-from-float", {kNvidia},
+       "leaves too many bits in an i8 or i16 that it converts from a float",
+       "the conversion goes by way of i32"},
+      {WideDivision, "wide-division", {kNvidia},
+       "gives some i64 divisions the quotient of another",
+       "the division is done in pairs of 32-bit words"},
+      {WideShift, "wide-shift", {kNvidia},
+       "loses the sign in some left shifts of i64, which it also finds in products",
+       "i64 is shifted and multiplied in pairs of 32-bit words"},
+      {WideFromFloat, "wide-from-float", {kNvidia},
+       "converts some floats to i64 inexactly",
+       "each word is converted by itself"},
+      {WideExtension, "wide-extension", {kLavapipe},
+       "wrongly compares a constant with an i32 that was extended to i64 by its sign",
+       "the sign is extended by arithmetic"},
+      {IntegerMagnitude, "integer-magnitude", {kNvidia},
+       "takes the magnitude of the least integer to be positive",
+       "the magnitude is made of shifts"},
+      {MixedClamp, "mixed-clamp", {kNvidia},
+       "takes a signed minimum of an unsigned maximum for a clamp, which cannot be negative",
+       "a bit-field insert keeps the two apart"},
+      {BitCount, "bit-count", {kNvidia},
+       "counts the bits of a narrow or masked integer in its whole register",
+       "a bit-field insert hides the operand's origin"},
+      {CarriedBoolean, "carried-boolean", {kNvidia},
+       "makes (a | b) | b always true where it unrolls a loop",
+       "a carried i1 passes through a word"},
+      {NegatedCoordinate, "negated-coordinate", {kNvidia},
+       "negates y as a float in a fetch at 2 - y",
+       "a bit-field insert hides the negation"},
+      {TexelConversion, "texel-conversion", {kNvidia},
+       "miscompiles a change of width that takes all four lanes of a texel at once",
+       "each lane is converted by itself"},
+      {DoubleExtremum, "double-extremum", {kNvidia},
+       "can pick the wrong f64 as a minimum or a maximum",
+       "a comparison picks it"},
+      {DoubleRounding, "double-rounding", {kLavapipe},
+       "truncates an f64 that it should round to even, and loses the sign of zero",
+       "the rounding is made of floor"},
+      {LoopTest, "loop-test", {kLavapipe},
+       "loses the results that a loop computes in its test",
+       "the loop carries them"},
+  };
+  // clang-format on
+  return table;
+}
+
+const WorkaroundInfo &infoOf(Workaround workaround) {
+  return allWorkarounds()[static_cast<size_t>(workaround)];
+}
+
+Spellings spellings(Workaround) {
+  static const std::vector<std::string_view> names = [] {
+    std::vector<std::string_view> all(allWorkarounds().size());
+    std::ranges::transform(allWorkarounds(), all.begin(), &WorkaroundInfo::name);
+    return all;
+  }();
+  return names;
+}
+
+bool isNeeded(Workaround workaround, Driver driver) {
+  return driver.id == DriverId::Any ||
+         std::ranges::any_of(infoOf(workaround).drivers, [&](const FaultyDriver &faulty) {
+           return faulty.id == driver.id && (!faulty.mended || driver.version < *faulty.mended);
+         });
+}
+
+bool isOn(Workaround workaround, const Choices &choices, Driver driver) {
+  if (auto named = choices.workaroundChanges.find(workaround); named != choices.workaroundChanges.end())
+    return named->second;
+  return choices.workarounds == WorkaroundSet::Auto ? isNeeded(workaround, driver)
+                                                    : choices.workarounds == WorkaroundSet::All;
+}
+
+std::string driversOf(Workaround workaround) {
+  std::vector<std::string> names;
+  for (const FaultyDriver &faulty : infoOf(workaround).drivers) {
+    Version version = faulty.mended.value_or(faulty.seen);
+    names.push_back(
+        cat(nameOf(faulty.id), faulty.mended ? " before " : " ", version.major, ".", version.minor));
+  }
+  return join(names, " and ");
+}
+
+} // namespace texel
