@@ -21,7 +21,7 @@ void checkLimits(const Hardware &hardware, const Kernel &kernel) {
                       hardware.device.info.name, " allows ", limit, "; ", kWayOut));
   };
   for (size_t axis = 0; axis < 3; ++axis)
-    within(shader.workgroup[axis], limits.workgroupSize[axis],
+    within(shader.localSize()[axis], limits.workgroupSize[axis],
            cat("invocations along a workgroup's ", "xyz"[axis]));
   within(uint64_t{shader.workgroup[0]} * shader.workgroup[1] * shader.workgroup[2],
          limits.workgroupInvocations, "invocations in a workgroup");
@@ -64,11 +64,21 @@ void addImageNeeds(const Hardware &hardware, const Binding &binding, const Sourc
   }
 }
 
+/// Kernels of other targets share the logical device, and a module lowered elsewhere does not say where its
+/// atomics are.
+void addCompanions(const Hardware &hardware, DeviceNeeds &needs) {
+  for (auto [feature, companion] : {std::pair("vulkanMemoryModel", "vulkanMemoryModelDeviceScope"),
+                                    std::pair("shaderBufferInt64Atomics", "shaderSharedInt64Atomics")})
+    if (needs.features.contains(feature) && hardware.facts.features.contains(companion))
+      needs.features.insert(companion);
+}
+
 } // namespace
 
 DeviceNeeds checkKernel(const Hardware &hardware, const Kernel &kernel) {
   const Shader &shader = kernel.runnable();
-  DeviceNeeds needs = needsOf(shader.requirements, hardware.facts);
+  DeviceNeeds needs = needsOf(requirementsOn(hardware.target, shader), hardware.facts);
+  addCompanions(hardware, needs);
   for (const Binding &binding : shader.bindings)
     if (isImage(binding))
       addImageNeeds(hardware, binding, kernel.signature.arguments.at(binding.argument).location, needs);

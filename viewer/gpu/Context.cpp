@@ -25,6 +25,9 @@ vk::raii::Device makeDevice(const Hardware &hardware, const DeviceNeeds &enabled
 
 DeviceNeeds everything(const DeviceFacts &facts) {
   DeviceNeeds all{facts.features, FeatureChain(facts.vulkan, facts.extensions).extensions()};
+  // Alone, the memory model would forbid the atomics of every shader outside it.
+  if (!all.features.contains("vulkanMemoryModelDeviceScope"))
+    all.features.erase("vulkanMemoryModel");
   if (facts.vulkan < Version{1, 2})
     for (const char *name : {VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME, VK_KHR_SPIRV_1_4_EXTENSION_NAME})
       if (facts.extensions.contains(name))
@@ -57,7 +60,7 @@ Hardware::Hardware(const DeviceOptions &options)
 Context::Context(std::shared_ptr<Hardware> hardware, DeviceNeeds enabled)
     : hardware_(std::move(hardware)), enabled_(std::move(enabled)), device_(makeDevice(*hardware_, enabled_)),
       queue_(device_.getQueue(hardware_->device.queueFamily, 0)), allocator_(device_, *hardware_),
-      pipelines_(device_, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
+      pipelines_(device_, hardware_->target, hardware_->isCpu() ? kCpuPipelines : kGpuPipelines,
                  enabled_.features.contains("pipelineExecutableInfo")) {}
 
 std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::string_view what) {

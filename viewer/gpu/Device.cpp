@@ -33,7 +33,7 @@ Device::Device(const DeviceOptions &options) {
 
 const DeviceInfo &Device::info() const { return adapter_->hardware().device.info; }
 const Target &Device::target() const { return adapter_->hardware().target; }
-bool Device::cutsLoops() const { return info().name.starts_with("llvmpipe"); }
+bool Device::cutsLoops() const { return target().driver.id == DriverId::Lavapipe; }
 bool Device::lost() const { return adapter_->hardware().lost; }
 
 void Device::check(const Kernel &kernel) const { checkKernel(adapter_->hardware(), kernel); }

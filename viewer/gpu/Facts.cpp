@@ -19,7 +19,10 @@ void addProperties(const vk::raii::PhysicalDevice &device, DeviceFacts &facts) {
       facts.vulkan >= Version{1, 2} || facts.extensions.contains(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
   vk::PhysicalDeviceFloatControlsProperties floats;
   vk::PhysicalDeviceSubgroupProperties subgroups{.pNext = hasFloatControls ? &floats : nullptr};
-  vk::PhysicalDeviceProperties2 all{.pNext = &subgroups};
+  bool hasSizeControl =
+      facts.vulkan >= Version{1, 3} || facts.extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+  vk::PhysicalDeviceSubgroupSizeControlProperties sizes{.pNext = &subgroups};
+  vk::PhysicalDeviceProperties2 all{.pNext = hasSizeControl ? &sizes : sizes.pNext};
   (*device).getProperties2(&all, *device.getDispatcher());
   const vk::PhysicalDeviceLimits &limits = all.properties.limits;
 
@@ -49,6 +52,10 @@ void addProperties(const vk::raii::PhysicalDevice &device, DeviceFacts &facts) {
   PROPERTY(limits, subTexelPrecisionBits);
   PROPERTY(subgroups, subgroupSize);
   facts.properties["subgroupSupportedOperations"] = numbers(subgroups.supportedOperations);
+  PROPERTY(sizes, minSubgroupSize);
+  PROPERTY(sizes, maxSubgroupSize);
+  PROPERTY(sizes, maxComputeWorkgroupSubgroups);
+  PROPERTY(sizes, requiredSubgroupSizeStages);
   if (!hasFloatControls)
     return;
   PROPERTY(floats, denormBehaviorIndependence);
@@ -98,6 +105,7 @@ FeatureChain::FeatureChain(Version vulkan, const std::set<std::string> &extensio
   link(atomics64_, {1, 2}, VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME);
   link(memoryModel_, {1, 2}, VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME);
   link(subgroupTypes_, {1, 2}, VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME);
+  link(subgroupSizes_, {1, 3}, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
   link(robustness_, kNeverCore, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
   link(statistics_, kNeverCore, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
 
@@ -128,6 +136,8 @@ FeatureChain::FeatureChain(Version vulkan, const std::set<std::string> &extensio
   FEATURE(memoryModel_, vulkanMemoryModel);
   FEATURE(memoryModel_, vulkanMemoryModelDeviceScope);
   FEATURE(subgroupTypes_, shaderSubgroupExtendedTypes);
+  FEATURE(subgroupSizes_, subgroupSizeControl);
+  FEATURE(subgroupSizes_, computeFullSubgroups);
   FEATURE(robustness_, robustImageAccess2);
   FEATURE(statistics_, pipelineExecutableInfo);
 #undef FEATURE
@@ -147,7 +157,7 @@ void FeatureChain::enable(const std::set<std::string> &names) {
 }
 
 DeviceFacts factsOf(const FoundDevice &device) {
-  DeviceFacts facts{.name = device.info.name, .vulkan = device.info.vulkan};
+  DeviceFacts facts{.name = device.info.name, .vulkan = device.info.vulkan, .driver = device.driver};
   for (const vk::ExtensionProperties &extension : device.handle.enumerateDeviceExtensionProperties())
     facts.extensions.emplace(extension.extensionName.data());
   FeatureChain chain(facts.vulkan, facts.extensions);

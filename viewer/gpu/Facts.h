@@ -30,6 +30,7 @@ private:
   vk::PhysicalDeviceShaderAtomicInt64Features atomics64_;
   vk::PhysicalDeviceVulkanMemoryModelFeatures memoryModel_;
   vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroupTypes_;
+  vk::PhysicalDeviceSubgroupSizeControlFeatures subgroupSizes_;
   vk::PhysicalDeviceRobustness2FeaturesEXT robustness_;
   vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics_;
   std::map<std::string, vk::Bool32 *> members_;

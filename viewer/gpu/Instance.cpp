@@ -1,5 +1,6 @@
 #include "viewer/gpu/Instance.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -40,13 +41,23 @@ bool validationWanted() {
                   "(`texel compile` and `--device reference` need none)"));
 }
 
+bool isSet(const char *variable) {
+  const char *value = std::getenv(variable);
+  return value && *value != 0;
+}
+
+/// Mesa's layer reads these, and puts the device that they name first.
+bool userNamesDevice() { return isSet("MESA_VK_DEVICE_SELECT"); }
+bool userOrdersDevices() { return userNamesDevice() || isSet("DRI_PRIME"); }
+
 vk::raii::Context openLoader() {
   // Mesa would write to standard error on every run: lavapipe that it is not conformant, and the
-  // layer that reorders devices, whose order is ours to choose, that it finds no desktop.
+  // layer that reorders devices that it finds no desktop.
   static std::once_flag quiet;
   std::call_once(quiet, [] {
     setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 0);
-    setenv("NODEVICE_SELECT", "1", 0);
+    if (!userOrdersDevices())
+      setenv("NODEVICE_SELECT", "1", 0);
   });
   try {
     return {};
@@ -83,23 +94,53 @@ std::optional<uint32_t> computeFamily(const vk::raii::PhysicalDevice &device) {
   return std::nullopt;
 }
 
-DeviceInfo describe(const vk::raii::PhysicalDevice &device, Version instanceVersion) {
+/// Each driver packs driverVersion in its own way, and lavapipe long gave 0.0.1, so the text comes first.
+Version driverVersionOf(const std::string &text, uint32_t packed) {
+  Version version;
+  return std::sscanf(text.c_str(), "Mesa %u.%u", &version.major, &version.minor) == 2 ||
+                 std::sscanf(text.c_str(), "%u.%u", &version.major, &version.minor) == 2
+             ? version
+             : versionOf(packed);
+}
+
+FoundDevice describe(vk::raii::PhysicalDevice device, Version instanceVersion) {
   vk::PhysicalDeviceProperties properties = device.getProperties();
   DeviceInfo info{.name = properties.deviceName.data(),
                   .kind = kindOf(properties.deviceType),
                   .driver = cat("version ", properties.driverVersion),
                   .vulkan = std::min(versionOf(properties.apiVersion), instanceVersion)};
+  Driver identity;
   if (info.vulkan >= Version{1, 2}) {
     vk::PhysicalDeviceDriverProperties driver;
     vk::PhysicalDeviceProperties2 all{.pNext = &driver};
     (*device).getProperties2(&all, *device.getDispatcher());
     info.driver = cat(driver.driverName.data(), " ", driver.driverInfo.data());
+    identity = {static_cast<DriverId>(driver.driverID),
+                driverVersionOf(driver.driverInfo.data(), properties.driverVersion)};
   }
   vk::PhysicalDeviceMemoryProperties memory = device.getMemoryProperties();
   for (uint32_t i = 0; i < memory.memoryHeapCount; ++i)
     if (memory.memoryHeaps[i].flags & vk::MemoryHeapFlagBits::eDeviceLocal)
       info.memoryBytes = std::max(info.memoryBytes, memory.memoryHeaps[i].size);
-  return info;
+  return {.handle = std::move(device), .info = std::move(info), .driver = identity};
+}
+
+/// Why no kernel can run on it; empty if one can.
+std::string obstacleOf(const FoundDevice &device) {
+  if (device.info.vulkan < kOldestVulkan || !computeFamily(device.handle))
+    return "does not offer Vulkan 1.1 with compute";
+  // RADV makes this one under RADV_FORCE_FAMILY, with or without memory. It compiles, and crashes at a
+  // submit.
+  if (device.info.memoryBytes == 0 || device.info.name.starts_with("Null hardware"))
+    return "has no hardware behind it, so it runs nothing (is RADV_FORCE_FAMILY set?)";
+  return "";
+}
+
+/// Lower is better.
+int rankOf(DeviceKind kind) {
+  if (userOrdersDevices())
+    return kind == DeviceKind::Cpu && !userNamesDevice() ? 1 : 0;
+  return static_cast<int>(kind);
 }
 
 std::string lowered(std::string_view text) {
@@ -166,24 +207,37 @@ Instance::Instance(const std::vector<std::string> &extensions)
   }
 }
 
-std::vector<FoundDevice> Instance::devices() const {
+std::vector<FoundDevice> Instance::allDevices() const {
   std::vector<vk::raii::PhysicalDevice> handles;
   try {
     handles = instance_.enumeratePhysicalDevices();
   } catch (const vk::SystemError &error) {
     throwNoDriver(cat("none of those installed finds a device (", error.code().message(), ")"));
   }
+  std::vector<FoundDevice> all;
+  all.reserve(handles.size());
+  for (vk::raii::PhysicalDevice &handle : handles)
+    all.push_back(describe(std::move(handle), version_));
+  return all;
+}
+
+std::vector<FoundDevice> Instance::devices() const {
   std::vector<FoundDevice> found;
-  for (vk::raii::PhysicalDevice &handle : handles) {
-    DeviceInfo info = describe(handle, version_);
-    info.number = static_cast<uint32_t>(found.size());
-    if (auto family = computeFamily(handle); family && info.vulkan >= kOldestVulkan)
-      found.push_back({std::move(handle), std::move(info), *family});
+  std::vector<std::string> refusals;
+  for (FoundDevice &device : allDevices()) {
+    if (std::string obstacle = obstacleOf(device); !obstacle.empty()) {
+      refusals.push_back(cat(device.info.name, " ", obstacle));
+      continue;
+    }
+    device.info.number = static_cast<uint32_t>(found.size());
+    device.queueFamily = computeFamily(device.handle).value_or(0);
+    found.push_back(std::move(device));
   }
   if (found.empty())
-    throwNoDriver("no device offers Vulkan 1.1 with compute");
-  std::ranges::sort(
-      found, {}, [](const FoundDevice &device) { return std::pair(device.info.kind, device.info.number); });
+    throwNoDriver(refusals.empty() ? "none of those installed finds a device" : join(refusals, ", and "));
+  std::ranges::sort(found, {}, [](const FoundDevice &device) {
+    return std::pair(rankOf(device.info.kind), device.info.number);
+  });
   for (uint32_t i = 0; i < found.size(); ++i)
     found[i].info.number = i;
   return found;
@@ -196,8 +250,12 @@ FoundDevice Instance::select(std::string_view selector) const {
       return std::move(device);
     offered.push_back(cat(device.info.number, " (", device.info.name, ")"));
   }
-  throw Error(cat("there is no device '", selector, "'; --device takes reference, or the number or part of ",
-                  "the name of one of these: ", join(offered, ", ")));
+  std::string cause = cat("there is no device '", selector, "'");
+  for (const FoundDevice &device : allDevices())
+    if (!parseNumber<uint64_t>(selector) && answersTo(device.info, selector))
+      cause = cat(device.info.name, " ", obstacleOf(device));
+  throw Error(cat(cause, "; --device takes reference, or the number or part of the name of one of these: ",
+                  join(offered, ", ")));
 }
 
 void failOnValidationMessages() {

@@ -10,6 +10,7 @@ struct FoundDevice {
   vk::raii::PhysicalDevice handle;
   DeviceInfo info;
   uint32_t queueFamily = 0;
+  Driver driver;
 };
 
 class Instance {
@@ -24,6 +25,9 @@ public:
   PFN_vkGetInstanceProcAddr entryPoint() const { return instance_.getDispatcher()->vkGetInstanceProcAddr; }
 
 private:
+  /// In the loader's order, with those that cannot run a kernel.
+  std::vector<FoundDevice> allDevices() const;
+
   vk::raii::Context loader_;
   Version version_;
   vk::raii::Instance instance_ = nullptr;

@@ -1,5 +1,6 @@
 #include "viewer/gpu/Pipelines.h"
 
+#include "compiler/core/capabilities/Features.h"
 #include "compiler/core/support/Embedded.h"
 
 namespace texel::embedded {
@@ -20,7 +21,8 @@ bool hasLoop(std::span<const uint32_t> spirv) {
 
 /// All that a pipeline is made from.
 std::vector<uint32_t> keyOf(const Shader &shader) {
-  std::vector<uint32_t> key = {static_cast<uint32_t>(shader.spirv.size()), shader.pushConstantBytes};
+  std::vector<uint32_t> key = {static_cast<uint32_t>(shader.spirv.size()), shader.pushConstantBytes,
+                               shader.requirements.subgroupSize, shader.requirements.fullSubgroups};
   key.insert(key.end(), shader.spirv.begin(), shader.spirv.end());
   for (const Binding &binding : shader.bindings)
     key.push_back(static_cast<uint32_t>(binding.kind));
@@ -49,6 +51,13 @@ vk::DescriptorType descriptorType(BindingKind kind) {
   using enum vk::DescriptorType;
   constexpr std::array kTypes = {eCombinedImageSampler, eStorageImage, eStorageBuffer, eUniformBuffer};
   return kTypes[static_cast<size_t>(kind)];
+}
+
+Requirements requirementsOn(const Target &device, const Shader &shader) {
+  Requirements requirements = shader.requirements;
+  if (requirements.subgroupSize == 0 && !requirements.fullSubgroups)
+    fixSubgroups(requirements, shader.localSize(), device);
+  return requirements;
 }
 
 std::shared_ptr<const Pipeline> Pipelines::get(const Shader &shader) {
@@ -99,6 +108,13 @@ std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader) const {
       {.codeSize = shader.spirv.size() * sizeof(uint32_t), .pCode = shader.spirv.data()});
   vk::ComputePipelineCreateInfo info{.stage = {.stage = kStage, .module = *module, .pName = "main"},
                                      .layout = *pipeline->layout};
+  Requirements requirements = requirementsOn(target_, shader);
+  vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size{.requiredSubgroupSize =
+                                                                 requirements.subgroupSize};
+  if (requirements.subgroupSize != 0)
+    info.stage.pNext = &size;
+  if (requirements.fullSubgroups)
+    info.stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
   if (withStatistics_)
     info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
   pipeline->handle = device_.createComputePipeline(nullptr, info);

@@ -18,11 +18,14 @@ struct Pipeline {
 
 vk::DescriptorType descriptorType(BindingKind kind);
 
+/// The shader's requirements, with subgroups of a fixed size if it is portable and this device's vary.
+Requirements requirementsOn(const Target &device, const Shader &shader);
+
 /// Keeps the most recently used. Any thread may use it, and several compile at once.
 class Pipelines {
 public:
-  Pipelines(const vk::raii::Device &device, size_t capacity, bool withStatistics)
-      : device_(device), capacity_(capacity), withStatistics_(withStatistics) {}
+  Pipelines(const vk::raii::Device &device, const Target &target, size_t capacity, bool withStatistics)
+      : device_(device), target_(target), capacity_(capacity), withStatistics_(withStatistics) {}
 
   std::shared_ptr<const Pipeline> get(const Shader &shader);
   /// One of the shaders of assets/shaders/gpu.
@@ -39,6 +42,7 @@ private:
   std::shared_ptr<const Pipeline> build(const Shader &shader) const;
 
   const vk::raii::Device &device_;
+  const Target &target_;
   size_t capacity_;
   bool withStatistics_;
   std::mutex mutex_;
