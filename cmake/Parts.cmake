@@ -61,3 +61,13 @@ function(texel_mlir_part name)
   target_precompile_headers(texel_${name} REUSE_FROM texel_mlir_header)
   set_target_properties(texel_${name} PROPERTIES TEXEL_USES_MLIR ON)
 endfunction()
+
+# texel_declare_passes(TARGET): Passes.h.inc, with a base class for each pass of this folder's Passes.td.
+function(texel_declare_passes target)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/DeclarePasses.cmake")
+  add_custom_command(OUTPUT Passes.h.inc VERBATIM
+    DEPENDS Passes.td "${PROJECT_SOURCE_DIR}/compiler/passes/PassBase.td" "${script}"
+    COMMAND "${CMAKE_COMMAND}" "-DTBLGEN=${MLIR_TBLGEN}" "-DDEFINITIONS=${CMAKE_CURRENT_SOURCE_DIR}/Passes.td"
+            "-DINCLUDES=-I${LLVM_INCLUDE_DIR};-I${PROJECT_SOURCE_DIR}" -DOUTPUT=Passes.h.inc -P "${script}")
+  target_sources(${target} PRIVATE Passes.h.inc)
+endfunction()

@@ -2,6 +2,7 @@
 # MLIR is over ten times the size of the program and slow to load.
 
 find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+find_program(MLIR_TBLGEN mlir-tblgen HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 
 add_library(texel_llvm_headers INTERFACE)
 target_include_directories(texel_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

@@ -1,4 +1,3 @@
-find_program(MLIR_TBLGEN mlir-tblgen HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 file(GLOB definitions CONFIGURE_DEPENDS *.td)
 set(generated "")
 macro(texel_tablegen output)

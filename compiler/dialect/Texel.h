@@ -1,8 +1,7 @@
 // The texel dialect, and what a kernel's types mean.
 #pragma once
 
-#include "compiler/core/program/Kernel.h"
-#include "compiler/dialect/Mlir.h"
+#include "compiler/dialect/State.h"
 
 namespace texel {
 

@@ -13,6 +13,7 @@ def Texel_Dialect : Dialect {
   let summary = "Images as memrefs, sampling, and pixel maths";
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let useDefaultAttributePrinterParser = 1;
+  let extraClassDeclaration = "void registerAttributes();";
 }
 
 def Texel_ImageAttr : AttrDef<Texel_Dialect, "Image"> {

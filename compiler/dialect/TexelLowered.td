@@ -63,7 +63,7 @@ def Texel_ImageInstructionOp : Texel_Op<"image_instruction", [AttrSizedOperandSe
   let results = (outs Optional<AnyType>:$result);
   let assemblyFormat = [{
     $opcode $view $image `(` $arguments `)` `mask` $mask `(` $extras `)` attr-dict `:` type($image) `,`
-    `(` type($arguments) `)` `,` `(` type($extras) `)` (`->` type($result)^)?
+    functional-type($arguments, $result) (`,` type($extras)^)?
   }];
 }
 
@@ -71,4 +71,22 @@ def Texel_ProbeOp : Texel_Op<"probe", [MemoryEffects<[MemWrite]>]> {
   let summary = "Marks the value that the debugger shows";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def Texel_DispatchOp : Texel_Op<"dispatch", [AttrSizedOperandSegments]> {
+  let summary = "Host code runs a kernel";
+  let description = [{
+    `grid` is x, y and z in invocations; without it the kernel's own rule gives the grid. `workgroup` beats the
+    kernel's own size. `formats` has a `#texel.image` for each argument, with the format of each that is an image.
+  }];
+  let arguments = (ins SymbolRefAttr:$kernel, Variadic<AnyType>:$arguments, Variadic<Index>:$grid,
+                       OptionalAttr<DenseI64ArrayAttr>:$workgroup, OptionalAttr<ArrayAttr>:$formats);
+  let builders = [OpBuilder<(ins "::mlir::SymbolRefAttr":$kernel, "::mlir::ValueRange":$arguments,
+                                 "::mlir::ValueRange":$grid), [{
+    build($_builder, $_state, kernel, arguments, grid, nullptr, nullptr);
+  }]>];
+  let assemblyFormat = [{
+    $kernel `(` $arguments `)` (`grid` `(` $grid^ `)`)? (`workgroup` $workgroup^)? (`formats` $formats^)? attr-dict
+    `:` `(` type($arguments) `)`
+  }];
 }

@@ -1,1 +1,1 @@
-texel_mlir_part(compiler PUBLIC texel_core PRIVATE texel_passes texel_emit texel_target)
+texel_mlir_part(compiler PUBLIC texel_core PRIVATE texel_host_passes texel_passes texel_emit texel_target)

@@ -2,7 +2,9 @@
 
 #include "compiler/driver/Stock.h"
 #include "compiler/emit/Emit.h"
+#include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Pipeline.h"
+#include "compiler/passes/State.h"
 #include "compiler/passes/memory/GuardLoops.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -13,7 +15,6 @@
 namespace texel {
 namespace {
 
-/// Tests set this, and the IR is then verified after every pass.
 const bool kVerifiesEachPass = [] {
   const char *setting = std::getenv("TEXEL_VALIDATE");
   return setting && std::string_view(setting) == "1";
@@ -54,81 +55,97 @@ struct Lowered {
   bool loopsLong = false;
 };
 
-Lowered lowerCopy(Workspace &workspace, ModuleOp original, Lowering lowering, const Outputs &outputs) {
-  bool loopsLong = false;
+Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &instruments,
+                  const Outputs &outputs) {
   OwningOpRef<ModuleOp> module = original.clone();
-  if (!lowering.instruments.probe)
+  RunFacts run = runOf(original);
+  run.instruments = instruments;
+  setState<RunAttr>(*module, std::move(run));
+  setState<TargetAttr>(*module, targetOf(original));
+  if (!instruments.probe)
     module->walk([](ProbeOp probe) { probe.erase(); });
   std::vector<Stage> stages;
-  auto record = [&](const std::string &pass) {
+  auto record = [&](StringRef pass) {
     if (std::string text = outputs.stages ? printed(*module) : "";
         outputs.stages && (stages.empty() || stages.back().ir != text))
-      stages.push_back({pass, std::move(text)});
+      stages.push_back({pass.str(), std::move(text)});
   };
   record("source");
-  if (lowering.choices.lowering == LoweringKind::Stock) {
-    lowerByStock(workspace, *module, lowering, record);
+  bool loopsLong = false;
+  if (choicesOf(*module).lowering == LoweringKind::Stock) {
+    lowerByStock(workspace, *module, record);
   } else {
-    workspace.check(lowerKernel(*module, lowering, [&](const PassInfo &pass) -> LogicalResult {
-      if (kVerifiesEachPass && failed(verify(*module)))
-        return module->emitError() << "internal error: the IR is invalid after texel-" << pass.name;
-      loopsLong |= pass.run == guardLoops && mayLoopLong(kernelIn(*module));
-      record(cat("texel-", pass.name));
+    workspace.check(runPasses(*module, kernelPipeline(), [&](StringRef pass) -> LogicalResult {
+      if (failed(verifyAfter(pass, *module)))
+        return failure();
+      loopsLong |= pass == "texel-guard-loops" && mayLoopLong(kernelIn(*module));
+      record(pass);
       return success();
     }));
   }
-  emitKernel(workspace, *module->getOps<spirv::ModuleOp>().begin(), lowering, outputs.listings);
-  lowering.kernel.stages = std::move(stages);
-  return {std::move(lowering.kernel), loopsLong};
+  Kernel kernel =
+      emitKernel(workspace, *module->getOps<spirv::ModuleOp>().begin(), recordOf(*module), outputs.listings);
+  kernel.stages = std::move(stages);
+  return {std::move(kernel), loopsLong};
 }
 
 } // namespace
 
-std::string printed(Operation *op) {
+LogicalResult verifyAfter(StringRef pass, ModuleOp module) {
+  if (kVerifiesEachPass && failed(verify(module)))
+    return module.emitError() << "internal error: the IR is invalid after " << pass;
+  return success();
+}
+
+std::string printed(ModuleOp module) {
+  DictionaryAttr attributes = module->getDiscardableAttrDictionary();
+  StringAttr name = module.getSymNameAttr();
+  module->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  module.setSymNameAttr(nullptr);
   std::string text;
   llvm::raw_string_ostream stream(text);
-  op->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  module->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+  module->setDiscardableAttrs(attributes);
+  module.setSymNameAttr(name);
   return text + "\n";
 }
 
-void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering,
-                const std::set<Language> &listings) {
-  Kernel &kernel = lowering.kernel;
+Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
+                  const std::set<Language> &listings) {
+  const Choices &choices = choicesOf(spirvModule);
   // Serialising changes the module.
   Listing dialect = listings.contains(Language::Mlir) ? listingOf(spirvModule) : Listing{};
   Words words = finishModule(serialize(workspace, cast<spirv::ModuleOp>(spirvModule)), kernel.shader);
-  Version vulkan = lowering.target.vulkan;
+  Version vulkan = targetOf(spirvModule).vulkan;
   auto validate = [&](const Words &module) {
     std::string error = validationError(module, vulkan);
-    bool ours = lowering.choices.lowering == LoweringKind::Texel && !kernel.signature.name.empty();
+    bool ours = choices.lowering == LoweringKind::Texel && !kernel.signature.name.empty();
     if (!error.empty())
       throw Error(locate(spirvModule->getLoc()),
                   cat(ours ? "internal error: " : "", "spirv-val refuses the module: ", error));
   };
   // The optimiser trusts its input, which only Texel's own conversion has earned.
-  if (kVerifiesEachPass || lowering.choices.lowering != LoweringKind::Texel || kernel.signature.name.empty())
+  if (kVerifiesEachPass || choices.lowering != LoweringKind::Texel || kernel.signature.name.empty())
     validate(words);
   // Nobody reads the instrumented shader, and a keystroke waits for it.
-  words = optimizeModule(words, lowering.instruments == Instruments{} ? lowering.choices.opt : OptLevel::None,
-                         vulkan);
+  words = optimizeModule(
+      words, runOf(spirvModule).instruments == Instruments{} ? choices.opt : OptLevel::None, vulkan);
   StrippedModule stripped = stripLines(words);
   validate(stripped.words);
   for (Language language : listings)
     kernel.listings[language] = writeListing({kernel.shader, words, stripped, dialect}, language);
   kernel.shader.spirv = std::move(stripped.words);
+  return kernel;
 }
 
-Kernel compileKernel(Workspace &workspace, ModuleOp module, const Lowering &lowering,
-                     const Outputs &outputs) {
-  Lowering plain = lowering;
-  plain.instruments = {};
-  auto [kernel, loopsLong] = lowerCopy(workspace, module, plain, outputs);
-  const Instruments &wanted = lowering.instruments;
+Kernel compileKernel(Workspace &workspace, ModuleOp module, const Outputs &outputs) {
+  auto [kernel, loopsLong] = lowerCopy(workspace, module, {}, outputs);
+  const Instruments &wanted = runOf(module).instruments;
   if (wanted.probe)
     module.walk(
         [&probed = kernel.probed](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
   if (kernel.probed || (loopsLong && (wanted.loopBudget || wanted.cutLoops)))
-    kernel.instrumented = lowerCopy(workspace, module, lowering, {}).kernel.shader;
+    kernel.instrumented = lowerCopy(workspace, module, wanted, {}).kernel.shader;
   return std::move(kernel);
 }
 

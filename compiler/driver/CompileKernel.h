@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/frontend/Parse.h"
-#include "compiler/passes/Lowering.h"
 
 namespace texel {
 
@@ -12,13 +11,17 @@ struct Outputs {
   bool stages = false;
 };
 
-/// Lowers a module that `extractKernel` made, with the settings of `lowering`. Throws Error.
-Kernel compileKernel(Workspace &workspace, ModuleOp module, const Lowering &lowering, const Outputs &outputs);
+/// Lowers a copy of a module that texel-split-kernels made. Throws Error.
+Kernel compileKernel(Workspace &workspace, ModuleOp module, const Outputs &outputs);
 
 /// Serialises, finishes, validates and optimises a `spirv.module`, into the kernel's shader and listings.
-void emitKernel(Workspace &workspace, Operation *spirvModule, Lowering &lowering,
-                const std::set<Language> &listings);
+Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
+                  const std::set<Language> &listings);
 
-std::string printed(Operation *op);
+/// Under TEXEL_VALIDATE, which tests set, fails if a pass has left invalid IR.
+LogicalResult verifyAfter(StringRef pass, ModuleOp module);
+
+/// Without the module's own attributes.
+std::string printed(ModuleOp module);
 
 } // namespace texel

@@ -2,9 +2,20 @@
 #pragma once
 
 #include "compiler/core/choices/Choices.h"
+#include "compiler/core/program/Facts.h"
 #include "compiler/core/program/Program.h"
 
 namespace texel {
+
+/// A function beside a `gpu.module` that launches its kernel.
+struct HostFunction {
+  std::string name;
+  bool hasArguments = false;
+  /// Whether one launch is all that it does to memory.
+  bool onlyLaunches = false;
+  /// Whether running the kernel alone is the same in every way.
+  bool isPlain = false;
+};
 
 /// What a file offers, found without lowering it.
 struct Description {
@@ -14,38 +25,12 @@ struct Description {
   std::vector<std::string> entries;
   /// The file's own `spirv.target_env`, which is the target unless `--target` is given.
   std::optional<Target> target;
+  /// Where the choices name no entry, and select the one kernel of a `gpu.module`: what launches it.
+  std::vector<HostFunction> hosts;
 };
 
 /// Of the choices, `kernel`, `formats` and `passes` count.
 Description describe(const Source &source, const Choices &choices);
-
-/// What is known of one argument of the coming run.
-struct ArgumentFacts {
-  /// A memref's shape. It keeps modes within the target's limits, and feeds `--specialize`.
-  std::optional<Shape> shape;
-  /// A parameter's value; only `--specialize` reads it.
-  std::optional<Array> value;
-  bool operator==(const ArgumentFacts &) const = default;
-};
-
-/// An SSA value to record for every invocation.
-struct Probe {
-  /// Without `%`; `sum#1` is a second result.
-  std::string value;
-  /// A line where it is defined or used, to tell values of one name apart; 0 takes the first.
-  uint32_t line = 0;
-  bool operator==(const Probe &) const = default;
-};
-
-/// What goes into `Kernel::instrumented`.
-struct Instruments {
-  /// Stop loops at the LoopBudget field.
-  bool loopBudget = false;
-  /// Report loops that lavapipe ends early.
-  bool cutLoops = false;
-  std::optional<Probe> probe;
-  bool operator==(const Instruments &) const = default;
-};
 
 struct CompileRequest {
   Source source;

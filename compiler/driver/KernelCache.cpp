@@ -1,6 +1,7 @@
 #include "compiler/driver/KernelCache.h"
 
 #include "compiler/core/support/Wire.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 namespace {
@@ -49,11 +50,9 @@ std::optional<Kernel> moved(Kernel kernel, std::span<const SourceLocation> from,
 
 } // namespace
 
-Kernel KernelCache::compile(Workspace &workspace, ModuleOp module, const Lowering &lowering,
-                            const Outputs &outputs) {
+Kernel KernelCache::compile(Workspace &workspace, ModuleOp module, const Outputs &outputs) {
   std::string key =
-      printed(module) + wire::encode(std::tie(lowering.choices, lowering.target, lowering.facts,
-                                              lowering.gridGiven, lowering.instruments, outputs));
+      printed(module) + wire::encode(std::tie(choicesOf(module), targetOf(module), runOf(module), outputs));
   std::vector<SourceLocation> places = placesIn(module);
   if (auto known = std::ranges::find(entries_, key, &Entry::key); known != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, known);
@@ -61,7 +60,7 @@ Kernel KernelCache::compile(Workspace &workspace, ModuleOp module, const Lowerin
       return std::move(*kernel);
     entries_.pop_front();
   }
-  Kernel kernel = compileKernel(workspace, module, lowering, outputs);
+  Kernel kernel = compileKernel(workspace, module, outputs);
   entries_.push_front({std::move(key), std::move(places), kernel});
   if (entries_.size() > kCapacity)
     entries_.pop_back();

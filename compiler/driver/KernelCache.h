@@ -10,7 +10,7 @@ namespace texel {
 class KernelCache {
 public:
   /// As `compileKernel`. A kernel that has only moved in its file is reused, with its new lines.
-  Kernel compile(Workspace &workspace, ModuleOp module, const Lowering &lowering, const Outputs &outputs);
+  Kernel compile(Workspace &workspace, ModuleOp module, const Outputs &outputs);
 
 private:
   struct Entry {

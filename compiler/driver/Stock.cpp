@@ -2,6 +2,7 @@
 // the workgroup is one invocation unless the source or a flag gives one, and the grid is then exact.
 #include "compiler/driver/Stock.h"
 
+#include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Pipeline.h"
 
@@ -88,7 +89,7 @@ void toUpstreamForm(ModuleOp module, func::FuncOp kernel, const Lowering &loweri
 }
 
 void runStockPass(Workspace &workspace, Operation *root, std::unique_ptr<Pass> pass,
-                  function_ref<void(const std::string &)> afterPass) {
+                  function_ref<void(StringRef)> afterPass) {
   std::string name = pass->getArgument().str();
   PassManager manager(root->getName());
   manager.addPass(std::move(pass));
@@ -104,11 +105,10 @@ void runStockPass(Workspace &workspace, Operation *root, std::unique_ptr<Pass> p
 
 } // namespace
 
-void lowerByStock(Workspace &workspace, ModuleOp module, Lowering &lowering,
-                  function_ref<void(const std::string &)> afterPass) {
+void lowerByStock(Workspace &workspace, ModuleOp module, function_ref<void(StringRef)> afterPass) {
+  workspace.check(runPasses(module, openingPasses()));
   func::FuncOp kernel = kernelIn(module);
-  workspace.check(describeKernel(kernel, lowering));
-  workspace.check(inlineHelpers(kernel, lowering));
+  Lowering lowering(kernel);
   Shader &shader = lowering.kernel.shader;
   shader.workgroup =
       Launch::of(kernel).workgroup.value_or(lowering.choices.workgroup.value_or(Dim3{1, 1, 1}));

@@ -188,7 +188,7 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
         return kernel.emitError(
             R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
             "or 1 to 3 positive sizes, as in [512, 512]");
-    } else if (key.starts_with("texel.") && key != "texel.in_pipeline") {
+    } else if (key.starts_with("texel.")) {
       return kernel.emitError() << "unknown attribute '" << key
                                 << "'; a function takes texel.grid, texel.workgroup and texel.pipeline";
     }

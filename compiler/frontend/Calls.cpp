@@ -96,6 +96,8 @@ FunctionOpInterface calleeOf(Operation *op, SymbolTableCollection &symbols) {
     return symbols.lookupNearestSymbolFrom<FunctionOpInterface>(op, call.getCalleeAttr());
   if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
     return symbols.lookupNearestSymbolFrom<FunctionOpInterface>(op, launch.getKernel());
+  if (auto launch = dyn_cast<DispatchOp>(op))
+    return symbols.lookupNearestSymbolFrom<FunctionOpInterface>(op, launch.getKernel());
   return {};
 }
 

@@ -5,7 +5,7 @@
 
 namespace texel {
 
-/// What a `func.call` or a `gpu.launch_func` runs; null for any other operation.
+/// What a call or a launch runs; null for any other operation.
 FunctionOpInterface calleeOf(Operation *op, SymbolTableCollection &symbols);
 
 /// `root`, and each function with a body that it can reach, once.

@@ -31,7 +31,7 @@ bool isSupported(Operation *op) {
   // clang-format on
   StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "texel")
-    return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp>(op);
+    return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp, DispatchOp>(op);
   // Structured operations, named or not, have a body.
   if (dialect == "linalg" && op->getNumRegions() == 1)
     return true;

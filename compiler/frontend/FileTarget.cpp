@@ -7,13 +7,18 @@
 
 namespace texel {
 
-std::optional<Target> targetOfFile(Operation *kernel) {
+spirv::TargetEnvAttr targetEnvironmentOf(Operation *kernel) {
   spirv::TargetEnvAttr environment;
   for (Operation *op = kernel; op && !environment; op = op->getParentOp()) {
     environment = op->getAttrOfType<spirv::TargetEnvAttr>(spirv::getTargetEnvAttrName());
     if (auto holder = dyn_cast<gpu::GPUModuleOp>(op); holder && holder.getTargets() && !environment)
       environment = dyn_cast<spirv::TargetEnvAttr>((*holder.getTargets())[0]);
   }
+  return environment;
+}
+
+std::optional<Target> targetOfFile(Operation *kernel) {
+  spirv::TargetEnvAttr environment = targetEnvironmentOf(kernel);
   if (!environment)
     return std::nullopt;
   // The least Vulkan that takes this version of SPIR-V.

@@ -4,6 +4,9 @@
 
 namespace texel {
 
+/// The nearest `spirv.target_env` around a kernel, or null.
+spirv::TargetEnvAttr targetEnvironmentOf(Operation *kernel);
+
 /// The target that a file's `spirv.target_env` describes.
 std::optional<Target> targetOfFile(Operation *kernel);
 

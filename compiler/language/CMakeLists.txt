@@ -1,5 +1,4 @@
 # MLIR keeps no summaries of its operations at run time, so they are taken from its definitions.
-find_program(MLIR_TBLGEN mlir-tblgen HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set(definitions
     Affine/IR/AffineOps Arith/IR/ArithOps ControlFlow/IR/ControlFlowOps Func/IR/FuncOps GPU/IR/GPUOps
     Index/IR/IndexOps Linalg/IR/LinalgOps Linalg/IR/LinalgStructuredOps Math/IR/MathOps MemRef/IR/MemRefOps

@@ -1,6 +1,7 @@
+#include "compiler/passes/ExtractKernel.h"
+
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Emitter.h"
-#include "compiler/passes/Pipeline.h"
 
 namespace texel {
 namespace {

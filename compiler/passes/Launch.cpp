@@ -3,50 +3,6 @@
 #include "compiler/frontend/Calls.h"
 
 namespace texel {
-namespace {
-
-constexpr llvm::StringLiteral kLaunch = "texel.launch";
-
-std::optional<Dim3> sizeIn(DictionaryAttr settings, StringRef key) {
-  auto size = settings.getAs<DenseI32ArrayAttr>(key);
-  if (!size || size.size() != 3)
-    return std::nullopt;
-  return Dim3{static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]), static_cast<uint32_t>(size[2])};
-}
-
-} // namespace
-
-Launch Launch::of(func::FuncOp kernel) {
-  Launch launch;
-  auto settings = kernel->getAttrOfType<DictionaryAttr>(kLaunch);
-  if (!settings)
-    return launch;
-  if (auto argument = settings.getAs<IntegerAttr>("grid"))
-    launch.grid.argument = argument.getInt();
-  launch.grid.size = sizeIn(settings, "grid");
-  launch.observesWorkgroup = settings.contains("observed");
-  launch.workgroup = sizeIn(settings, "workgroup");
-  launch.block = sizeIn(settings, "block").value_or(launch.block);
-  return launch;
-}
-
-void Launch::attachTo(func::FuncOp kernel) const {
-  Builder builder(kernel.getContext());
-  NamedAttrList settings;
-  auto setSize = [&](StringRef key, std::optional<Dim3> size) {
-    if (size)
-      settings.set(key, builder.getDenseI32ArrayAttr(SmallVector<int32_t>(size->begin(), size->end())));
-  };
-  if (grid.argument)
-    settings.set("grid", builder.getI32IntegerAttr(*grid.argument));
-  setSize("grid", grid.size);
-  if (observesWorkgroup)
-    settings.set("observed", builder.getUnitAttr());
-  setSize("workgroup", workgroup);
-  if (points() != 1)
-    setSize("block", block);
-  kernel->setAttr(kLaunch, settings.getDictionary(kernel.getContext()));
-}
 
 std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
   GridRule grid = Launch::of(kernel).grid;

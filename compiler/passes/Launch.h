@@ -1,24 +1,10 @@
-// How a kernel is launched, kept on the function so that each pass can also run alone.
+// A kernel's grid, ids and arguments, as passes use them.
 #pragma once
 
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Lowering.h"
 
 namespace texel {
-
-struct Launch {
-  GridRule grid;
-  bool observesWorkgroup = false;
-  /// Before texel-choose-schedule: the source's, if it has one.
-  std::optional<Dim3> workgroup;
-  Dim3 block = {1, 1, 1};
-
-  static Launch of(func::FuncOp kernel);
-  void attachTo(func::FuncOp kernel) const;
-
-  Dim3 size() const { return workgroup.value_or(Dim3{1, 1, 1}); }
-  uint32_t points() const { return block[0] * block[1]; }
-};
 
 namespace attr {
 /// On the `scf.if` that holds all that an invocation inside the grid does.
@@ -29,8 +15,6 @@ constexpr llvm::StringLiteral kLeftToHardware = "texel.left_to_hardware";
 constexpr llvm::StringLiteral kAlignedRows = "texel.aligned_rows";
 /// On an appended buffer: the position of the argument whose memory it shows with other elements.
 constexpr llvm::StringLiteral kViewOf = "texel.view_of";
-/// On a kernel that a pipeline launches.
-constexpr llvm::StringLiteral kInPipeline = "texel.in_pipeline";
 } // namespace attr
 
 /// The grid's size along an axis, as an i32.

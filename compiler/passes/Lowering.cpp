@@ -4,17 +4,38 @@
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/passes/Emitter.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 
+Lowering::Lowering(func::FuncOp function)
+    : choices(choicesOf(function)), target(targetOf(function)), run(runOf(function)),
+      module_(function->getParentOfType<ModuleOp>()) {
+  if (auto state = stateOf<KernelAttr>(module_))
+    kernel = state.getValue();
+  Launch launch = Launch::of(function);
+  kernel.shader.workgroup = launch.size();
+  kernel.shader.block = launch.block;
+}
+
+Lowering::~Lowering() {
+  if (auto state = stateOf<KernelAttr>(module_); state ? state.getValue() != kernel : kernel != Kernel{})
+    setState<KernelAttr>(module_, std::move(kernel));
+  if (!notes_.empty())
+    module_->setAttr(attr::kNotes, ArrayAttr::get(module_.getContext(), notes_));
+}
+
 void Lowering::note(NoteTopic topic, Location location, const std::string &message) {
+  if (auto earlier = module_->getAttrOfType<ArrayAttr>(attr::kNotes); earlier && notes_.empty())
+    llvm::append_range(notes_, llvm::make_filter_range(earlier, llvm::IsaPred<NoteAttr>));
   Note note{topic, locate(location), message};
   // Passes go through the source in order, so a repeat is most likely among the last.
-  auto repeats = [&](const Note &other) {
+  auto repeats = [&](Attribute known) {
+    const Note &other = cast<NoteAttr>(known).getValue();
     return other.location.line == note.location.line && other.message == message;
   };
-  if (llvm::none_of(llvm::reverse(kernel.notes), repeats))
-    kernel.notes.push_back(std::move(note));
+  if (llvm::none_of(llvm::reverse(notes_), repeats))
+    notes_.push_back(NoteAttr::get(module_.getContext(), std::move(note)));
 }
 
 LogicalResult Lowering::emulate(Location location, const std::string &what, const std::string &missing,
@@ -30,7 +51,8 @@ std::optional<Shape> Lowering::knownShape(BlockArgument argument) const {
   auto type = cast<MemRefType>(argument.getType());
   if (type.hasStaticShape())
     return Shape(type.getShape().begin(), type.getShape().end());
-  return argument.getArgNumber() < facts.size() ? facts[argument.getArgNumber()].shape : std::nullopt;
+  unsigned position = argument.getArgNumber();
+  return position < run.arguments.size() ? run.arguments[position].shape : std::nullopt;
 }
 
 std::string argumentName(BlockArgument argument) {

@@ -1,21 +1,22 @@
-// What every pass is given. A pass is a function of one kernel; Pipeline.cpp lists them in order.
+// What every pass over a kernel is given. Passes.td describes the passes, and Pipeline.cpp lists them in
+// order.
 #pragma once
 
 #include "compiler/dialect/Texel.h"
-#include "compiler/driver/Compiler.h"
 
 namespace texel {
 
-/// The settings of one kernel's lowering, and the record of what it decided.
-struct Lowering {
-  Choices choices;
-  Target target;
-  /// By the kernel's argument; may be shorter than the list of arguments.
-  std::vector<ArgumentFacts> facts;
-  bool gridGiven = false;
-  Instruments instruments;
+/// One pass's view of the state that its module carries (State.h). What it adds is written back when it ends.
+class Lowering {
+public:
+  explicit Lowering(func::FuncOp function);
+  Lowering(const Lowering &) = delete;
+  ~Lowering();
 
-  /// Passes fill `notes`, `images`, the reasons and the shader's interface.
+  const Choices &choices;
+  const Target &target;
+  const RunFacts &run;
+  /// Passes fill `images`, the reasons and the shader's interface.
   Kernel kernel;
 
   /// Records a decision, once for each line and message.
@@ -28,6 +29,11 @@ struct Lowering {
 
   /// The shape of an argument in the coming run, where it is static or known.
   std::optional<Shape> knownShape(BlockArgument argument) const;
+
+private:
+  ModuleOp module_;
+  /// This pass's, and from the first of those on the earlier passes' too.
+  SmallVector<Attribute> notes_;
 };
 
 /// Attributes of a kernel's arguments. The source's arguments keep their positions; passes append others.
@@ -40,10 +46,10 @@ constexpr llvm::StringLiteral kName = "texel.name";
 constexpr llvm::StringLiteral kImage = "texel.image";
 constexpr llvm::StringLiteral kCoherent = "texel.coherent";
 constexpr llvm::StringLiteral kVolatile = "texel.volatile";
-/// A string: the BindingRole of an appended buffer.
-constexpr llvm::StringLiteral kRole = "texel.role";
-/// An array of FieldSource, argument, index, offset and size, on an appended memref of rank 0.
-constexpr llvm::StringLiteral kField = "texel.field";
+/// A RoleAttr, on an appended buffer.
+constexpr llvm::StringLiteral kRole = RoleAttr::name;
+/// A FieldAttr, on an appended memref of rank 0.
+constexpr llvm::StringLiteral kField = FieldAttr::name;
 /// A unit attribute on a `memref.store` to a narrow element: no other invocation touches its word.
 constexpr llvm::StringLiteral kOwnsWord = "texel.owns_word";
 } // namespace attr

@@ -1,4 +1,4 @@
-// The passes of source/, schedule/, memory/ and spirv/. Each file opens with what its pass does.
+// The passes of source/, schedule/, memory/ and spirv/. Passes.td says what each does.
 #pragma once
 
 #include "compiler/passes/Lowering.h"
@@ -8,8 +8,8 @@ namespace texel {
 using PassFunction = LogicalResult(func::FuncOp, Lowering &);
 
 // source/: from all that the language allows to a small core.
-PassFunction describeKernel, inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex,
-    specialize;
+LogicalResult describeKernel(ModuleOp module);
+PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex, specialize;
 // schedule/: who computes what, and in which order.
 PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
     shareLoads, hoistGuards, gatherFetches;

@@ -1,31 +1,23 @@
-// The lowering as a whole.
+// The lowering of one kernel, as a whole.
 #pragma once
 
-#include "compiler/passes/Passes.h"
+#include "compiler/dialect/Texel.h"
+
+namespace mlir {
+class Pass;
+} // namespace mlir
 
 namespace texel {
 
-struct PassInfo {
-  /// Without `texel-`.
-  std::string_view name;
-  std::string_view summary;
-  PassFunction *run;
-};
+using PassMaker = std::unique_ptr<Pass> (*)();
 
-/// In order; a pass may stand more than once.
-std::span<const PassInfo> pipeline();
+/// From a module with one kernel to one with a `spirv.module`. A pass may stand more than once.
+std::span<const PassMaker> kernelPipeline();
+/// Its start, which leaves one described function.
+std::span<const PassMaker> openingPasses();
 
-LogicalResult runPass(const PassInfo &pass, func::FuncOp kernel, Lowering &lowering);
-
-/// A module of its own for a kernel, as a `func.func` with the helpers and tables that it uses. What
-/// upstream's form says outside the function, `signature` carries into its attributes.
-OwningOpRef<ModuleOp> extractKernel(FunctionOpInterface kernel, const Signature &signature);
-
-/// The kernel of a module that `extractKernel` made.
-func::FuncOp kernelIn(ModuleOp module);
-
-/// Turns such a module into one that holds a `spirv.module`. `afterPass` sees each step.
-LogicalResult lowerKernel(ModuleOp module, Lowering &lowering,
-                          function_ref<LogicalResult(const PassInfo &)> afterPass);
+/// `afterPass` sees each step, by the pass's name, and may fail it.
+LogicalResult runPasses(ModuleOp module, std::span<const PassMaker> passes,
+                        function_ref<LogicalResult(StringRef)> afterPass = {});
 
 } // namespace texel

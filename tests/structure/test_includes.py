@@ -5,14 +5,18 @@ import pytest
 
 from harness import SOURCE_DIR
 
-MLIR = r"mlir/|compiler/(dialect|frontend|passes)/"
+MLIR = r"mlir/|compiler/(dialect|frontend|passes|host)/"
 WINDOW = r"GLFW/|imgui"
 FORBIDDEN = {
     "compiler": rf"vulkan/|{WINDOW}|viewer/|app/",
     "compiler/core": rf"{MLIR}|compiler/(?!core/)",
+    "compiler/dialect": r"compiler/(?!core/|dialect/)",
+    "compiler/frontend": r"compiler/(passes|host|emit|driver)/",
+    "compiler/passes": r"compiler/(host|driver)/",
+    "compiler/host": r"compiler/(emit|driver)/",
     "compiler/emit": MLIR,
     "compiler/target": MLIR,
-    "compiler/reference": r"compiler/(passes|emit|driver)/",
+    "compiler/reference": r"compiler/(passes|host|emit|driver)/",
     "viewer": r"mlir/|compiler/(?!core/)|app/",
     "viewer/image": rf"vulkan/|{WINDOW}",
     "viewer/gpu": WINDOW,

@@ -47,6 +47,9 @@ struct Argument {
   bool color = false;
   Feed feed = Feed::None;
 
+  /// Its other names, in the kernels that a host function beside a `gpu.module` passes it to.
+  std::vector<std::string> aliases;
+
   bool operator==(const Argument &) const = default;
 };
 
@@ -57,6 +60,23 @@ struct GridRule {
   /// ...or this many. With neither, the launch must give the grid.
   std::optional<Dim3> size;
   bool operator==(const GridRule &) const = default;
+};
+
+/// What an operation asks of the arguments' sizes: `constant` plus the terms is 0, or if not `exact` at least
+/// 0.
+struct SizeRule {
+  /// `factor` times an extent.
+  struct Term {
+    uint32_t argument = 0;
+    uint32_t dimension = 0;
+    int64_t factor = 0;
+    bool operator==(const Term &) const = default;
+  };
+  SourceLocation location;
+  std::vector<Term> terms;
+  int64_t constant = 0;
+  bool exact = true;
+  bool operator==(const SizeRule &) const = default;
 };
 
 struct Signature {
@@ -70,6 +90,9 @@ struct Signature {
   bool observesWorkgroup = false;
   /// The size that the source fixes, or the default where it observes its workgroup.
   std::optional<Dim3> workgroup;
+
+  /// Host code's alone. They give the sizes of outputs that nothing else gives.
+  std::vector<SizeRule> sizeRules;
 
   bool operator==(const Signature &) const = default;
 };

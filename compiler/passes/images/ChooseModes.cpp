@@ -1,10 +1,4 @@
-// Decides how each image is bound, once helpers are inlined. A flag that names the image beats a flag for all
-// images, which beats the attribute; otherwise the cost model's preference holds where the target can meet
-// it. An image that the target cannot use in the mode asked for goes through a buffer, whose values are the
-// same.
-//
-//   %src {texel.image = #texel.image<format = r8>}   ->   %src {texel.image = #texel.image<mode = fetch,
-//   format = r8>}
+// texel-choose-modes: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/images/Images.h"
 #include "compiler/passes/images/Passes.h"

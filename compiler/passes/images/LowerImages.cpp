@@ -1,11 +1,4 @@
-// Lowers loads, stores and atomics on image arguments. They index whole images with i32s that are in range,
-// or that robust hardware takes care of. In fetch and read mode each becomes an image instruction, and a
-// store first rounds to the format, since hardware may truncate or saturate. In buffer mode the argument
-// becomes a flat storage buffer of texels, level after level, which the kernel decodes and encodes.
-//
-//   %c = texel.load %src[%y, %x] : rgba8, buffer   ->   %w = memref.load %src[%y * width + %x] :
-//   memref<?xi32>
-//                                                       %c = texel.instruction glsl UnpackUnorm4x8(%w)
+// texel-lower-images: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/images/Images.h"

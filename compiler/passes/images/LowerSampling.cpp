@@ -1,11 +1,4 @@
-// Lowers samples, gathers and queries, after modes are chosen and while views and `index` still exist. A
-// lookup is an image instruction where the hardware gives the language's result, and otherwise loads from the
-// same view, with the filter in the kernel. A query that no instruction can answer stays, and later becomes a
-// field.
-//
-//   %c = texel.sample %src, %uv   ->   fetch:  %c = texel.image_instruction OpImageSampleExplicitLod
-//   %src(%uv) Lod 0
-//                                      read:   four memref.load from %src, blended
+// texel-lower-sampling: see Passes.td.
 #include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Passes.h"
 

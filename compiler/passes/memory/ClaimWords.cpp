@@ -1,5 +1,4 @@
-// texel-claim-words: where one invocation stores every narrow element of a word, in one block, nobody
-// else may touch that word, and its stores need no atomics when the target lacks narrow storage.
+// texel-claim-words: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 

@@ -1,6 +1,4 @@
-// texel-flatten: every buffer, allocation and table gets rank 1 and an explicit storage class.
-//
-//   texel.load %m[%y, %x] : memref<?x4xf32>   =>   memref.load %m[%y * 4 + %x] : memref<?xf32, StorageBuffer>
+// texel-flatten: see Passes.td.
 #include "compiler/frontend/Entry.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"

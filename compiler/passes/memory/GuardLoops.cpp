@@ -1,9 +1,4 @@
-// texel-guard-loops: instruments for a run, which the shown and exported code does not have.
-//
-// The budget: every iteration of every loop takes one from a counter, and all loops end when it is spent.
-//
-// Cut loops: lavapipe ends every loop of a shader early once they have run 65,535 iterations in all.
-// After each loop nest a canary loop of two or three iterations counts how often it really ran.
+// texel-guard-loops: see Passes.td.
 #include "compiler/passes/memory/GuardLoops.h"
 
 #include "compiler/passes/Loops.h"
@@ -98,7 +93,7 @@ bool mayLoopLong(func::FuncOp kernel) {
 }
 
 LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
-  if (!(lowering.instruments.loopBudget || lowering.instruments.cutLoops) || !mayLoopLong(kernel))
+  if (!(lowering.run.instruments.loopBudget || lowering.run.instruments.cutLoops) || !mayLoopLong(kernel))
     return success();
   SmallVector<LoopLikeOpInterface> loops = collect<LoopLikeOpInterface>(kernel);
   Emitter emit(&kernel.front().front());
@@ -123,12 +118,12 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
     }
   for (auto [loop, suspect] : suspects) {
     Emitter inner(loop);
-    if (lowering.instruments.cutLoops && !loop->getParentOfType<LoopLikeOpInterface>()) {
+    if (lowering.run.instruments.cutLoops && !loop->getParentOfType<LoopLikeOpInterface>()) {
       inner.setInsertionPointAfter(loop);
       blamed.blame(inner, canaryIsCut(inner), addSite(lowering, ReportKind::LoopCut, suspect));
     }
     // A driver drops all that follows a loop which it can see never ends, the canary included.
-    if (!lowering.instruments.loopBudget && isa<scf::ForOp>(loop))
+    if (!lowering.run.instruments.loopBudget && isa<scf::ForOp>(loop))
       continue;
     uint32_t site = addSite(lowering, ReportKind::LoopBudget, fixedInside.lookup_or(loop, loop->getLoc()));
     scf::ConditionOp test =

@@ -1,9 +1,4 @@
-// texel-guard-ranges: writes out the range rule of every access, one dimension at a time, unless it can
-// be proven idle or left to the hardware. Loads are guarded without branches, so that they still merge.
-//
-//   texel.load %m[%i] edge "clamp"   =>   texel.load %m[clamp(%i, 0, size - 1)]
-//   texel.load %m[%i] edge "zero"    =>   select(%i <u size, texel.load %m[select(%i <u size, %i, 0)], 0)
-//   texel.store %v, %m[%i] guarded   =>   scf.if (%i <u size) { texel.store %v, %m[%i] }
+// texel-guard-ranges: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 

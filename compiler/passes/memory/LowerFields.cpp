@@ -1,8 +1,4 @@
-// texel-lower-fields: parameters and what else the host passes become memrefs of rank 0 in the push
-// constants, and past the target's limit in a uniform buffer. Narrow ones are then legalised like any
-// other narrow memory.
-//
-//   @k(%gain: f32)   =>   @k(%unused: i32, %gain: memref<f32, PushConstant> {texel.field = [...]})
+// texel-lower-fields: see Passes.td.
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
 
@@ -26,11 +22,10 @@ public:
     auto memref =
         MemRefType::get({}, type, MemRefLayoutAttrInterface(),
                         spaceAttribute(kernel_.getContext(), spills ? Space::Uniform : Space::PushConstant));
-    const uint32_t field[] = {static_cast<uint32_t>(source), argument, index, offset, size};
+    auto field =
+        FieldAttr::get(kernel_.getContext(), Field{name, source, argument, index, offset, size, spills});
     BlockArgument memory =
-        appendArgument(kernel_, memref,
-                       {{attr::kField, emit_.getDenseI32ArrayAttr(SmallVector<int32_t>(field, field + 5))},
-                        {attr::kName, emit_.getStringAttr(name)}});
+        appendArgument(kernel_, memref, {{attr::kField, field}, {attr::kName, emit_.getStringAttr(name)}});
     memory.setLoc(emit_.getLoc());
     return memref::LoadOp::create(emit_, memory, ValueRange());
   }

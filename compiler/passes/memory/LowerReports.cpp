@@ -1,5 +1,4 @@
-// texel-lower-reports: `cf.assert` and `gpu.printf` write records for the host, and the debugger's probe
-// writes its value for each grid point. Invocations outside the grid say nothing.
+// texel-lower-reports: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/memory/Reporter.h"
 

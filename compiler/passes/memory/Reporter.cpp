@@ -18,12 +18,12 @@ uint32_t addSite(Lowering &lowering, ReportKind kind, Location location, std::st
 
 Value bufferOf(func::FuncOp kernel, BindingRole role, Type type) {
   Builder builder(kernel.getContext());
-  StringAttr name = builder.getStringAttr(nameOf(role));
+  auto mark = RoleAttr::get(kernel.getContext(), role);
   for (BlockArgument argument : kernel.getArguments())
-    if (kernel.getArgAttr(argument.getArgNumber(), attr::kRole) == name)
+    if (kernel.getArgAttr(argument.getArgNumber(), attr::kRole) == mark)
       return argument;
   return appendArgument(kernel, type,
-                        {{attr::kRole, name}, {attr::kName, builder.getStringAttr(cat("texel_", role))}});
+                        {{attr::kRole, mark}, {attr::kName, builder.getStringAttr(cat("texel_", role))}});
 }
 
 void emitRecord(Emitter &emit, func::FuncOp kernel, Value site, ValueRange words, bool failure) {

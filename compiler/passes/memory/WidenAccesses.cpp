@@ -1,8 +1,4 @@
-// texel-widen: four neighbouring 32-bit elements of a buffer move as one 16-byte access, where their
-// first index is known to be a multiple of four. The wide view is a second binding of the same buffer,
-// whose range is whole 16 bytes, so any quad that holds an element in range can be loaded.
-//
-//   load %m[4 * %i]; ...; load %m[4 * %i + 3]   =>   load %m_quads[%i] : vector<4xf32>
+// texel-widen: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 

@@ -1,5 +1,4 @@
-// texel-choose-schedule: fixes the workgroup's size and the block that one invocation computes, from
-// the source, the flags or the cost model, and refuses a request that would change a result.
+// texel-choose-schedule: see Passes.td.
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"

@@ -1,7 +1,4 @@
-// texel-contract: fuses a product into a sum where both allow it. SPIR-V has one switch for fusing and
-// reordering alike, so an operation that allows only `contract` must otherwise stay NoContraction.
-//
-//   arith.addf (arith.mulf %a, %b fastmath<contract>), %c fastmath<contract>   =>   math.fma %a, %b, %c
+// texel-contract: see Passes.td.
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
 

@@ -109,7 +109,7 @@ uint32_t bufferedBytes(BlockArgument memref) {
 ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
   // Texels of 32-bit channels need no decoding. Passes of a pipeline would have to copy between modes.
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
-  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !kernelOf(image)->hasAttr(attr::kInPipeline) &&
+  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !lowering.run.inPipeline &&
                      isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
   return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
 }

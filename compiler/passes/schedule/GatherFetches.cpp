@@ -1,7 +1,4 @@
-// texel-gather: neighbouring fetches from a one-channel image become OpImageGather, four texels at once.
-// It runs after texel-guard-ranges, and so takes only indices that are in range as they stand.
-//
-//   load [y, x]; load [y, x + 1]; load [y + 1, x]; load [y + 1, x + 1]   =>   gather((x + 1, y + 1) / size)
+// texel-gather: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 #include "compiler/passes/schedule/CostModel.h"

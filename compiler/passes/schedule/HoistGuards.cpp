@@ -1,7 +1,4 @@
-// texel-hoist-guards: one test for a block's whole window, and a second copy of the kernel for the
-// blocks that pass it. texel-guard-ranges then proves that copy's guards away.
-//
-//   if (in grid) { body }   =>   if (in grid) { if (x - 2 < width && x + 2 < width) { body } else { body } }
+// texel-hoist-guards: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"

@@ -1,12 +1,4 @@
-// texel-map-grid: turns the source's ids into the hardware's, keeps invocations outside the grid from
-// changing anything, and coarsens.
-//
-// A kernel that observes its workgroup runs whole, with its writes to arguments guarded. Any other runs
-// under one guard, once for each point of its block. A point past the grid's edge then skips just its
-// effects where the rest is harmless, so that all the block's loads lie in one scope and can merge.
-//
-//   body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 <
-//   grid }
+// texel-map-grid: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"

@@ -1,4 +1,4 @@
-// texel-relax: under `--relaxed`, every float operation gets `fastmath<fast>`.
+// texel-relax: see Passes.td.
 #include "compiler/passes/Passes.h"
 
 namespace texel {

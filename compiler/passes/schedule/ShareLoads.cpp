@@ -1,11 +1,4 @@
-// texel-share-loads: orders a block's work by the texels that it needs. texel-simplify has merged the
-// points' equal loads; left in the source's order, a whole window would stay in registers. Here each
-// load comes once, in row-major order, followed at once by all the work that was waiting for it; stores
-// come last. Effects keep their order, and no value is computed differently.
-//
-//   load a; load b; p0 = a + b; store p0; load c; p1 = b + c; store p1
-// becomes
-//   load a; load b; p0 = a + b; load c; p1 = b + c; store p0; store p1
+// texel-share-loads: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 

@@ -1,10 +1,4 @@
-// texel-simplify: one walk that folds, merges equal values and drops dead ones, in linear time.
-//
-// Sums of i32 are kept as `value + constant`, so that the same texel has the same indices however they
-// were reached; that is what lets the points of a block share their loads. Loads from memory that
-// nothing writes merge like any pure operation.
-//
-//   (%y + 1) + 2  =>  %y + 3           %row + (%x + 1)  =>  (%row + %x) + 1
+// texel-simplify: see Passes.td.
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"

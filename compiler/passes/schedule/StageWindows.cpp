@@ -1,6 +1,4 @@
-// texel-stage: a stencil's window goes through workgroup memory. Where every load of an input lies a
-// bounded step from the invocation's own block, the workgroup loads its tile once, edge rule and all,
-// and the loads read the tile with no guards.
+// texel-stage: see Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 #include "compiler/passes/schedule/CostModel.h"

@@ -1,4 +1,4 @@
-// texel-unroll: writes out loops with constant bounds, inner ones first, within a budget.
+// texel-unroll: see Passes.td.
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"

@@ -1,24 +1,51 @@
-// texel-describe: checks the kernel, and records on it what later passes need of its signature.
-//
-//   @k(%dst: memref<?x?xf32, 12>)
-// becomes
-//   @k(%dst: memref<?x?xf32, 12> {texel.image = #texel.image<format = r32f>}) attributes {texel.launch =
-//   {grid = 0}}
+// texel-describe: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/FileTarget.h"
+#include "compiler/frontend/Names.h"
+#include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 
-LogicalResult describeKernel(func::FuncOp kernel, Lowering &lowering) {
-  FailureOr<Signature> signature = signatureOf(kernel, lowering.choices.formats);
+namespace {
+
+/// Makes a whole file into what texel-split-kernels would have made of its kernel.
+LogicalResult isolateKernel(ModuleOp module) {
+  Choices choices = choicesOf(module);
+  FailureOr<FunctionOpInterface> entry = selectEntry(module, choices.kernel);
+  if (failed(entry))
+    return failure();
+  recoverArgumentNames(*entry);
+  FailureOr<Signature> signature = signatureOf(*entry, choices.formats);
   if (failed(signature))
     return failure();
   if (signature->isPipeline)
-    return kernel.emitError(
-        "this is host code, which `texel` runs but a pass cannot lower; name one of its kernels");
+    return entry->emitError("this is host code; run texel-to-program on it, or name one of its kernels");
+  RunFacts run;
+  for (const Argument &argument : signature->arguments)
+    run.arguments.push_back({.value = argument.defaultValue});
+  Attribute environment = targetEnvironmentOf(*entry);
+  module.getBodyRegion().takeBody(extractKernel(*entry, *signature)->getBodyRegion());
+  module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
+  if (environment)
+    module->setAttr("spirv.target_env", environment);
+  setState<RunAttr>(module, std::move(run));
+  return success();
+}
 
+} // namespace
+
+LogicalResult describeKernel(ModuleOp module) {
+  if (!stateOf<RunAttr>(module) && failed(isolateKernel(module)))
+    return failure();
+  func::FuncOp kernel = kernelIn(module);
+  Lowering lowering(kernel);
+  FailureOr<Signature> signature = signatureOf(kernel, lowering.choices.formats);
+  if (failed(signature))
+    return failure();
   bool hasBarrier =
       reachesOperation(kernel, [](Operation *op) { return isa<gpu::BarrierOp, gpu::AllReduceOp>(op); });
   for (auto [value, argument] : llvm::zip(kernel.getArguments(), signature->arguments)) {
@@ -35,7 +62,7 @@ LogicalResult describeKernel(func::FuncOp kernel, Lowering &lowering) {
 
   kernel->removeAttr("texel.grid");
   kernel->removeAttr("texel.workgroup");
-  Launch{lowering.gridGiven ? GridRule{} : signature->grid, signature->observesWorkgroup,
+  Launch{lowering.run.gridGiven ? GridRule{} : signature->grid, signature->observesWorkgroup,
          signature->workgroup}
       .attachTo(kernel);
   lowering.kernel.signature = std::move(*signature);

@@ -1,10 +1,4 @@
-// texel-fold-views: every access goes to a whole memref. The range rule of each view on the way is
-// written out here, before anything can fold on the assumption that indices are in range. The whole
-// memref's own rule stays on the access, where later passes can prove it away.
-//
-//   %w = memref.subview %a[1] [2] [1]           %j = arith.addi %i, 1
-//   %v = memref.load %w[%i]              =>     %t = texel.load %a[%j] edge "zero"
-//                                               %v = arith.select (%i <u 2), %t, 0
+// texel-fold-views: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"

@@ -1,6 +1,4 @@
-// texel-inline: leaves one function of structured control flow. Branches become `scf` by upstream's
-// lifting, one function at a time, so that an early return in a helper stays local to it. Upstream's
-// inliner is not used: it folds as it goes, with a 64-bit `index` and no thought for ranges.
+// texel-inline: see Passes.td.
 #include "compiler/passes/source/Inline.h"
 
 #include "compiler/frontend/Calls.h"

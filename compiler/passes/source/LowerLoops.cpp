@@ -1,5 +1,4 @@
-// texel-lower-loops: leaves `scf.if`, `scf.for` and `scf.while` as the only control flow. Inside a
-// kernel, parallel loops and copies run in sequence in each invocation.
+// texel-lower-loops: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 

@@ -1,7 +1,4 @@
-// texel-lower-tables: a constant tensor becomes a constant global, so that one path serves both.
-//
-//   %t = arith.constant dense<[1, 2]> : tensor<2xi8>         %t = memref.get_global @table
-//   %v = tensor.extract %t[%i]                         =>    %v = memref.load %t[%i]
+// texel-lower-tables: see Passes.td.
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
 

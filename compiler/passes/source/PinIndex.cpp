@@ -1,8 +1,4 @@
-// texel-pin-index: `index` becomes i32, and the index dialect becomes arith. Upstream's folders take
-// `index` for 64 bits, so this comes before anything folds. Only gpu ids and the indices of atomics keep
-// the type, behind casts.
-//
-//   index.remu (constant -1 : index), (constant 7 : index)   =>   arith.remui (-1 : i32), (7 : i32)
+// texel-pin-index: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 

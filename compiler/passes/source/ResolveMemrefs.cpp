@@ -1,8 +1,4 @@
-// texel-resolve-memrefs: SPIR-V cannot choose between pointers at run time. So control flow carries a
-// number in place of a memref, and each access branches on it.
-//
-//   %m = arith.select %c, %a, %b              %n = arith.select %c, 0, 1
-//   %v = memref.load %m[%i]            =>     %v = scf.if (%n == 0) { load %a[%i] } else { load %b[%i] }
+// texel-resolve-memrefs: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 

@@ -1,4 +1,5 @@
-// texel-specialize: the parameters and sizes that `--specialize` names become constants.
+// texel-specialize: see Passes.td.
+#include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
@@ -46,9 +47,9 @@ LogicalResult specialize(func::FuncOp kernel, Lowering &lowering) {
       continue;
     }
     std::optional<Array> value =
-        position < lowering.facts.size() ? lowering.facts[position].value : std::nullopt;
-    if (const auto &described = lowering.kernel.signature.arguments; !value && position < described.size())
-      value = described[position].defaultValue;
+        position < lowering.run.arguments.size() ? lowering.run.arguments[position].value : std::nullopt;
+    if (Attribute preset = kernel.getArgAttr(position, "texel.default"); preset && !value)
+      value = valueOf(preset, *elementTypeOf(argument.getType()));
     if (!value)
       return emitError(argument.getLoc())
              << "--specialize needs a value for '" << name << "'; give it with --set or texel.default";

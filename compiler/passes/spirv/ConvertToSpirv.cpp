@@ -1,4 +1,4 @@
-// texel-convert-to-spirv: the walk, and control flow. Values that loops and branches carry become OpPhi.
+// texel-convert-to-spirv: the walk, and control flow. See Passes.td.
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/spirv/Converter.h"
 

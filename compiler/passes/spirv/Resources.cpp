@@ -166,8 +166,8 @@ void Resources::declareBuffer(BlockArgument buffer) {
   Binding binding{.name = argumentName(buffer),
                   .argument = buffer.getArgNumber(),
                   .kind = space == Space::Uniform ? BindingKind::UniformBuffer : BindingKind::StorageBuffer};
-  if (auto role = kernelOf(buffer).getArgAttrOfType<StringAttr>(binding.argument, attr::kRole)) {
-    binding.role = *fromName<BindingRole>(role.getValue());
+  if (auto role = kernelOf(buffer).getArgAttrOfType<RoleAttr>(binding.argument, attr::kRole)) {
+    binding.role = role.getValue();
     binding.argument = 0;
   } else if (ImageAttr image = imageOf(buffer)) {
     binding.format = *image.getFormat();
@@ -195,13 +195,10 @@ void Resources::declareFields(func::FuncOp kernel, Space space) {
   SmallVector<Value> owners;
   bool spilled = space == Space::Uniform;
   for (BlockArgument argument : kernel.getArguments()) {
-    auto numbers = kernel.getArgAttrOfType<DenseI32ArrayAttr>(argument.getArgNumber(), attr::kField);
-    if (!numbers || spaceOf(cast<MemRefType>(argument.getType())) != space)
+    auto passed = kernel.getArgAttrOfType<FieldAttr>(argument.getArgNumber(), attr::kField);
+    if (!passed || passed.getValue().spilled != spilled)
       continue;
-    auto number = [&](size_t i) { return static_cast<uint32_t>(numbers[i]); };
-    const Field &field =
-        shader_.fields.emplace_back(Field{argumentName(argument), static_cast<FieldSource>(number(0)),
-                                          number(1), number(2), number(3), number(4), spilled});
+    const Field &field = shader_.fields.emplace_back(passed.getValue());
     (spilled ? shader_.spilledBytes : shader_.pushConstantBytes) =
         llvm::alignTo(field.offset + field.size, 4);
     writer_.setLoc(argument.getLoc());

@@ -1,11 +1,4 @@
-// texel-rotate-loops: a loop's results come only from its carried values. lavapipe runs a loop's test again
-// for invocations that have left it, with their loads masked to zero, and so loses any result that the test
-// computes. Such a loop runs its test in its body instead, and carries the results and the verdict.
-//
-//   while (%i) { %v = load; condition(%c) %v } do { body }
-// becomes
-//   while (%i, %v, %go) { condition(%go) } do { %w = load; %j = if (%c) { body } else { %i }; yield %j, %w,
-//   %c }
+// texel-rotate-loops: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 

@@ -1,9 +1,4 @@
-// texel-avoid-driver-faults: spells otherwise the integer arithmetic that a driver is known to get wrong. It
-// applies to every target, since exported code may meet any driver. Bit-field instructions keep a driver from
-// folding the code back to what it was.
-//
-//   %d = arith.subi %a, %b : i8   ->   %w = arith.subi (arith.extsi %a), (arith.extsi %b) : i32
-//                                      %d = arith.trunci (OpBitFieldSExtract %w, 0, 8) : i32 to i8
+// texel-avoid-driver-faults: see Passes.td.
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/WordPair.h"
 

@@ -1,9 +1,4 @@
-// Computes bf16, and f16 where the target lacks Float16, in f32, rounding after each operation. f32 has more
-// than twice their precision, so a sum, product, quotient or root that rounds twice is still the nearest. f64
-// without Float64 is an error. Under --relaxed all three are plain f32. Memory holds only their bits by now.
-//
-//   %s = arith.addf %a, %b : f16   ->   %t = arith.addf %a, %b : f32
-//                                       %s = (the nearest f16 of %t) : f32
+// texel-emulate-floats: see Passes.td.
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"

@@ -1,11 +1,4 @@
-// Computes each integer type that the target lacks in the next width that it has, or in i64. A value is
-// always held sign-extended. That keeps both its signed and its unsigned order, so comparisons, minima and
-// bitwise operations need nothing more; unsigned operations mask their operands, and results that can
-// overflow are extended again. texel-expand-maths has left only basic operations. A narrow value survives
-// only between a load or a store and its conversion, which folding cannot see through.
-//
-//   %q = arith.divui %a, %b : i8   ->   %t = arith.divui (%a & 255), (%b & 255) : i32
-//                                       %q = arith.shrsi (%t << 24), 24 : i32
+// texel-emulate-integers: see Passes.td.
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
 

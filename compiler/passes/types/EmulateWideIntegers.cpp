@@ -1,9 +1,4 @@
-// Computes i64 as a low and a high word where the target lacks Int64; a vector becomes two vectors. Earlier
-// passes have left only basic operations, and no i64 in memory. A loop that counts in i64 first becomes an
-// scf.while.
-//
-//   %s = arith.addi %a, %b : i64   ->   %s.low = arith.addi %a.low, %b.low : i32
-//                                       %s.high = %a.high + %b.high + (%s.low < %a.low)
+// texel-emulate-wide-integers: see Passes.td.
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"

@@ -1,9 +1,4 @@
-// Spells out the operations that take several steps: pixel maths, reductions, slices, bit casts that change
-// lanes, and conversions with a rounding mode. It runs before any type widens, so each step rounds to the
-// type that the source named. Where fastmath allows, f32 pixel maths becomes GLSL's own instruction.
-//
-//   %d = texel.dot %a, %b : vector<2xf16>   ->   %p = arith.mulf %a, %b : vector<2xf16>
-//                                                %d = arith.addf %p[0], %p[1] : f16
+// texel-expand-composites: see Passes.td.
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 

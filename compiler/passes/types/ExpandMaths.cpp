@@ -1,10 +1,4 @@
-// Rewrites each arith and math operation that SPIR-V lacks, or defines otherwise than MLIR, into ones that
-// agree. What it makes is expanded in turn. Native f16 keeps only its basic arithmetic: the rest goes through
-// f32, as it does when emulated, so that the capability changes no result. fastmath flags allow GLSL's own
-// instructions.
-//
-//   %r = arith.remsi %a, %b : i32   ->   %u = arith.remui |%a|, |%b| : i32
-//                                        %r = arith.select (%a < 0), -%u, %u : i32
+// texel-expand-maths: see Passes.td.
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Functions.h"
 #include "compiler/passes/types/Passes.h"

@@ -1,11 +1,4 @@
-// Gives each memref cells that its storage class can hold on the target. Memrefs other than images have rank
-// 1, or rank 0 as fields, and only loads, stores and atomics use them. What the host sees keeps its tight
-// layout: narrow elements without a storage capability are packed in words, and a store leaves its neighbours
-// whole by atomics. Memory that only the kernel sees is widened instead, unless workgroup memory would then
-// not fit. Afterwards atomics are on i32 or i64.
-//
-//   %v = memref.load %a[%i] : memref<?xi8>   ->   %w = memref.load %a[%i / 4] : memref<?xi32>
-//                                                 %v = arith.trunci (%w >> (%i * 8 & 31)) : i32 to i8
+// texel-legalize-storage: see Passes.td.
 #include "compiler/passes/types/Atomics.h"
 #include "compiler/passes/types/Cells.h"
 #include "compiler/passes/types/Passes.h"

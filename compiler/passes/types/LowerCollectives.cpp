@@ -1,11 +1,4 @@
-// Leaves the subgroup operations that every device with subgroups has: those on i32 and f32. Other types move
-// as words; a reduction that words cannot express visits the lanes in order. `gpu.all_reduce` is a tree in
-// workgroup memory. Where the target lacks a subgroup capability that the kernel uses, consecutive
-// invocations play the subgroups through workgroup memory, which is exact if the whole workgroup reaches each
-// operation together.
-//
-//   %m = gpu.subgroup_reduce maxui %v : i8   ->   %w = gpu.subgroup_reduce maxui (arith.extui %v) : i32
-//                                                 %m = arith.trunci %w : i32 to i8
+// texel-lower-collectives: see Passes.td.
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 

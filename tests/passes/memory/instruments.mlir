@@ -1,7 +1,7 @@
 // RUN: %opt %s --pass-pipeline='builtin.module(%core,texel-lower-reports,texel-guard-loops)' | FileCheck %s
 
 // An assertion flags its site and takes a record. With no run asking for them, there are no loop guards.
-// CHECK: texel.role = "report"
+// CHECK: texel.role = #texel.role<report>
 // CHECK-NOT: loop_budget
 // CHECK: scf.for
 // CHECK: scf.if

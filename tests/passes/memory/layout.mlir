@@ -2,8 +2,8 @@
 // RUN: %opt %s --pass-pipeline='builtin.module(%{flat},texel-claim-words,texel-lower-fields)' | FileCheck %s
 
 // CHECK: %arg0: memref<24xi8, #spirv.storage_class<StorageBuffer>>
-// CHECK-SAME: memref<i32, #spirv.storage_class<PushConstant>> {texel.field = array<i32: 4, 0, 0, 0, 4>, texel.name = "base_x"}
-// CHECK-SAME: memref<i8, #spirv.storage_class<PushConstant>> {texel.field = array<i32: 0, 1, 0, 8, 1>, texel.name = "byte"}
+// CHECK-SAME: memref<i32, #spirv.storage_class<PushConstant>> {texel.field = #texel.field<name = "base_x", source = base>, texel.name = "base_x"}
+// CHECK-SAME: memref<i8, #spirv.storage_class<PushConstant>> {texel.field = #texel.field<name = "byte", argument = 1, offset = 8, size = 1>, texel.name = "byte"}
 // CHECK-COUNT-4: memref.store {{.*}} {texel.owns_word}
 // CHECK: else
 // CHECK-NOT: texel.owns_word

@@ -4,7 +4,7 @@
 // CHECK: func.func @k(
 // CHECK-SAME: texel.image = #texel.image<format = r32f>, texel.name = "src"
 // CHECK-SAME: texel.image = #texel.image<format = rgba8>, texel.name = "dst"
-// CHECK-SAME: grid = array<i32: 8, 2, 1>, observed, workgroup = array<i32: 4, 1, 1>
+// CHECK-SAME: #texel.launch<grid = <size = [8, 2, 1]>, observed = true, workgroup = [4, 1, 1]>
 // CHECK: memref.alloc() : memref<4xf32, #gpu.address_space<workgroup>>
 // CHECK-NOT: @main
 module attributes {gpu.container_module} {

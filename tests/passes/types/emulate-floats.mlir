@@ -2,6 +2,7 @@
 // RUN: %opt %s --pass-pipeline="builtin.module(texel-emulate-floats{target=vulkan1.0 cap=+Float16})" | FileCheck %s --check-prefix=NATIVE
 
 // The conversion and the sum each round; the negation has no need to.
+// CHECK: func.func
 // CHECK-NOT: f16
 // CHECK: math.roundeven
 // CHECK: arith.addf {{.*}} : f32

@@ -2,6 +2,7 @@
 // RUN: %opt %s --pass-pipeline="builtin.module(texel-emulate-integers{target=vulkan1.0 cap=+Int16})" | FileCheck %s --check-prefix=SHORT
 // RUN: not %opt %s --pass-pipeline="builtin.module(texel-emulate-integers{target=vulkan1.0 unsupported=error})" 2>&1 | FileCheck %s --check-prefix=ERROR
 
+// CHECK: func.func
 // CHECK-NOT: i8
 // CHECK: arith.constant 255 : i32
 // CHECK: %[[QUOTIENT:.*]] = arith.divui {{.*}} : i32

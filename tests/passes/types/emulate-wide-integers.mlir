@@ -1,6 +1,7 @@
 // RUN: %opt %s --pass-pipeline="builtin.module(texel-emulate-wide-integers{target=vulkan1.0})" | FileCheck %s
 // RUN: %opt %s --pass-pipeline="builtin.module(texel-emulate-wide-integers{target=vulkan1.0 cap=+Int64})" | FileCheck %s --check-prefix=NATIVE
 
+// CHECK: func.func
 // CHECK-NOT: i64
 // CHECK: scf.while {{.*}} (i32, i32, i32, i32) -> (i32, i32, i32, i32)
 // CHECK: arith.mului_extended

@@ -1,4 +1,4 @@
-#include "compiler/driver/Names.h"
+#include "compiler/host/ChoiceNames.h"
 
 #include "compiler/frontend/Entry.h"
 
@@ -23,8 +23,6 @@ void checkName(StringRef flag, const std::string &key, std::optional<ArgumentKin
                   offered.empty() ? "drop the flag" : cat("it has ", join(offered, ", "))));
 }
 
-uint32_t lineOf(Location location) { return locate(location).line; }
-
 } // namespace
 
 void checkNames(const Choices &choices, const Signature &entry, std::span<const Signature> kernels) {
@@ -41,27 +39,8 @@ void checkNames(const Choices &choices, const Signature &entry, std::span<const 
     checkName("--specialize", key, std::nullopt, {&entry, 1});
 }
 
-void markProbe(const Workspace &workspace, ModuleOp module, const Probe &probe) {
-  StringRef name = StringRef(probe.value).ltrim('%');
-  Value found;
-  for (const auto &[value, given] : workspace.names()) {
-    if (given != name && given != cat(name, "#0"))
-      continue;
-    bool here =
-        probe.line == 0 || lineOf(value.getLoc()) == probe.line ||
-        llvm::any_of(value.getUsers(), [&](Operation *user) { return lineOf(user->getLoc()) == probe.line; });
-    if (here && (!found || lineOf(value.getLoc()) < lineOf(found.getLoc())))
-      found = value;
-  }
-  if (!found)
-    throw Error({locate(module.getLoc()).file, std::max(probe.line, 1U), 1},
-                cat("--probe: there is no value %", name, "; name one that a kernel defines"));
-  if (!elementTypeOf(found.getType()))
-    throw Error(locate(found.getLoc()),
-                cat("--probe: %", name, " is not a scalar or a vector; probe a value loaded from it"));
-  OpBuilder builder(module.getContext());
-  builder.setInsertionPointAfterValue(found);
-  ProbeOp::create(builder, found.getLoc(), found);
+bool isSpecialized(const Choices &choices, const Signature &entry, unsigned position) {
+  return llvm::any_of(choices.specialize, [&](StringRef key) { return namesArgument(key, entry, position); });
 }
 
 } // namespace texel

@@ -1,4 +1,4 @@
-#include "compiler/driver/HostScalars.h"
+#include "compiler/host/Scalars.h"
 
 #include "compiler/frontend/Attributes.h"
 #include "compiler/passes/Emitter.h"

@@ -1,6 +1,10 @@
-#include "compiler/driver/Outline.h"
-
+// texel-outline: see Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Names.h"
+#include "compiler/frontend/Parse.h"
+#include "compiler/host/DeviceValues.h"
+#include "compiler/host/HostCode.h"
+#include "compiler/host/Passes.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
 
@@ -21,13 +25,9 @@ bool accessesInSequence(Operation *root) {
       .wasInterrupted();
 }
 
-/// Whether it holds a launch, which one invocation could not run. Helpers are inlined by now.
+/// Whether it holds a launch, which one invocation could not run.
 bool launches(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        return isa<func::CallOp, gpu::LaunchFuncOp>(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return root->walk([](DispatchOp) { return WalkResult::interrupt(); }).wasInterrupted();
 }
 
 /// The loops, outermost first, that hold only the next one and pure operations.
@@ -103,25 +103,9 @@ SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
   return captured;
 }
 
-} // namespace
-
-bool DeviceValues::contains(Value value) {
-  if (auto found = known_.find(value); found != known_.end())
-    return found->second;
-  Operation *op = value.getDefiningOp();
-  bool onDevice = false;
-  if (auto load = dyn_cast_if_present<memref::LoadOp>(op)) {
-    Value root = rootOf(load.getMemref());
-    bool isInput = isa<BlockArgument>(root) && isa<func::FuncOp>(root.getParentBlock()->getParentOp());
-    onDevice = root.getDefiningOp<memref::GetGlobalOp>() || (isInput && !accessOf(root).written());
-  } else if (op && op->getNumRegions() == 0 && isMemoryEffectFree(op)) {
-    onDevice = isa<memref::GetGlobalOp>(op) || isa<TensorType>(value.getType()) ||
-               (makesView(op) && !isa<memref::CastOp, memref::MemorySpaceCastOp>(op)) ||
-               llvm::any_of(op->getOperands(), [&](Value operand) { return contains(operand); });
-  }
-  return known_[value] = onDevice;
-}
-
+/// Where `op` computes from memory a value that the host cannot have, such as a sum, wraps it and all up to
+/// that value's last use in an operation with no results, for one invocation to run. Returns that, or else
+/// `op`.
 Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
   auto readsOnDevice = [&](Operation *inner) {
     bool reads = isa<memref::LoadOp>(inner) || (isa<scf::ParallelOp>(inner) && inner->getNumResults() != 0);
@@ -150,42 +134,87 @@ Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
   return group;
 }
 
+/// Whether an operation of host code must run on the device, as a whole.
 bool needsOutlining(Operation *op) {
   return op->getNumResults() == 0 && (isa<scf::ParallelOp>(op) || (accessesInSequence(op) && !launches(op)));
 }
 
-Outlined outline(Operation *op, DeviceValues &deviceValues, const std::string &name,
-                 function_ref<std::string(Value)> nameOf) {
+/// Replaces `op` by the launch of a new kernel, whose grid is `op`'s parallel loops if it is one.
+void outlineOperation(Operation *op, DeviceValues &deviceValues) {
+  auto host = op->getParentOfType<func::FuncOp>();
   Emitter emit(op);
   auto holder = scf::ExecuteRegionOp::create(emit, TypeRange());
   Block *body = emit.createBlock(&holder.getRegion());
   Operation *end = scf::YieldOp::create(emit);
-  Outlined result;
+  SmallVector<Value, 3> grid;
   if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
-    result.grid = mapToGrid(parallel, holder);
+    grid = mapToGrid(parallel, holder);
   } else {
-    result.grid.assign(3, Emitter(holder).integer(emit.getIndexType(), 1));
+    grid.assign(3, Emitter(holder).integer(emit.getIndexType(), 1));
     op->moveBefore(end);
   }
+  SmallVector<Value> operands = isolate(holder.getRegion(), deviceValues);
 
-  result.operands = isolate(holder.getRegion(), deviceValues);
-
-  auto entry = holder->getParentOfType<func::FuncOp>();
   emit.clearInsertionPoint();
-  result.kernel = func::FuncOp::create(emit, name, emit.getFunctionType(body->getArgumentTypes(), {}));
-  SymbolTable(entry->getParentOp()).insert(result.kernel, entry->getIterator());
-  result.kernel.getBody().takeBody(holder.getRegion());
+  auto kernel = func::FuncOp::create(emit, cat(host.getName(), "_line", locate(emit.getLoc()).line),
+                                     emit.getFunctionType(body->getArgumentTypes(), {}));
+  SymbolTable(host->getParentOp()).insert(kernel, host->getIterator());
+  kernel.getBody().takeBody(holder.getRegion());
+  dropMemrefNames(kernel);
   // Every launch gives its own grid; this one keeps a loop inside from passing for a whole-image loop.
-  result.kernel->setAttr("texel.grid", emit.getI64ArrayAttr({1}));
-  for (auto [position, operand] : llvm::enumerate(result.operands)) {
-    if (std::string given = nameOf(operand); !given.empty())
-      result.kernel.setArgAttr(position, attr::kName, emit.getStringAttr(given));
-  }
+  kernel->setAttr("texel.grid", emit.getI64ArrayAttr({1}));
+  for (auto [position, operand] : llvm::enumerate(operands))
+    if (std::string name = typedNameOf(operand); !name.empty())
+      kernel.setArgAttr(position, attr::kName, emit.getStringAttr(name));
   emit.setInsertionPoint(end);
   func::ReturnOp::create(emit);
   end->erase();
+
+  emit.setInsertionPoint(holder);
+  DispatchOp::create(emit, SymbolRefAttr::get(kernel), operands, grid);
   holder.erase();
-  return result;
+}
+
+void outlineIn(Block &block, DeviceValues &deviceValues) {
+  for (Operation *next = &block.front(); next != block.getTerminator();) {
+    Operation *op = groupWithUsers(next, deviceValues);
+    bool grouped = op != next;
+    next = op->getNextNode();
+    if (grouped || needsOutlining(op))
+      outlineOperation(op, deviceValues);
+    else
+      for (Region &region : op->getRegions())
+        for (Block &inner : region)
+          outlineIn(inner, deviceValues);
+  }
+}
+
+/// The kernels have their own copies by now.
+LogicalResult eraseDeviceValues(func::FuncOp host, DeviceValues &deviceValues) {
+  auto isOnDevice = [&](Operation *op) {
+    return op->getNumResults() != 0 && deviceValues.contains(op->getResult(0));
+  };
+  SmallVector<Operation *> spent = llvm::filter_to_vector(collect<Operation *>(host), isOnDevice);
+  for (Operation *op : llvm::reverse(spent)) {
+    for (Operation *user : llvm::make_early_inc_range(op->getUsers())) {
+      if (!isa<memref::DeallocOp>(user))
+        return refuseDeviceValue(user);
+      user->erase();
+    }
+    op->erase();
+  }
+  return success();
+}
+
+} // namespace
+
+LogicalResult outline(ModuleOp module) {
+  func::FuncOp host = hostOf(module);
+  DeviceValues deviceValues;
+  outlineIn(host.front(), deviceValues);
+  // Outlining freed values that the first one remembers.
+  DeviceValues left;
+  return eraseDeviceValues(host, left);
 }
 
 } // namespace texel

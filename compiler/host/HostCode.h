@@ -1,0 +1,23 @@
+// What the passes over a whole program ask of its host function.
+#pragma once
+
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+/// The function that texel-select-entry marked. Throws Error if that has not run.
+func::FuncOp hostOf(ModuleOp module);
+
+inline const Signature &signatureOfHost(func::FuncOp host) { return stateOf<SignatureAttr>(host).getValue(); }
+
+/// The memrefs that a choice, a branch or a loop may hand on as this one; none for any other.
+SmallVector<Value, 2> sourcesOf(Value memref);
+
+/// The format that a memref is stored in; nothing for a buffer. Where it has several sources, the first
+/// one's.
+std::optional<Format> storedFormatOf(Value memref);
+
+/// The error for a host operation that uses what only a kernel can compute.
+LogicalResult refuseDeviceValue(Operation *user);
+
+} // namespace texel

@@ -1,0 +1,17 @@
+// The passes over a whole program. Passes.td says what each does.
+#pragma once
+
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+LogicalResult selectProgramEntry(ModuleOp module);
+LogicalResult inlineHost(ModuleOp module);
+LogicalResult lowerHostLoops(ModuleOp module);
+LogicalResult outline(ModuleOp module);
+LogicalResult legalizeHost(ModuleOp module);
+LogicalResult inferFormats(ModuleOp module);
+LogicalResult planMemory(ModuleOp module);
+LogicalResult splitKernels(ModuleOp module);
+
+} // namespace texel

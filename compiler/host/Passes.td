@@ -1,0 +1,84 @@
+// The passes over a whole program, in the order in which Pipeline.cpp runs them.
+include "compiler/passes/PassBase.td"
+
+def SelectEntry : Texel_Pass<"select-entry", "Check the entry, and record what the program takes", OfEntry> {
+  let description = [{
+    The function with a `texel.signature` is the program. A kernel that stands alone gets one that launches it.
+
+      func.func @k(%m) { gpu.global_id x ... }
+    gains
+      func.func private @k.launch(%m) attributes {texel.signature = ...} { texel.dispatch @k(%m) }
+  }];
+}
+
+def InlineHost : Texel_Pass<"inline-host", "Inline the helpers of host code, and give launches one form"> {
+  let description = [{
+    A call to a function that loads, stores or uses ids runs it as a kernel. In a whole-image loop, only one that
+    uses ids is a kernel.
+
+      func.call @kernel(%m)                                    =>   texel.dispatch @kernel(%m)
+      gpu.launch_func @m::@k blocks in (%n) threads in (64)    =>   texel.dispatch @m::@k grid(%n * 64) workgroup [64]
+  }];
+}
+
+def LowerHostLoops : Texel_Pass<"lower-host-loops", "Turn linalg, affine and copies into scf.parallel and scf.for"> {
+  let description = [{
+    What is independent becomes `scf.parallel`. The host's own copy moves bytes, so one that changes the format
+    becomes a loop too.
+
+      linalg.fill ins(%v) outs(%m)   =>   scf.parallel (%i) = (0) to (size) { memref.store %v, %m[%i] }
+  }];
+}
+
+def Outline : Texel_Pass<"outline", "Make kernels of what host code does to memory"> {
+  let description = [{
+    A nest of parallel loops becomes a kernel's grid. Other accesses, with all that depends on what they load, go
+    to a kernel of one invocation. Views and tables are made again inside each kernel that needs them.
+
+      scf.parallel (%i) = (0) to (%n) { memref.store %v, %m[%i] }
+    becomes
+      func.func @f_line2(%v, %m) { memref.store %v, %m[gpu.global_id x] }
+      texel.dispatch @f_line2(%v, %m) grid(%n, 1, 1)
+  }];
+}
+
+def LegalizeHost : Texel_Pass<"legalize-host", "Spell host code in operations that a Program has"> {
+  let description = [{
+    Rewrites the operations that no HostOp performs exactly, as others that do.
+
+      arith.ceildivui %a, %b   =>   %a / %b + (%a % %b == 0 ? 0 : 1)
+  }];
+}
+
+def InferFormats : Texel_Pass<"infer-formats", "Find the format of each image that a launch passes"> {
+  let description = [{
+    Kernels are compiled for one format, so all the images that a value can stand for must agree on it.
+
+      texel.dispatch @k(%image, %gain)   =>   ... formats [#texel.image<format = rgba8>, #texel.image]
+  }];
+}
+
+def PlanMemory : Texel_Pass<"plan-memory", "Describe each intermediate"> {
+  let description = [{
+    The runtime frees intermediates, and lets the turns of a loop share one once it knows their sizes.
+
+      %t = memref.alloc(%n); ...; memref.dealloc %t
+    becomes
+      %t = memref.alloc(%n) {texel.memory = #texel.memory<name = "t", kind = buffer, ...>}; ...
+  }];
+}
+
+def SplitKernels : Texel_Pass<"split-kernels", "Give each kernel a module, with its own choices",
+    Mode # Specialized # Uniform> {
+  let description = [{
+    There is one module for each kernel and each set of formats and workgroup that it is launched with. A choice
+    that names an argument of the program there names the arguments that it is passed to. Only the entry and these
+    modules stay.
+
+      func.func private @k(%in)
+      texel.dispatch @k(%src)          with --mode src=read
+    becomes
+      module @k attributes {texel.choices = #texel.choices<modes = ["#0" = read]>, ...} { func.func @k(%in) }
+      texel.dispatch @k(%src)
+  }];
+}

@@ -1,0 +1,32 @@
+#include "compiler/host/Pipeline.h"
+
+#include "compiler/host/Passes.h"
+#include "compiler/passes/Adaptor.h"
+
+namespace texel {
+
+#include "compiler/host/Passes.h.inc"
+
+namespace {
+
+using namespace impl;
+
+constexpr PassMaker kPipeline[] = {
+    pass<SelectEntryBase, selectProgramEntry>,
+    pass<InlineHostBase, inlineHost>,
+    pass<LowerHostLoopsBase, lowerHostLoops>,
+    // From here on the host function touches memory only by launches and whole copies.
+    pass<OutlineBase, outline>,
+    // After outlining, so that kernels keep the operations that were written.
+    pass<LegalizeHostBase, legalizeHost>,
+    pass<InferFormatsBase, inferFormats>,
+    pass<PlanMemoryBase, planMemory>,
+    // Last, since all before may read a kernel's body.
+    pass<SplitKernelsBase, splitKernels>,
+};
+
+} // namespace
+
+std::span<const PassMaker> hostPipeline() { return kPipeline; }
+
+} // namespace texel

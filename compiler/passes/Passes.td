@@ -1,0 +1,426 @@
+// The passes that lower one kernel, in the order in which Pipeline.cpp first runs them.
+include "compiler/passes/PassBase.td"
+
+def Describe : Texel_Pass<"describe", "Check the kernel and record its formats and grid",
+    OfEntry> {
+  let description = [{
+    Leaves the kernel alone in its module as a `func.func`, checks it, and records on it what later passes need
+    of its signature.
+
+      @k(%dst: memref<?x?xf32, 12>)
+    becomes
+      @k(%dst: memref<?x?xf32, 12> {texel.image = #texel.image<format = r32f>})
+          attributes {texel.launch = #texel.launch<grid = <argument = 0>>}
+  }];
+}
+
+def Inline : Texel_Pass<"inline", "Inline helpers and structure branches"> {
+  let description = [{
+    Leaves one function of structured control flow. Branches become `scf` by upstream's lifting, one function at a
+    time, so that an early return in a helper stays local to it. Upstream's inliner is not used: it folds as it
+    goes, with a 64-bit `index` and no thought for ranges.
+
+      func.call @twice(%v)   =>   arith.addf %v, %v
+      cf.cond_br %c, ^a, ^b  =>   scf.if %c { ... } else { ... }
+  }];
+}
+
+def LowerLoops : Texel_Pass<"lower-loops", "Turn linalg, affine, parallel loops and copies into scf.for"> {
+  let description = [{
+    Leaves `scf.if`, `scf.for` and `scf.while` as the only control flow. Inside a kernel, parallel loops and
+    copies run in sequence in each invocation.
+
+      linalg.fill ins(%v) outs(%m)   =>   scf.for %i = 0 to size { memref.store %v, %m[%i] }
+  }];
+}
+
+def ResolveMemrefs : Texel_Pass<"resolve-memrefs", "Branch on memrefs that are chosen at run time"> {
+  let description = [{
+    SPIR-V cannot choose between pointers at run time. So control flow carries a number in place of a memref, and
+    each access branches on it.
+
+      %m = arith.select %c, %a, %b              %n = arith.select %c, 0, 1
+      %v = memref.load %m[%i]            =>     %v = scf.if (%n == 0) { load %a[%i] } else { load %b[%i] }
+  }];
+}
+
+def LowerTables : Texel_Pass<"lower-tables", "Turn constant tensors into constant globals"> {
+  let description = [{
+    A constant tensor becomes a constant global, so that one path serves both.
+
+      %t = arith.constant dense<[1, 2]> : tensor<2xi8>         %t = memref.get_global @table
+      %v = tensor.extract %t[%i]                         =>    %v = memref.load %t[%i]
+  }];
+}
+
+def Relax : Texel_Pass<"relax", "Apply --relaxed",
+    Relaxed> {
+  let description = [{
+    Under `--relaxed`, every float operation gets `fastmath<fast>`.
+
+      arith.addf %a, %b   =>   arith.addf %a, %b fastmath<fast>
+  }];
+}
+
+def ChooseModes : Texel_Pass<"choose-modes", "Choose fetch, read or buffer for each image",
+    OfEmulation # Mode # Opt> {
+  let description = [{
+    Decides how each image is bound, once helpers are inlined. A flag that names the image beats a flag for all
+    images, which beats the attribute; otherwise the cost model's preference holds where the target can meet it.
+    An image that the target cannot use in the mode asked for goes through a buffer, whose values are the same.
+
+      %src {texel.image = #texel.image<format = r8>}   =>   %src {texel.image = #texel.image<mode = fetch, format = r8>}
+  }];
+}
+
+def LowerSampling : Texel_Pass<"lower-sampling", "Sample by the hardware or in the kernel",
+    OfEmulation # Relaxed # Specialized> {
+  let description = [{
+    Lowers samples, gathers and queries, after modes are chosen and while views and `index` still exist. A lookup
+    is an image instruction where the hardware gives the language's result, and otherwise loads from the same
+    view, with the filter in the kernel. A query that no instruction can answer stays, and later becomes a field.
+
+      %c = texel.sample %src, %uv   =>   fetch:  %c = texel.image_instruction OpImageSampleExplicitLod %src(%uv) Lod 0
+                                         read:   four memref.load from %src, blended
+  }];
+}
+
+def FoldViews : Texel_Pass<"fold-views", "Access whole memrefs, guarding the ranges of views",
+    Unchecked> {
+  let description = [{
+    Every access goes to a whole memref. The range rule of each view on the way is written out here, before
+    anything can fold on the assumption that indices are in range. The whole memref's own rule stays on the
+    access, where later passes can prove it away.
+
+      %w = memref.subview %a[1] [2] [1]           %j = arith.addi %i, 1
+      %v = memref.load %w[%i]              =>     %t = texel.load %a[%j] edge "zero"
+                                                  %v = arith.select (%i <u 2), %t, 0
+  }];
+}
+
+def PinIndex : Texel_Pass<"pin-index", "Turn index into i32"> {
+  let description = [{
+    `index` becomes i32, and the index dialect becomes arith. Upstream's folders take `index` for 64 bits, so this
+    comes before anything folds. Only gpu ids and the indices of atomics keep the type, behind casts.
+
+      index.remu (constant -1 : index), (constant 7 : index)   =>   arith.remui (-1 : i32), (7 : i32)
+  }];
+}
+
+def Specialize : Texel_Pass<"specialize", "Apply --specialize",
+    Specialized> {
+  let description = [{
+    The parameters and sizes that `--specialize` names become constants.
+
+      @k(%n: i32 {texel.default = 3 : i32}) { use(%n) }   =>   @k(%n: i32) { use(arith.constant 3) }
+  }];
+}
+
+def Simplify : Texel_Pass<"simplify", "Fold, merge equal values and drop dead ones"> {
+  let description = [{
+    One walk that folds, merges equal values and drops dead ones, in linear time.
+
+    Sums of i32 are kept as `value + constant`, so that the same texel has the same indices however they were
+    reached; that is what lets the points of a block share their loads. Loads from memory that nothing writes
+    merge like any pure operation.
+
+      (%y + 1) + 2  =>  %y + 3           %row + (%x + 1)  =>  (%row + %x) + 1
+  }];
+}
+
+def ChooseSchedule : Texel_Pass<"choose-schedule", "Choose the workgroup and the block",
+    OfTarget # Opt # [Choice<"workgroup", "XxY[xZ]">, Choice<"coarsen", "XxY">]> {
+  let description = [{
+    Fixes the workgroup's size and the block that one invocation computes, from the source, the flags or the cost
+    model, and refuses a request that would change a result.
+
+      #texel.launch<>   =>   #texel.launch<workgroup = [32, 4, 1], block = [1, 4, 1]>
+  }];
+}
+
+def Unroll : Texel_Pass<"unroll", "Unroll constant loops",
+    Opt> {
+  let description = [{
+    Writes out loops with constant bounds, inner ones first, within a budget.
+
+      scf.for %i = 0 to 2 { body(%i) }   =>   body(0); body(1)
+  }];
+}
+
+def Contract : Texel_Pass<"contract", "Fuse products into sums where fastmath allows"> {
+  let description = [{
+    Fuses a product into a sum where both allow it. SPIR-V has one switch for fusing and reordering alike, so an
+    operation that allows only `contract` must otherwise stay NoContraction.
+
+      arith.addf (arith.mulf %a, %b fastmath<contract>), %c fastmath<contract>   =>   math.fma %a, %b, %c
+  }];
+}
+
+def LowerReports : Texel_Pass<"lower-reports", "Write assertions, prints and probes to buffers"> {
+  let description = [{
+    `cf.assert` and `gpu.printf` write records for the host, and the debugger's probe writes its value for each
+    grid point. Invocations outside the grid say nothing.
+
+      cf.assert %ok, "why"   =>   scf.if (not %ok) { append the site and the ids to %texel_report }
+  }];
+}
+
+def GuardLoops : Texel_Pass<"guard-loops", "Stop and report runaway loops"> {
+  let description = [{
+    Instruments for a run, which the shown and exported code does not have.
+
+    The budget: every iteration of every loop takes one from a counter, and all loops end when it is spent.
+
+    Cut loops: lavapipe ends every loop of a shader early once they have run 65,535 iterations in all. After each
+    loop nest a canary loop of two or three iterations counts how often it really ran.
+
+      scf.while (%go) { body }   =>   scf.while (%go and %left > 0) { %left -= 1; body }; report if spent
+  }];
+}
+
+def MapGrid : Texel_Pass<"map-grid", "Guard the grid's edge and coarsen",
+    Unchecked> {
+  let description = [{
+    Turns the source's ids into the hardware's, keeps invocations outside the grid from changing anything, and
+    coarsens.
+
+    A kernel that observes its workgroup runs whole, with its writes to arguments guarded. Any other runs under
+    one guard, once for each point of its block. A point past the grid's edge then skips just its effects where
+    the rest is harmless, so that all the block's loads lie in one scope and can merge.
+
+      body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 < grid }
+  }];
+}
+
+def Stage : Texel_Pass<"stage", "Stage a stencil's window in workgroup memory",
+    OfTarget # Unchecked # [Choice<"stage", "auto, on or off">]> {
+  let description = [{
+    A stencil's window goes through workgroup memory. Where every load of an input lies a bounded step from the
+    invocation's own block, the workgroup loads its tile once, edge rule and all, and the loads read the tile with
+    no guards.
+
+      load %src[%y, %x - 1]   =>   fill %tile from %src; gpu.barrier; load %tile[%row, %column]
+  }];
+}
+
+def ShareLoads : Texel_Pass<"share-loads", "Order a block's work by its loads"> {
+  let description = [{
+    Orders a block's work by the texels that it needs. texel-simplify has merged the points' equal loads; left in
+    the source's order, a whole window would stay in registers. Here each load comes once, in row-major order,
+    followed at once by all the work that was waiting for it; stores come last. Effects keep their order, and no
+    value is computed differently.
+
+      load a; load b; p0 = a + b; store p0; load c; p1 = b + c; store p1
+    becomes
+      load a; load b; p0 = a + b; load c; p1 = b + c; store p0; store p1
+  }];
+}
+
+def HoistGuards : Texel_Pass<"hoist-guards", "Copy the kernel for blocks in the interior",
+    OfTarget # Opt # Gather # [Choice<"hoist", "auto, on or off">]> {
+  let description = [{
+    One test for a block's whole window, and a second copy of the kernel for the blocks that pass it. texel-guard-
+    ranges then proves that copy's guards away.
+
+      if (in grid) { body }   =>   if (in grid) { if (x - 2 < width && x + 2 < width) { body } else { body } }
+  }];
+}
+
+def GuardRanges : Texel_Pass<"guard-ranges", "Guard the accesses that may be out of range",
+    OfTarget # Unchecked> {
+  let description = [{
+    Writes out the range rule of every access, one dimension at a time, unless it can be proven idle or left to
+    the hardware. Loads are guarded without branches, so that they still merge.
+
+      texel.load %m[%i] edge "clamp"   =>   texel.load %m[clamp(%i, 0, size - 1)]
+      texel.load %m[%i] edge "zero"    =>   select(%i <u size, texel.load %m[select(%i <u size, %i, 0)], 0)
+      texel.store %v, %m[%i] guarded   =>   scf.if (%i <u size) { texel.store %v, %m[%i] }
+  }];
+}
+
+def Gather : Texel_Pass<"gather", "Turn neighbouring fetches into gathers",
+    OfTarget # Gather> {
+  let description = [{
+    Neighbouring fetches from a one-channel image become OpImageGather, four texels at once. It runs after texel-
+    guard-ranges, and so takes only indices that are in range as they stand.
+
+      load [y, x]; load [y, x + 1]; load [y + 1, x]; load [y + 1, x + 1]   =>   gather((x + 1, y + 1) / size)
+  }];
+}
+
+def LowerImages : Texel_Pass<"lower-images", "Turn image accesses into instructions or buffer accesses",
+    OfEmulation # Relaxed> {
+  let description = [{
+    Lowers loads, stores and atomics on image arguments. They index whole images with i32s that are in range, or
+    that robust hardware takes care of. In fetch and read mode each becomes an image instruction, and a store
+    first rounds to the format, since hardware may truncate or saturate. In buffer mode the argument becomes a
+    flat storage buffer of texels, level after level, which the kernel decodes and encodes.
+
+      %c = texel.load %src[%y, %x] : rgba8, buffer   =>   %w = memref.load %src[%y * width + %x] : memref<?xi32>
+                                                          %c = texel.instruction glsl UnpackUnorm4x8(%w)
+  }];
+}
+
+def Flatten : Texel_Pass<"flatten", "Give memrefs rank 1 and a storage class",
+    OfTarget # Uniform> {
+  let description = [{
+    Every buffer, allocation and table gets rank 1 and an explicit storage class.
+
+      texel.load %m[%y, %x] : memref<?x4xf32>   =>   memref.load %m[%y * 4 + %x] : memref<?xf32, StorageBuffer>
+  }];
+}
+
+def Widen : Texel_Pass<"widen", "Move four neighbouring elements of a buffer at once",
+    OfTarget # Opt> {
+  let description = [{
+    Four neighbouring 32-bit elements of a buffer move as one 16-byte access, where their first index is known to
+    be a multiple of four. The wide view is a second binding of the same buffer, whose range is whole 16 bytes, so
+    any quad that holds an element in range can be loaded.
+
+      load %m[4 * %i]; ...; load %m[4 * %i + 3]   =>   load %m_quads[%i] : vector<4xf32>
+  }];
+}
+
+def ClaimWords : Texel_Pass<"claim-words", "Find narrow stores that need no atomics"> {
+  let description = [{
+    Where one invocation stores every narrow element of a word, in one block, nobody else may touch that word, and
+    its stores need no atomics when the target lacks narrow storage.
+
+      store %m[2 * %i]; store %m[2 * %i + 1] : i16   =>   the same, each with {texel.owns_word}
+  }];
+}
+
+def LowerFields : Texel_Pass<"lower-fields", "Lay out the push constants",
+    OfTarget> {
+  let description = [{
+    Parameters and what else the host passes become memrefs of rank 0 in the push constants, and past the target's
+    limit in a uniform buffer. Narrow ones are then legalised like any other narrow memory.
+
+      @k(%gain: f32)   =>   @k(%unused: i32, %gain: memref<f32, PushConstant> {texel.field = #texel.field<...>})
+  }];
+}
+
+def LowerCollectives : Texel_Pass<"lower-collectives", "Lower workgroup and subgroup reductions",
+    OfEmulation> {
+  let description = [{
+    Leaves the subgroup operations that every device with subgroups has: those on i32 and f32. Other types move as
+    words; a reduction that words cannot express visits the lanes in order. `gpu.all_reduce` is a tree in
+    workgroup memory. Where the target lacks a subgroup capability that the kernel uses, consecutive invocations
+    play the subgroups through workgroup memory, which is exact if the whole workgroup reaches each operation
+    together.
+
+      %m = gpu.subgroup_reduce maxui %v : i8   =>   %w = gpu.subgroup_reduce maxui (arith.extui %v) : i32
+                                                    %m = arith.trunci %w : i32 to i8
+  }];
+}
+
+def ExpandComposites : Texel_Pass<"expand-composites", "Spell out operations of several steps",
+    Relaxed> {
+  let description = [{
+    Spells out the operations that take several steps: pixel maths, reductions, slices, bit casts that change
+    lanes, and conversions with a rounding mode. It runs before any type widens, so each step rounds to the type
+    that the source named. Where fastmath allows, f32 pixel maths becomes GLSL's own instruction.
+
+      %d = texel.dot %a, %b : vector<2xf16>   =>   %p = arith.mulf %a, %b : vector<2xf16>
+                                                   %d = arith.addf %p[0], %p[1] : f16
+  }];
+}
+
+def LegalizeStorage : Texel_Pass<"legalize-storage", "Give memory the elements that its storage class can hold",
+    OfEmulation> {
+  let description = [{
+    Gives each memref cells that its storage class can hold on the target. Memrefs other than images have rank 1,
+    or rank 0 as fields, and only loads, stores and atomics use them. What the host sees keeps its tight layout:
+    narrow elements without a storage capability are packed in words, and a store leaves its neighbours whole by
+    atomics. Memory that only the kernel sees is widened instead, unless workgroup memory would then not fit.
+    Afterwards atomics are on i32 or i64.
+
+      %v = memref.load %a[%i] : memref<?xi8>   =>   %w = memref.load %a[%i / 4] : memref<?xi32>
+                                                    %v = arith.trunci (%w >> (%i * 8 & 31)) : i32 to i8
+  }];
+}
+
+def EmulateFloats : Texel_Pass<"emulate-floats", "Compute missing float types in f32",
+    OfEmulation # Relaxed> {
+  let description = [{
+    Computes bf16, and f16 where the target lacks Float16, in f32, rounding after each operation. f32 has more
+    than twice their precision, so a sum, product, quotient or root that rounds twice is still the nearest. f64
+    without Float64 is an error. Under --relaxed all three are plain f32. Memory holds only their bits by now.
+
+      %s = arith.addf %a, %b : f16   =>   %t = arith.addf %a, %b : f32
+                                          %s = (the nearest f16 of %t) : f32
+  }];
+}
+
+def ExpandMaths : Texel_Pass<"expand-maths", "Expand arithmetic that SPIR-V defines otherwise",
+    OfTarget # Relaxed> {
+  let description = [{
+    Rewrites each arith and math operation that SPIR-V lacks, or defines otherwise than MLIR, into ones that
+    agree. What it makes is expanded in turn. Native f16 keeps only its basic arithmetic: the rest goes through
+    f32, as it does when emulated, so that the capability changes no result. fastmath flags allow GLSL's own
+    instructions.
+
+      %r = arith.remsi %a, %b : i32   =>   %u = arith.remui |%a|, |%b| : i32
+                                           %r = arith.select (%a < 0), -%u, %u : i32
+  }];
+}
+
+def EmulateIntegers : Texel_Pass<"emulate-integers", "Compute missing integer types in wider ones",
+    OfEmulation> {
+  let description = [{
+    Computes each integer type that the target lacks in the next width that it has, or in i64. A value is always
+    held sign-extended. That keeps both its signed and its unsigned order, so comparisons, minima and bitwise
+    operations need nothing more; unsigned operations mask their operands, and results that can overflow are
+    extended again. texel-expand-maths has left only basic operations. A narrow value survives only between a load
+    or a store and its conversion, which folding cannot see through.
+
+      %q = arith.divui %a, %b : i8   =>   %t = arith.divui (%a & 255), (%b & 255) : i32
+                                          %q = arith.shrsi (%t << 24), 24 : i32
+  }];
+}
+
+def EmulateWideIntegers : Texel_Pass<"emulate-wide-integers", "Compute i64 in pairs of words",
+    OfEmulation> {
+  let description = [{
+    Computes i64 as a low and a high word where the target lacks Int64; a vector becomes two vectors. Earlier
+    passes have left only basic operations, and no i64 in memory. A loop that counts in i64 first becomes an
+    scf.while.
+
+      %s = arith.addi %a, %b : i64   =>   %s.low = arith.addi %a.low, %b.low : i32
+                                          %s.high = %a.high + %b.high + (%s.low < %a.low)
+  }];
+}
+
+def AvoidDriverFaults : Texel_Pass<"avoid-driver-faults", "Spell otherwise what drivers get wrong",
+    OfTarget # Workarounds> {
+  let description = [{
+    Spells otherwise the integer arithmetic that a driver is known to get wrong. It applies to every target, since
+    exported code may meet any driver. Bit-field instructions keep a driver from folding the code back to what it
+    was.
+
+      %d = arith.subi %a, %b : i8   =>   %w = arith.subi (arith.extsi %a), (arith.extsi %b) : i32
+                                         %d = arith.trunci (OpBitFieldSExtract %w, 0, 8) : i32 to i8
+  }];
+}
+
+def RotateLoops : Texel_Pass<"rotate-loops", "Carry the results that a loop's test computes",
+    OfTarget # Workarounds> {
+  let description = [{
+    A loop's results come only from its carried values. lavapipe runs a loop's test again for invocations that
+    have left it, with their loads masked to zero, and so loses any result that the test computes. Such a loop
+    runs its test in its body instead, and carries the results and the verdict.
+
+      while (%i) { %v = load; condition(%c) %v } do { body }
+    becomes
+      while (%i, %v, %go) { condition(%go) } do { %w = load; %j = if (%c) { body } else { %i }; yield %j, %w, %c }
+  }];
+}
+
+def ConvertToSpirv : Texel_Pass<"convert-to-spirv", "Convert to the SPIR-V dialect",
+    OfTarget # Relaxed> {
+  let description = [{
+    Replaces the kernel by a `spirv.module`, and records its interface. Values that loops and branches carry become OpPhi.
+
+      func.func @k(%dst: memref<?xf32, StorageBuffer>)   =>   spirv.module { spirv.GlobalVariable @dst; spirv.func @main }
+  }];
+}
