@@ -13,7 +13,7 @@ std::string detailOf(const CheckRow &row, const Signature &signature) {
   for (const OutputComparison &output : row.outputs)
     parts.push_back(
         cat(output.name, ": ", summarize(output.comparison, signature.arguments[output.argument])));
-  return row.reason + join(parts, "; ");
+  return cat(row.reason, join(parts, "; "), row.verdict == Verdict::Same ? "" : inFrame(row.frame));
 }
 
 std::string conclusionOf(const CheckReport &report) {
@@ -38,7 +38,8 @@ std::string conclusionOf(const CheckReport &report) {
 
 void printAsText(const CheckReport &report, const Device &device) {
   printMessages(report.messages);
-  print(cat("@", report.signature.name, " on ", device.info().name, ", against the reference\n"));
+  print(cat("@", report.signature.name, " on ", device.info().name, ", against the reference",
+            report.framesRun > 1 ? cat(", for ", report.framesRun, " frames") : "", "\n"));
   if (std::string note = samplingNote(report); !note.empty())
     print(cat(note, "; --sample 0 runs them all\n"));
   std::vector<std::vector<std::string>> rows = {{"target", "mode", "result", ""}};
@@ -54,6 +55,7 @@ void printAsJson(const CheckReport &report, const Device &device) {
     json.field("name", report.signature.name);
     json.field("device", device.info().name);
     json.field("passed", report.passed());
+    json.field("frames", report.framesRun);
     json.field("sampled", report.workgroupsRun < report.workgroupsInAll);
     json.field("workgroups_run", report.workgroupsRun);
     json.field("workgroups_in_all", report.workgroupsInAll);
@@ -65,6 +67,7 @@ void printAsJson(const CheckReport &report, const Device &device) {
       json.field("choices", quoteWords(toFlags(row.choices)));
       json.field("result", row.verdict);
       json.field("reason", row.reason);
+      json.field("frame", row.frame);
       writeComparisons(json, row.outputs);
     });
   });
@@ -74,16 +77,19 @@ void printAsJson(const CheckReport &report, const Device &device) {
 int run(const Invocation &invocation) {
   CheckOptions options{invocation.number(kToleranceOption)};
   options.maxInvocations = invocation.count(kSample).value_or(options.maxInvocations);
+  options.frames = invocation.count(kFramesOption, 1).value_or(1);
   Session session(invocation);
   CheckReport report =
       check(session.bench(), {invocation.source(), invocation.choices()}, invocation.inputs(), options);
 
   reportResultChanges(invocation.choices());
+  sayAll(report.cautions, invocation);
   std::vector<Diagnostic> diagnostics = report.notes;
   for (const Finding &finding : report.findings)
     diagnostics.push_back(toDiagnostic(finding));
   if (std::optional<Diagnostic> failure = failureOf(report.messages))
-    diagnostics.push_back(*failure);
+    diagnostics.push_back(
+        {failure->severity, failure->location, failure->message + inFrame(report.framesRun - 1)});
   say(diagnostics, invocation);
   (invocation.has(kJsonOption) ? printAsJson : printAsText)(report, session.device());
   return report.passed() ? kSuccess : kFinding;
@@ -99,7 +105,7 @@ Command checkCommand() {
       "every legal mode on every built-in target, and compares each result with the reference's. The exit "
       "status is 1 if anything is found.",
       FileUse::Required,
-      {kToleranceOption, kSample, kDeviceOption, kTimeoutOption, kJsonOption, kQuietOption},
+      {kFramesOption, kToleranceOption, kSample, kDeviceOption, kTimeoutOption, kJsonOption, kQuietOption},
       {"texel check blur.mlir --in src=photo.jpg"},
       run};
 }

@@ -74,6 +74,8 @@ inline constexpr Option kTimeoutOption = {"--timeout", "SECONDS",
                                           "Give up on a run after this long (default 60; 0 for never)"};
 inline constexpr Option kToleranceOption = {
     "--tolerance", "E", "How far floats may differ and still be the same: relative, or absolute under 1"};
+inline constexpr Option kFramesOption = {"--frames", "N",
+                                         "Compare each of N frames, 60 to the second (default 1)"};
 inline constexpr Option kQuietOption = {"--quiet", "", "Print no notes, except that a flag changes results"};
 inline constexpr Option kVerboseOption = {"--verbose", "",
                                           "Also print the notes on capabilities and on scheduling"};

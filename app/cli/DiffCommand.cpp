@@ -45,7 +45,7 @@ std::string codeText(std::string_view title, const CodeDiff &code, size_t contex
   return text + "\n";
 }
 
-std::string summaryText(const VariantDiff &diff, const Device &device) {
+std::string summaryText(const VariantDiff &diff, const Device &device, uint32_t frames) {
   std::vector<std::vector<std::string>> rows = {
       {"A", describeChoices(diff.a.variant.choices)},
       {"B", describeChoices(diff.b.variant.choices)},
@@ -56,6 +56,8 @@ std::string summaryText(const VariantDiff &diff, const Device &device) {
   rows.push_back({"time", cat("A ", summarize(diff.a.timing), ", B ", summarize(diff.b.timing), " on ",
                               device.info().name)});
   rows.push_back({"", compareTimes(diff.a.timing, diff.b.timing)});
+  if (frames > 1)
+    rows.push_back({"outputs", describeFrames(diff)});
   for (const OutputComparison &output : diff.outputs)
     rows.push_back({output.name, colored(output.comparison.same() ? Color::Green : Color::Red,
                                          summarize(output.comparison,
@@ -87,7 +89,7 @@ void writeCode(JsonWriter &json, const CodeDiff &code) {
   });
 }
 
-std::string jsonText(const VariantDiff &diff, const Device &device) {
+std::string jsonText(const VariantDiff &diff, const Device &device, uint32_t frames) {
   JsonWriter json;
   auto capabilities = [&](std::string_view key, const std::vector<Capability> &all) {
     std::vector<std::string_view> names;
@@ -100,6 +102,9 @@ std::string jsonText(const VariantDiff &diff, const Device &device) {
     json.field("version", 1);
     json.field("device", device.info().name);
     json.field("same", allSame(diff.outputs));
+    json.field("frames", frames);
+    json.field("frame", diff.frame);
+    json.field("first_differing_frame", diff.firstDifferingFrame);
     writeComparisons(json, diff.outputs);
     json.field("a", [&] { writeSide(json, diff.a, diff.modules.totalA); });
     json.field("b", [&] { writeSide(json, diff.b, diff.modules.totalB); });
@@ -132,21 +137,23 @@ int run(const Invocation &invocation) {
   b.choices = parseChoices(join(invocation.values(kSideB), " "), b.choices);
   std::optional<double> tolerance = invocation.number(kToleranceOption);
   size_t context = invocation.count(kContext).value_or(0);
+  uint32_t frames = invocation.count(kFramesOption, 1).value_or(1);
 
   Session session(invocation);
-  VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), tolerance);
+  VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), tolerance, frames);
   say(diff.notes, invocation);
+  sayAll(diff.cautions, invocation);
   reportResultChanges(a.choices, "A: ");
   reportResultChanges(b.choices, "B: ");
   if (std::optional<std::string> path = invocation.value(kHtml))
     writeFile(*path, diffPage(diff, session.device().info().name));
   if (invocation.has(kJsonOption))
-    print(jsonText(diff, session.device()));
+    print(jsonText(diff, session.device(), frames));
   else if (invocation.has(kQuiet))
-    print(summaryText(diff, session.device()));
+    print(summaryText(diff, session.device(), frames));
   else
     print(codeText("SPIR-V", diff.spirv, context) + codeText("GLSL", diff.glsl, context) +
-          summaryText(diff, session.device()));
+          summaryText(diff, session.device(), frames));
   return allSame(diff.outputs) ? kSuccess : kFinding;
 }
 
@@ -160,7 +167,8 @@ Command diffCommand() {
       "pixels and GPU times differ. Renumbered ids and temporaries are no difference. Without -a, a "
       "project's pinned variant is A. The exit status is 1 if the pixels differ.",
       FileUse::Required,
-      {kSideA, kSideB, kHtml, kContext, kToleranceOption, kDeviceOption, kTimeoutOption, kJsonOption, kQuiet},
+      {kSideA, kSideB, kHtml, kContext, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
+       kJsonOption, kQuiet},
       {"texel diff blur.mlir --in src=photo.jpg -a '--mode fetch' -b '--mode read'",
        "texel diff blur.mlir --in src=photo.jpg -b '--target android-2022' --html diff.html"},
       run};

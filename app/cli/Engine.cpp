@@ -19,11 +19,8 @@ ReferenceEngine::ReferenceEngine(CompilerProcess &compiler, const Prepared &prep
       request_{prepared.variant.source, prepared.variant.choices, std::move(target)} {}
 
 FrameReport ReferenceEngine::runFrame(double timeoutSeconds, bool /*release*/) {
-  const std::vector<Argument> &arguments = prepared_.signature().arguments;
   request_.inputs = prepared_.inputs;
-  for (size_t i = 0; i < results_.size(); ++i)
-    if (arguments[i].previousOf)
-      request_.inputs.arguments[i] = results_[*arguments[i].previousOf];
+  applyFeedback(prepared_.signature(), results_, request_.inputs);
   ReferenceResult result = compiler_.runReference(request_, timeoutSeconds);
   results_ = std::move(result.arguments);
   return {std::move(result.messages), std::move(result.findings)};
@@ -45,12 +42,8 @@ DeviceEngine::DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const 
 }
 
 FrameReport DeviceEngine::runFrame(double timeoutSeconds, bool release) {
-  // A fed parameter may be specialised.
-  if (auto facts = factsOf(prepared_.signature(), prepared_.inputs, request_.choices);
-      facts != request_.facts) {
-    request_.facts = std::move(facts);
+  if (updateFacts(request_, prepared_))
     program_ = compiler_.compile(request_);
-  }
   if (last_)
     resident_ = feedback(program_.signature, *last_);
   last_.reset();

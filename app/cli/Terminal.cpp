@@ -44,6 +44,11 @@ void say(const std::vector<Diagnostic> &diagnostics, const Invocation &invocatio
       sayOne(diagnostic, &invocation.source());
 }
 
+void sayAll(const std::vector<Diagnostic> &diagnostics, const Invocation &invocation) {
+  for (const Diagnostic &diagnostic : diagnostics)
+    sayOne(diagnostic, &invocation.source());
+}
+
 void reportResultChanges(const Choices &choices, std::string_view prefix) {
   for (const std::string &sentence : resultChanges(choices))
     printToError(render({Severity::Note, {}, cat(prefix, sentence)}));

@@ -15,6 +15,8 @@ void printToError(std::string_view text);
 void sayOne(const Diagnostic &diagnostic, const Source *source = nullptr);
 /// Leaves out notes under `--quiet`.
 void say(const std::vector<Diagnostic> &diagnostics, const Invocation &invocation);
+/// Whatever the verbosity.
+void sayAll(const std::vector<Diagnostic> &diagnostics, const Invocation &invocation);
 /// Says which flags change results, whatever the verbosity.
 void reportResultChanges(const Choices &choices, std::string_view prefix = "");
 /// The program's warnings, and the notes that `--quiet` and `--verbose` call for.

@@ -90,11 +90,12 @@ std::string verdictText(const TuneReport &report) {
              "\n");
 }
 
-std::string reportText(const TuneReport &report, const Prepared &prepared, const Device &device, size_t top) {
-  std::string text = cat("'", prepared.signature().name, "' on ", device.info().name, ": ",
-                         report.ranking.size(), " candidates give the plain build's output; searched for ",
-                         fixed(report.seconds, 1), " s", report.outOfTime ? " (--budget allows more)" : "",
-                         "\n\n", rankingText(report, top, prepared.signature().isPipeline), "\n");
+std::string reportText(const TuneReport &report, const Signature &signature, const Device &device,
+                       size_t top) {
+  std::string text = cat("'", signature.name, "' on ", device.info().name, ": ", report.ranking.size(),
+                         " candidates give the plain build's output; searched for ", fixed(report.seconds, 1),
+                         " s", report.outOfTime ? " (--budget allows more)" : "", "\n\n",
+                         rankingText(report, top, signature.isPipeline), "\n");
   for (const TuneCandidate &candidate : report.rejected)
     text +=
         cat(colored(Color::Red, "rejected "), candidate.isDefault ? "the choices as given" : candidate.flags,
@@ -121,12 +122,13 @@ void writeCandidate(JsonWriter &json, const TuneCandidate &candidate) {
   });
 }
 
-std::string jsonText(const TuneReport &report, const Device &device) {
+std::string jsonText(const TuneReport &report, const Device &device, uint32_t frames) {
   JsonWriter json;
   auto write = [&](const TuneCandidate &candidate) { writeCandidate(json, candidate); };
   json.value([&] {
     json.field("version", 1);
     json.field("device", device.info().name);
+    json.field("frames", frames);
     json.field("seconds", report.seconds);
     json.field("out_of_time", report.outOfTime);
     json.field("flags", report.winner().flags);
@@ -140,6 +142,7 @@ std::string jsonText(const TuneReport &report, const Device &device) {
 int run(const Invocation &invocation) {
   TuneOptions options{.tolerance = invocation.number(kToleranceOption)};
   options.seconds = invocation.number(kBudget, 0.1).value_or(options.seconds);
+  options.frames = invocation.count(kFramesOption, 1).value_or(1);
   size_t top = invocation.count(kTop).value_or(kDefaultTop);
   std::string selector = invocation.value(kDeviceOption).value_or("");
   if (selector == "reference")
@@ -153,13 +156,15 @@ int run(const Invocation &invocation) {
   say(prepared.notes, invocation);
   reportResultChanges(invocation.choices());
 
+  Signature signature = prepared.signature();
   TuneReport report = [&] {
     ProgressBar bar(!invocation.has(kQuietOption));
     options.progress = [&](double done, const TuneReport &soFar) { bar.draw(done, soFar); };
-    return tune(bench, prepared, options);
+    return tune(bench, std::move(prepared), options);
   }();
-  print(invocation.has(kJsonOption) ? jsonText(report, runner.device())
-                                    : reportText(report, prepared, runner.device(), top));
+  sayAll(report.cautions, invocation);
+  print(invocation.has(kJsonOption) ? jsonText(report, runner.device(), options.frames)
+                                    : reportText(report, signature, runner.device(), top));
   return kSuccess;
 }
 
@@ -174,7 +179,15 @@ Command tuneCommand() {
       "against the plain build's. It prints the ranking with spreads, the driver's statistics where it has "
       "any, and the winning flags.",
       FileUse::Required,
-      {kBudget, kTop, kToleranceOption, kDeviceOption, kTimeoutOption, kJsonOption, kQuietOption},
+      {kBudget,
+       kTop,
+       {kFramesOption.name, kFramesOption.value,
+        "Check each candidate on N frames, and time the last (default 1)"},
+       kToleranceOption,
+       kDeviceOption,
+       kTimeoutOption,
+       kJsonOption,
+       kQuietOption},
       {"texel tune blur.mlir --in src=photo.jpg",
        "texel tune blur.mlir --in src=photo.jpg --mode fetch --budget 5"},
       run};

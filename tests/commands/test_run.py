@@ -143,3 +143,23 @@ class TestMemory:
                           "--out", f"dst={tmp_path}/out.png")
         assert peak < 3 * 2 * 16384 * 8192 * 4 + 200e6
         assert Image.open(tmp_path / "out.png").getcolors() == [(16384 * 8192, (1, 2, 3, 4))]
+
+
+@pytest.mark.parametrize("element, color, wanted", [
+    ("4xf32", "#ff8800", [1, 136 / 255, 0, 1]), ("4xf32", "#FF880040", [1, 136 / 255, 0, 64 / 255]),
+    ("3xf32", "#f80", [1, 136 / 255, 0]), ("4xf16", "#1234", [17 / 255, 34 / 255, 51 / 255, 68 / 255]),
+    ("4xi32", "#ff8800", [255, 136, 0, 255]), ("3xi8", "#ff7f00", [-1, 127, 0]),
+    ("3xf32", "#ff880040", None), ("4xf32", "#ff88z0", None), ("4xf32", "#ff880", None), ("4xf32", "#", None),
+    ("2xf32", "#ff8800", None), ("4xi1", "#ff8800", None)])
+def test_a_colour_sets_a_vector(tmp_path, element, color, wanted):
+    path = kernel(tmp_path, f"""func.func @k(%dst: memref<1xvector<{element}>>, %tint: vector<{element}>) {{
+      %x = gpu.global_id x
+      memref.store %tint, %dst[%x] : memref<1xvector<{element}>>
+      return
+    }}""")
+    flags = ["--set", f"tint={color}", "--device", "reference"]
+    if wanted is None:
+        assert "colour" in error("run", path, *flags)
+    else:
+        values = run(tmp_path, path, {}, *flags)
+        np.testing.assert_array_equal(values, np.array([wanted], values.dtype))

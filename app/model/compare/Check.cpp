@@ -64,17 +64,24 @@ std::string whyUnused(const Program &program, ImageMode mode) {
 
 class Checker {
 public:
-  Checker(const Workbench &bench, const Prepared &prepared, const ReferenceResult &reference,
-          std::optional<double> tolerance)
-      : bench_(bench), device_(bench.runner.device()), prepared_(prepared), reference_(reference),
-        tolerance_(tolerance) {}
+  Checker(const Workbench &bench, const Prepared &prepared, std::optional<double> tolerance)
+      : bench_(bench), device_(bench.runner.device()), prepared_(prepared), tolerance_(tolerance) {}
+
+  void startFrame(uint32_t frame, const ReferenceResult &reference) {
+    frame_ = frame;
+    reference_ = &reference;
+    compared_.clear();
+  }
 
   /// The user's own choices must work: there a refusal is an error, not a row.
   void fill(CheckRow &row, bool isOwn) {
-    Verdict onError = Verdict::Skipped;
+    Verdict onError = frame_ == 0 ? Verdict::Skipped : Verdict::Failed;
+    row.frame = frame_;
     try {
-      Program program = compileFor(row.choices);
-      if (!isOwn && row.mode != ImageMode::Auto)
+      const Program &program = programOf(row);
+      if (isOwn)
+        addDistinct(cautions_, cautionsOf(program, row.choices));
+      else if (row.mode != ImageMode::Auto)
         if (std::string reason = whyUnused(program, row.mode); !reason.empty())
           throw Error(reason);
       for (const Kernel &kernel : program.kernels)
@@ -89,6 +96,7 @@ public:
     } catch (const Error &error) {
       if (isOwn)
         throw;
+      row.outputs.clear();
       row.reason = error.what();
       bool ourFault =
           dynamic_cast<const CompilerStopped *>(&error) || row.reason.starts_with("internal error");
@@ -96,12 +104,19 @@ public:
     }
   }
 
+  const std::vector<Diagnostic> &cautions() const { return cautions_; }
+
 private:
-  Program compileFor(const Choices &choices) const {
-    CompileRequest request = requestFor(prepared_, choices, device_);
-    // Whatever the target, the code runs in this device's subgroups, as the reference did.
-    request.target.subgroupSize = device_.target().subgroupSize;
-    return bench_.compiler.compile(request);
+  const Program &programOf(const CheckRow &row) {
+    auto &[request, program] = builds_[&row];
+    if (frame_ == 0) {
+      request = requestFor(prepared_, row.choices, device_);
+      // Whatever the target, the code runs in this device's subgroups, as the reference did.
+      request.target.subgroupSize = device_.target().subgroupSize;
+    }
+    if (frame_ == 0 || updateFacts(request, prepared_))
+      program = bench_.compiler.compile(request);
+    return program;
   }
 
   /// Many targets give the same code, which need not run again.
@@ -113,10 +128,12 @@ private:
     for (const auto &[earlier, outputs] : compared_)
       if (earlier == shaders)
         return outputs;
+    RunResult result = bench_.runner.run(program, prepared_.inputs, {bench_.limits});
+    requireResult(result.messages);
     std::vector<OutputComparison> outputs =
-        compareOutputs(prepared_.signature(), reference_.arguments, prepared_.signature(),
-                       runForOutputs(bench_, program, prepared_.inputs),
-                       {tolerance_, slackOf(program, device_.target())}, reference_.covered);
+        compareOutputs(prepared_.signature(), reference_->arguments, prepared_.signature(),
+                       outputsOf(program.signature, result), {tolerance_, slackOf(program, device_.target())},
+                       reference_->covered);
     compared_.emplace_back(std::move(shaders), outputs);
     return outputs;
   }
@@ -124,10 +141,42 @@ private:
   const Workbench &bench_;
   const Device &device_;
   const Prepared &prepared_;
-  const ReferenceResult &reference_;
   std::optional<double> tolerance_;
+  std::map<const CheckRow *, std::pair<CompileRequest, Program>> builds_;
+  std::vector<Diagnostic> cautions_;
+
+  uint32_t frame_ = 0;
+  const ReferenceResult *reference_ = nullptr;
   std::vector<std::pair<std::vector<Shader>, std::vector<OutputComparison>>> compared_;
 };
+
+/// Adds a frame of the reference to the report. A finding that comes back in later frames is counted.
+void record(CheckReport &report, const ReferenceResult &reference) {
+  uint32_t frame = report.framesRun++;
+  for (Finding finding : reference.findings) {
+    auto earlier = std::ranges::find_if(report.findings, [&](const Finding &other) {
+      return frame != 0 && other.kind == finding.kind && other.location == finding.location;
+    });
+    finding.message += inFrame(frame);
+    if (earlier == report.findings.end())
+      report.findings.push_back(std::move(finding));
+    else
+      earlier->count += finding.count;
+  }
+  // The messages are one frame's: the first's, unless a later one fails.
+  if (frame == 0 || failureOf(reference.messages))
+    report.messages = reference.messages;
+  if (frame == 0 || reference.workgroupsRun < reference.workgroupsInAll) {
+    report.workgroupsRun = reference.workgroupsRun;
+    report.workgroupsInAll = reference.workgroupsInAll;
+  }
+}
+
+/// After a failed assertion there is no result, and a barrier that not all reach can hang a device.
+bool isFitForDevice(const ReferenceResult &reference) {
+  return !failureOf(reference.messages) &&
+         std::ranges::count(reference.findings, FindingKind::DivergentBarrier, &Finding::kind) == 0;
+}
 
 } // namespace
 
@@ -146,35 +195,43 @@ bool CheckReport::passed() const {
 CheckReport check(const Workbench &bench, const Variant &variant, const InputSpec &spec,
                   const CheckOptions &options) {
   Prepared prepared = prepare(bench, variant, spec);
+  const Signature &signature = prepared.signature();
   std::vector<CheckRow> rows = planRows(prepared);
-  auto step = [&](size_t done) {
+  size_t done = 0;
+  auto step = [&] {
     if (bench.limits.cancelled && bench.limits.cancelled())
       throw RunCancelled();
     if (options.progress)
-      options.progress(done, rows.size() + 1);
+      options.progress(done++, (rows.size() + 1) * options.frames);
   };
+  // A sample would leave holes in what the next frame reads.
+  bool feedsBack =
+      options.frames > 1 && std::ranges::any_of(signature.arguments, [](const Argument &argument) {
+        return argument.previousOf.has_value();
+      });
 
-  step(0);
-  ReferenceResult reference =
-      bench.compiler.runReference({variant.source, variant.choices, bench.runner.device().target(),
-                                   prepared.inputs, options.maxInvocations},
-                                  bench.limits.timeoutSeconds);
-  CheckReport report{prepared.signature(), reference.findings, reference.messages, reference.workgroupsRun,
-                     reference.workgroupsInAll};
-  report.notes = prepared.notes;
-
-  // After a failed assertion there is no result, and a barrier that not all reach can hang a device.
-  if (failureOf(reference.messages) ||
-      std::any_of(report.findings.begin(), report.findings.end(),
-                  [](const Finding &finding) { return finding.kind == FindingKind::DivergentBarrier; }))
-    return report;
-
-  Checker checker(bench, prepared, reference, options.tolerance);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    step(i + 1);
-    checker.fill(rows[i], i == 0);
+  CheckReport report{.signature = signature, .notes = prepared.notes};
+  Checker checker(bench, prepared, options.tolerance);
+  for (uint32_t frame = 0; frame < options.frames; ++frame) {
+    step();
+    applyFeeds(signature, spec, Feeds::atFrame(frame), prepared.inputs);
+    ReferenceResult reference =
+        bench.compiler.runReference({variant.source, variant.choices, bench.runner.device().target(),
+                                     prepared.inputs, feedsBack ? 0 : options.maxInvocations},
+                                    bench.limits.timeoutSeconds);
+    record(report, reference);
+    if (!isFitForDevice(reference))
+      break;
+    checker.startFrame(frame, reference);
+    for (CheckRow &row : rows) {
+      step();
+      if (row.verdict == Verdict::Same)
+        checker.fill(row, &row == rows.data());
+    }
+    report.rows = rows;
+    applyFeedback(signature, reference.arguments, prepared.inputs);
   }
-  report.rows = std::move(rows);
+  report.cautions = checker.cautions();
   return report;
 }
 

@@ -24,6 +24,8 @@ struct CheckRow {
   /// Why it was skipped, or failed.
   std::string reason;
   std::vector<OutputComparison> outputs;
+  /// The frame that the verdict is of: the first that is not the same, else the last.
+  uint32_t frame = 0;
 };
 
 struct CheckReport {
@@ -37,6 +39,10 @@ struct CheckReport {
   std::vector<CheckRow> rows;
   /// From loading the inputs.
   std::vector<Diagnostic> notes;
+  /// The `cautionsOf` the user's own choices.
+  std::vector<Diagnostic> cautions;
+  /// Fewer than were asked for, if one left no result.
+  uint32_t framesRun = 0;
 
   /// No undefined behaviour, no failed assertion, and no row that differs or failed.
   bool passed() const;
@@ -48,8 +54,10 @@ struct CheckOptions {
   uint64_t maxInvocations = 65536;
   /// Called before each step, with the steps done and the steps in all.
   std::function<void(size_t, size_t)> progress;
+  uint32_t frames = 1;
 };
 
+/// Every frame starts from what the reference left in the one before, so allowed errors do not add up.
 CheckReport check(const Workbench &bench, const Variant &variant, const InputSpec &spec,
                   const CheckOptions &options = {});
 

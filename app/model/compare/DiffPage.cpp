@@ -187,6 +187,8 @@ std::string diffPage(const VariantDiff &diff, std::string_view deviceName) {
           sideRow("A", diff.a, diff.modules.totalA), sideRow("B", diff.b, diff.modules.totalB),
           "</table><p>Times on ", escaped(deviceName), ": ", compareTimes(diff.a.timing, diff.b.timing),
           ". Capabilities: ", describeCapabilities(diff.modules), ".</p>\n");
+  if (diff.frame != 0)
+    html += cat("<p>The outputs are those of ", describeFrames(diff), ".</p>\n");
   for (const OutputComparison &output : diff.outputs)
     html += outputSection(diff, output);
   html += "<h2>Instruction counts that differ</h2><table><tr><th></th><th>A</th><th>B</th></tr>\n";

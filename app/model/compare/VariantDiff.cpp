@@ -61,13 +61,29 @@ std::map<std::string, double> hardwareSlacks(const Program &program, const Targe
   return slacks;
 }
 
-DiffSide build(const Workbench &bench, const Prepared &prepared, const Variant &variant) {
+Player playerOf(const Workbench &bench, Prepared &prepared, const Variant &variant) {
   CompileRequest request = requestFor(prepared, variant.choices, bench.runner.device());
   request.source = variant.source;
   request.listings = {Language::SpirvAssembly, Language::Glsl};
-  DiffSide side{variant, bench.compiler.compile(request)};
-  side.outputs = runForOutputs(bench, side.program, prepared.inputs);
-  return side;
+  return {bench, prepared, std::move(request)};
+}
+
+/// Keeps this frame's outputs, unless they are the same and an earlier frame's were not.
+void compareFrame(VariantDiff &diff, uint32_t frame, const Player &a, const RunResult &resultA,
+                  const Player &b, const RunResult &resultB, const CompareOptions &options) {
+  const Signature &signatureA = a.program().signature;
+  const Signature &signatureB = b.program().signature;
+  std::vector<Contents> outputsA = outputsOf(signatureA, resultA);
+  std::vector<Contents> outputsB = outputsOf(signatureB, resultB);
+  std::vector<OutputComparison> outputs = compareOutputs(signatureA, outputsA, signatureB, outputsB, options);
+  if (!allSame(outputs))
+    diff.firstDifferingFrame = diff.firstDifferingFrame.value_or(frame);
+  else if (diff.firstDifferingFrame)
+    return;
+  diff.frame = frame;
+  diff.outputs = std::move(outputs);
+  diff.a.outputs = std::move(outputsA);
+  diff.b.outputs = std::move(outputsB);
 }
 
 } // namespace
@@ -135,31 +151,51 @@ std::string summarize(const Comparison &comparison, const Argument &argument) {
   return text;
 }
 
+std::string describeFrames(const VariantDiff &diff) {
+  if (!diff.firstDifferingFrame)
+    return cat("frame ", diff.frame, "; no frame before it differs either");
+  return cat("frame ", diff.frame, "; the first to differ is frame ", *diff.firstDifferingFrame);
+}
+
 VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant &b, const InputSpec &spec,
-                         std::optional<double> tolerance) {
+                         std::optional<double> tolerance, uint32_t frames) {
   Prepared preparedA = prepare(bench, a, spec);
   // One copy of the inputs serves both sides, unless their arguments differ.
   std::optional<Prepared> own;
   Description descriptionB = bench.compiler.describe(b.source, b.choices);
   if (descriptionB.signature != preparedA.signature() || descriptionB.target != preparedA.description.target)
     own = prepare(bench, b, spec);
-  const Prepared &preparedB = own ? *own : preparedA;
+  Prepared &preparedB = own ? *own : preparedA;
 
-  VariantDiff diff{build(bench, preparedA, a), build(bench, preparedB, b)};
+  Player playerA = playerOf(bench, preparedA, a);
+  Player playerB = playerOf(bench, preparedB, b);
+  VariantDiff diff{{a}, {b}};
+  FrameState stateA, stateB;
+  for (uint32_t frame = 0; frame < frames; ++frame) {
+    RunResult resultA = playerA.run(frame, stateA);
+    RunResult resultB = playerB.run(frame, stateB);
+    double slack = slackBetween(playerA.program(), playerB.program(), bench.runner.device().target());
+    compareFrame(diff, frame, playerA, resultA, playerB, resultB, {tolerance, slack});
+    if (frame + 1 < frames) {
+      stateA = feedback(preparedA.signature(), resultA);
+      stateB = feedback(preparedB.signature(), resultB);
+    }
+  }
+
+  const Program &programA = diff.a.program = playerA.program();
+  const Program &programB = diff.b.program = playerB.program();
   diff.notes = preparedA.notes;
-  const Program &programA = diff.a.program;
-  const Program &programB = diff.b.program;
+  addDistinct(diff.notes, preparedB.notes);
+  diff.cautions = cautionsOf(programA, a.choices);
+  addDistinct(diff.cautions, cautionsOf(programB, b.choices));
   auto diffIn = [&](Language language) {
     return diffCode(listingOf(programA, language), listingOf(programB, language), language);
   };
   diff.spirv = diffIn(Language::SpirvAssembly);
   diff.glsl = diffIn(Language::Glsl);
   diff.modules = diffModules(programA, programB);
-  diff.outputs =
-      compareOutputs(programA.signature, diff.a.outputs, programB.signature, diff.b.outputs,
-                     {tolerance, slackBetween(programA, programB, bench.runner.device().target())});
 
-  TimedRun runs[] = {{&programA, &preparedA.inputs}, {&programB, &preparedB.inputs}};
+  TimedRun runs[] = {{&programA, &preparedA.inputs, stateA}, {&programB, &preparedB.inputs, stateB}};
   std::vector<Timing> timings = bench.runner.time(runs, {bench.limits});
   diff.a.timing = std::move(timings[0]);
   diff.b.timing = std::move(timings[1]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/model/compare/CodeDiff.h"
-#include "app/model/variant/Variant.h"
+#include "app/model/variant/Player.h"
 #include "viewer/image/Compare.h"
 
 namespace texel {
@@ -39,7 +39,7 @@ std::string summarize(const Comparison &comparison, const Argument &argument);
 struct DiffSide {
   Variant variant;
   Program program;
-  /// As `runForOutputs` gives them.
+  /// As `outputsOf` gives them.
   std::vector<Contents> outputs;
   Timing timing;
 };
@@ -53,9 +53,18 @@ struct VariantDiff {
   std::vector<OutputComparison> outputs;
   /// From loading the inputs.
   std::vector<Diagnostic> notes;
+  /// Both sides' `cautionsOf`.
+  std::vector<Diagnostic> cautions;
+  /// The frame that the outputs are of: the last that differs, else the last of all.
+  uint32_t frame = 0;
+  std::optional<uint32_t> firstDifferingFrame;
 };
 
+/// `frame 7; the first to differ is frame 3`
+std::string describeFrames(const VariantDiff &diff);
+
+/// Each side feeds on its own frames, as it would in a run. The code and the times are the last frame's.
 VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant &b, const InputSpec &spec,
-                         std::optional<double> tolerance = {});
+                         std::optional<double> tolerance = {}, uint32_t frames = 1);
 
 } // namespace texel

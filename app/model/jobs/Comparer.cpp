@@ -1,16 +1,9 @@
 #include "app/model/jobs/Comparer.h"
 
+#include "app/model/variant/Player.h"
+
 namespace texel {
 namespace {
-
-std::vector<Contents> outputsOf(const Outcome &outcome) {
-  const std::vector<Argument> &arguments = outcome.build().signature().arguments;
-  std::vector<Contents> outputs(arguments.size());
-  for (size_t index = 0; index < arguments.size(); ++index)
-    if (arguments[index].written)
-      outputs[index] = outcome.result.arguments[index].download();
-  return outputs;
-}
 
 /// Times the code that is shown, without the loop guards of a live run; that run has proved that it ends.
 std::vector<Timing> timeBoth(Errand::Tools &tools, const Outcome &a, const Outcome &b) {
@@ -48,8 +41,10 @@ void Comparer::update(const Session &session) {
         const Build &second = b->build();
         CompareOptions options{
             .slack = slackBetween(first.program, second.program, tools.runner().device().target())};
-        tools.report([this, outputs = compareOutputs(first.signature(), outputsOf(*a), second.signature(),
-                                                     outputsOf(*b), options)] { outputs_ = outputs; });
+        tools.report(
+            [this, outputs = compareOutputs(first.signature(), outputsOf(first.signature(), a->result),
+                                            second.signature(), outputsOf(second.signature(), b->result),
+                                            options)] { outputs_ = outputs; });
         if (timed)
           tools.report([this, timings = timeBoth(tools, *a, *b)] { timings_ = timings; });
       },

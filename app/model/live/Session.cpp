@@ -298,6 +298,10 @@ std::vector<Diagnostic> Session::problems() const {
     append(all, side.build->loaded->notes);
     append(all, side.build->program.warnings);
   }
+  for (const Diagnostic &warning :
+       a_.side.build ? a_.side.build->program.warnings : std::vector<Diagnostic>())
+    if (std::ranges::count(all, warning.message, &Diagnostic::message) == 0)
+      all.push_back({warning.severity, {}, cat("variant A: ", warning.message)});
   for (const Diagnostic &error : a_.side.buildErrors.empty() ? a_.side.runErrors : a_.side.buildErrors)
     all.push_back({error.severity, {}, cat("variant A: ", error.message)});
   return all;

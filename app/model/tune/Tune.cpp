@@ -8,6 +8,8 @@
 #include "app/model/tune/SearchSpace.h"
 #include "viewer/gpu/QuickCompare.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -40,15 +42,17 @@ Timing timingOf(const RunResult &run) {
 
 class Tuner {
 public:
-  Tuner(const Workbench &bench, const Prepared &prepared, const TuneOptions &options)
+  Tuner(const Workbench &bench, Prepared &prepared, const TuneOptions &options)
       : bench_(bench), prepared_(prepared), options_(options), device_(bench.runner.device()),
         resident_(options.resident),
         searchLimits_{[this] { return mustStop(); }, bench.limits.timeoutSeconds} {}
 
   TuneReport run() {
     const Choices &given = prepared_.variant.choices;
+    feedLastFrame();
     CompileRequest request = requestFor(prepared_, given, device_);
     Program program = bench_.compiler.compile(request);
+    cautions_ = cautionsOf(program, given);
     SearchSpace space(given, program, request.target, prepared_.inputs);
     start(std::move(program));
     try {
@@ -88,12 +92,24 @@ private:
     return result;
   }
 
+  uint32_t lastFrame() const { return options_.frames - 1; }
+  void feedLastFrame() {
+    applyFeeds(prepared_.signature(), prepared_.spec, Feeds::atFrame(lastFrame()), prepared_.inputs);
+  }
+  void advance(FrameState &state, const RunResult &result) const {
+    for (auto &[argument, resource] : feedback(prepared_.signature(), result))
+      state[argument] = std::move(resource);
+  }
+
   /// Runs the plain build for the outputs that all must give, and then the variant as given.
   void start(Program program) {
     const Choices &given = prepared_.variant.choices;
     Choices plain = plainChoices(given);
-    plain_ = bench_.compiler.compile(requestFor(prepared_, plain, device_));
-    expected_ = runOnce(plain_, bench_.limits);
+    Player player(bench_, prepared_, requestFor(prepared_, plain, device_));
+    for (uint32_t frame = 0; frame < lastFrame(); ++frame)
+      advance(resident_, player.run(frame, resident_));
+    expected_ = player.run(lastFrame(), resident_);
+    plain_ = player.program();
     for (uint32_t i = 0; i < expected_.arguments.size(); ++i)
       if (expected_.arguments[i] && !prepared_.signature().arguments[i].written)
         resident_[i] = expected_.arguments[i];
@@ -169,7 +185,9 @@ private:
   void check(Trial &trial, const RunLimits &limits) {
     try {
       RunResult result = runOnce(trial.program, limits);
-      trial.candidate.problem = differenceOf(trial.program, result);
+      trial.candidate.problem = differenceInEarlierFrames(trial.candidate.choices, limits);
+      if (trial.candidate.problem.empty())
+        trial.candidate.problem = differenceOf(trial.program, result, lastFrame(), expected_, downloaded_);
       trial.candidate.timing = timingOf(result);
     } catch (const RunCancelled &) {
       if (cancelled())
@@ -183,20 +201,42 @@ private:
     }
   }
 
-  std::string differenceOf(const Program &program, const RunResult &result) {
+  /// Each frame starts from what the plain build left, so allowed errors do not add up.
+  std::string differenceInEarlierFrames(const Choices &choices, const RunLimits &limits) {
+    if (lastFrame() == 0)
+      return {};
+    llvm::scope_exit restore([&] { feedLastFrame(); });
+    Workbench bench{bench_.compiler, bench_.runner, limits};
+    Player plain(bench, prepared_, requestFor(prepared_, plainChoices(prepared_.variant.choices), device_));
+    Player candidate(bench, prepared_, requestFor(prepared_, choices, device_));
+    FrameState state = options_.resident;
+    std::string difference;
+    for (uint32_t frame = 0; frame < lastFrame() && difference.empty(); ++frame) {
+      RunResult expected = plain.run(frame, state);
+      RunResult result = candidate.run(frame, state);
+      std::map<uint32_t, Contents> downloaded;
+      difference = differenceOf(candidate.program(), result, frame, expected, downloaded);
+      advance(state, expected);
+    }
+    return difference;
+  }
+
+  /// `downloaded` keeps what has been fetched of `expected`.
+  std::string differenceOf(const Program &program, const RunResult &result, uint32_t frame,
+                           const RunResult &expected, std::map<uint32_t, Contents> &downloaded) const {
     const std::vector<Argument> &arguments = prepared_.signature().arguments;
     for (uint32_t i = 0; i < arguments.size(); ++i) {
       if (!arguments[i].written ||
-          (!options_.tolerance && surelySame(expected_.arguments[i], result.arguments[i])))
+          (!options_.tolerance && surelySame(expected.arguments[i], result.arguments[i])))
         continue;
-      if (!downloaded_.contains(i))
-        downloaded_[i] = expected_.arguments[i].download();
+      if (!downloaded.contains(i))
+        downloaded[i] = expected.arguments[i].download();
       Comparison comparison =
-          compareContents(downloaded_[i], result.arguments[i].download(),
+          compareContents(downloaded[i], result.arguments[i].download(),
                           {options_.tolerance, slackBetween(plain_, program, device_.target())});
       if (!comparison.same())
         return cat("'", arguments[i].name,
-                   "' differs from the plain build's: ", summarize(comparison, arguments[i]));
+                   "' differs from the plain build's: ", summarize(comparison, arguments[i]), inFrame(frame));
     }
     return {};
   }
@@ -293,7 +333,8 @@ private:
   }
 
   TuneReport report() {
-    TuneReport result{.skipped = skipped_, .outOfTime = outOfTime_, .seconds = seconds()};
+    TuneReport result{
+        .skipped = skipped_, .outOfTime = outOfTime_, .seconds = seconds(), .cautions = cautions_};
     for (const Trial *trial : ranked())
       result.ranking.push_back(trial->candidate);
     for (const Trial &trial : trials_)
@@ -312,7 +353,7 @@ private:
   }
 
   const Workbench &bench_;
-  const Prepared &prepared_;
+  Prepared &prepared_;
   const TuneOptions &options_;
   const Device &device_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -320,6 +361,7 @@ private:
   RunLimits searchLimits_;
   double searchSeconds_ = 0;
 
+  std::vector<Diagnostic> cautions_;
   Drift drift_;
   Program plain_;
   RunResult expected_;
@@ -332,7 +374,7 @@ private:
 
 } // namespace
 
-TuneReport tune(const Workbench &bench, const Prepared &prepared, const TuneOptions &options) {
+TuneReport tune(const Workbench &bench, Prepared prepared, const TuneOptions &options) {
   return Tuner(bench, prepared, options).run();
 }
 

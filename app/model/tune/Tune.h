@@ -33,6 +33,8 @@ struct TuneReport {
   /// Whether the time ran out before the search had nothing more to try.
   bool outOfTime = false;
   double seconds = 0;
+  /// The `cautionsOf` the variant as given.
+  std::vector<Diagnostic> cautions;
 
   /// A finished search has at least one candidate.
   const TuneCandidate &winner() const { return ranking.front(); }
@@ -47,11 +49,13 @@ struct TuneOptions {
   std::function<void(double done, const TuneReport &soFar)> progress;
   /// See RunOptions.
   std::map<uint32_t, Resource> resident;
+  /// Candidates are checked on each of this many frames, and timed on the last.
+  uint32_t frames = 1;
 };
 
 /// Searches modes, workgroups, blocks, staging, gathers, hoisting and constant sizes; what the variant's
 /// choices fix stays fixed. Cancel it as Workbench says. Throws Error if the variant itself does not compile
 /// or run. A Device with `allFeatures` is quickest.
-TuneReport tune(const Workbench &bench, const Prepared &prepared, const TuneOptions &options = {});
+TuneReport tune(const Workbench &bench, Prepared prepared, const TuneOptions &options = {});
 
 } // namespace texel

@@ -3,6 +3,8 @@
 
 #include "compiler/core/support/Bits.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -31,7 +33,8 @@ constexpr InputFlag kFlags[] = {
        auto [name, file] = splitAssignment(text, "--in", "NAME=FILE");
        spec.files[name] = file;
      }},
-    {"--set", "NAME=VALUE[,VALUE...]", "A parameter's value; one value fills a whole vector",
+    {"--set", "NAME=VALUE[,VALUE...]",
+     "A parameter's value; one value fills a whole vector, and #ff8800 gives a colour",
      [](InputSpec &spec, std::string_view text) {
        auto [name, value] = splitAssignment(text, "--set", "NAME=VALUE");
        spec.values[name] = value;
@@ -77,6 +80,22 @@ std::optional<uint64_t> parseLane(ElementType type, std::string_view text) {
     return std::nullopt;
   uint64_t bits = fromNumber(type, *number);
   return std::isfinite(*number) && std::isinf(toNumber(type, bits)) ? std::nullopt : std::optional(bits);
+}
+
+/// The codes, from 0 to 255, of `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`; none for any other text.
+std::vector<uint8_t> colorCodes(std::string_view text) {
+  text.remove_prefix(1);
+  if (text.size() != 3 && text.size() != 4 && text.size() != 6 && text.size() != 8)
+    return {};
+  size_t digits = text.size() <= 4 ? 1 : 2;
+  std::vector<uint8_t> codes;
+  for (; !text.empty(); text.remove_prefix(digits)) {
+    uint8_t code = 0;
+    if (!llvm::tryGetHexFromNibbles(text.front(), text[digits - 1], code))
+      return {};
+    codes.push_back(code);
+  }
+  return codes;
 }
 
 std::string describeLane(ElementType type) {
@@ -149,6 +168,19 @@ Array parseValue(const Argument &parameter, std::string_view text) {
     return Error(parameter.location, cat("--set ", parameter.name, "=", text, ": '", parameter.name,
                                          "' has the type ", toString(type), "; give ", wanted));
   };
+  if (std::string_view color = trimmed(text); color.starts_with('#')) {
+    std::vector<uint8_t> codes = colorCodes(color);
+    if (type.lanes < 3 || type.lanes > 4 || type.bits < 8)
+      throw fail("numbers, since a colour suits only a vector of 3 or 4 lanes with at least 8 bits");
+    if (codes.empty() || codes.size() > type.lanes)
+      throw fail(type.lanes == 3 ? "a colour as #rrggbb or #rgb"
+                                 : "a colour as #rrggbb, #rrggbbaa, #rgb or #rgba");
+    codes.resize(type.lanes, UINT8_MAX);
+    std::vector<double> numbers(codes.begin(), codes.end());
+    for (double &number : numbers)
+      number /= type.isFloat() ? UINT8_MAX : 1;
+    return parseValue(parameter, join(numbers, ","));
+  }
   std::vector<std::string_view> lanes = split(text, ',');
   if (lanes.size() != 1 && lanes.size() != type.lanes)
     throw fail(type.lanes == 1 ? "one value, with a point for decimals"

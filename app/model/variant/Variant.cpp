@@ -2,6 +2,9 @@
 
 #include "compiler/target/Targets.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace texel {
 
 Target resolveTarget(const Choices &choices, const Description &description, std::string_view fallback,
@@ -46,19 +49,37 @@ void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &
       inputs.arguments[i] = parameterValue(signature, i, spec, feeds, true);
 }
 
+void applyFeedback(const Signature &signature, const std::vector<Contents> &results, Inputs &inputs) {
+  for (size_t i = 0; i < results.size(); ++i)
+    if (std::optional<uint32_t> source = signature.arguments[i].previousOf)
+      inputs.arguments[i] = results[*source];
+}
+
+bool updateFacts(CompileRequest &request, const Prepared &prepared) {
+  std::vector<ArgumentFacts> facts = factsOf(prepared.signature(), prepared.inputs, request.choices);
+  return std::exchange(request.facts, facts) != facts;
+}
+
 void requireResult(const KernelMessages &messages) {
   if (std::optional<Diagnostic> failure = failureOf(messages))
     throw Error(std::vector{*failure});
 }
 
-std::vector<Contents> runForOutputs(const Workbench &bench, const Program &program, const Inputs &inputs) {
-  RunResult result = bench.runner.run(program, inputs, {bench.limits});
-  requireResult(result.messages);
-  std::vector<Contents> outputs(result.arguments.size());
-  for (size_t i = 0; i < outputs.size(); ++i)
-    if (program.signature.arguments[i].written)
-      outputs[i] = result.arguments[i].download();
-  return outputs;
+std::vector<Diagnostic> cautionsOf(const Program &program, const Choices &choices) {
+  std::vector<Diagnostic> cautions = program.warnings;
+  // Those about the flags themselves are said apart.
+  std::vector<std::string> changes = resultChanges(choices);
+  for (const Kernel &kernel : program.kernels)
+    for (const Note &note : kernel.notes)
+      if (note.topic == NoteTopic::Result && std::ranges::count(changes, note.message) == 0)
+        addDistinct(cautions, {{Severity::Note, note.location, note.message}});
+  return cautions;
+}
+
+void addDistinct(std::vector<Diagnostic> &all, const std::vector<Diagnostic> &more) {
+  for (const Diagnostic &diagnostic : more)
+    if (std::ranges::count(all, diagnostic) == 0)
+      all.push_back(diagnostic);
 }
 
 } // namespace texel

@@ -56,11 +56,19 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
 /// Sets the fed parameters that `--set` does not fix.
 void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &feeds, Inputs &inputs);
 
+/// Gives each `texel.previous` argument what the frame before left in `results`.
+void applyFeedback(const Signature &signature, const std::vector<Contents> &results, Inputs &inputs);
+
+/// Brings the request's facts up to the prepared inputs. True if they changed, as a specialised feed does.
+bool updateFacts(CompileRequest &request, const Prepared &prepared);
+
 /// Throws the failed assertion or stopped loop among `messages`, if there is one.
 void requireResult(const KernelMessages &messages);
 
-/// Runs one frame and downloads the written arguments; the other entries are empty. A failed assertion
-/// or a cut loop throws Error.
-std::vector<Contents> runForOutputs(const Workbench &bench, const Program &program, const Inputs &inputs);
+/// What a command that shows no notes must still say of a program: its warnings, and its notes on results.
+std::vector<Diagnostic> cautionsOf(const Program &program, const Choices &choices);
+
+/// Appends those of `more` that `all` lacks.
+void addDistinct(std::vector<Diagnostic> &all, const std::vector<Diagnostic> &more);
 
 } // namespace texel
