@@ -2,6 +2,7 @@
 #include "app/model/process/CompilerProcess.h"
 #include "app/model/process/Protocol.h"
 #include "app/server/Server.h"
+#include "compiler/core/support/Temporaries.h"
 
 #include <csignal>
 
@@ -12,5 +13,6 @@ int main(int argc, char **argv) {
   texel::CompilerProcess::setProgram("/proc/self/exe");
   // A limit on file sizes then gives an error that can be reported, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
+  texel::temporaries::removeOnSignals();
   return texel::cli::runCommandLine({argv + 1, argv + argc});
 }

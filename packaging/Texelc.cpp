@@ -1,12 +1,12 @@
 // The small compiler that texel_add_kernel runs. It needs no Vulkan, no window and no picture library.
 #include "compiler/core/support/Files.h"
+#include "compiler/core/support/Flags.h"
+#include "compiler/core/support/Temporaries.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/header/Header.h"
 #include "compiler/target/Targets.h"
 
 #include <cstdio>
-#include <iomanip>
-#include <sstream>
 
 using namespace texel;
 
@@ -15,16 +15,11 @@ namespace {
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 
 void applyFlags(std::span<const std::string> words, Choices &choices, std::optional<Dim3> &grid) {
-  std::ostringstream line;
-  for (size_t i = 0; i < words.size(); ++i) {
-    if (words[i] == "--grid")
-      grid = parseDim3(++i < words.size() ? words[i] : "", "--grid");
-    else if (words[i].starts_with("--grid="))
-      grid = parseDim3(words[i].substr(words[i].find('=') + 1), "--grid");
-    else
-      line << std::quoted(words[i]) << ' ';
-  }
-  choices = parseChoices(line.str());
+  std::vector<FlagSyntax> known = syntaxOf(choiceFlags());
+  known.push_back({"--grid", "XxY[xZ]"});
+  for (const GivenFlag &flag : onlyFlags(words, known, "choice"))
+    if (!applyFlag(choiceFlags(), flag, choices))
+      grid = parseDim3(flag.value, flag.name);
   if (!choices.specialize.empty())
     throw Error("--specialize needs inputs; use `texel export --header-only`");
 }
@@ -63,6 +58,7 @@ void compileToFiles(std::span<const std::string> words, Source &source) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if memory runs out.
 int main(int argc, char **argv) {
+  temporaries::removeOnSignals();
   Source source;
   try {
     compileToFiles(std::vector<std::string>(argv + 1, argv + argc), source);

@@ -1,6 +1,5 @@
 texel_part(cli PUBLIC texel_model PRIVATE texel_studio texel_language texel_llvm_support
            PCH <algorithm> <chrono> <iostream> <app/cli/Command.h> <app/model/variant/Variant.h>)
 target_compile_definitions(texel_cli PRIVATE "TEXEL_VERSION=\"${PROJECT_VERSION}\"")
-# Nothing here is hot, and CLI11 is slow to optimise.
+# Nothing here is hot, and this builds faster.
 target_compile_options(texel_cli PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-O1>")
-set_source_files_properties(Tokenize.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

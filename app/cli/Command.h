@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/model/stored/Project.h"
+#include "compiler/core/support/Flags.h"
 
 namespace texel::cli {
 
@@ -23,7 +24,7 @@ struct Invocation {
   /// With no FILE, it holds those alone.
   OpenedFile file;
   /// The command's own options, in the order given.
-  std::vector<std::pair<std::string, std::string>> options;
+  std::vector<GivenFlag> options;
 
   const Source &source() const { return file.source; }
   const Choices &choices() const { return file.project.choices; }

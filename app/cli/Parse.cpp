@@ -1,7 +1,5 @@
 #include "app/cli/Parse.h"
 
-#include "app/cli/Tokenize.h"
-
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -57,14 +55,6 @@ const Command &takeCommand(std::vector<std::string> &arguments) {
   return commands().front();
 }
 
-template <class Flags, class Target>
-bool applyFlag(const Flags &flags, Target &target, std::string_view name, std::string_view value) {
-  auto flag = std::find_if(flags.begin(), flags.end(), [&](const auto &known) { return known.name == name; });
-  if (flag != flags.end())
-    flag->apply(target, value);
-  return flag != flags.end();
-}
-
 } // namespace
 
 ParsedLine parseCommandLine(std::vector<std::string> arguments) {
@@ -78,34 +68,26 @@ ParsedLine parseCommandLine(std::vector<std::string> arguments) {
   std::string spelled = cat("texel", line.command->name.empty() ? "" : " ", line.command->name);
   std::string seeHelp = cat("; see `", spelled, " --help`");
 
-  std::vector<KnownOption> known = {{"--help"}, {"-h"}};
+  std::vector<FlagSyntax> known = {{"--help"}, {"-h"}};
   std::vector<std::string_view> names;
   for (const OptionGroup &group : optionsOf(*line.command))
     for (const Option &option : group.options) {
-      known.push_back({std::string(option.name), !option.value.empty()});
+      known.push_back({option.name, option.value});
       names.push_back(option.name);
-      if (!option.value.empty() && !arguments.empty() &&
-          (arguments.back() == option.name || arguments.back() == cat(option.name, "=")))
-        throw Error(cat(option.name, " needs a value: ", option.value, seeHelp));
     }
 
-  Tokens tokens = tokenize(std::move(arguments), known);
-  line.options = std::move(tokens.options);
-  line.wantsHelp = std::any_of(line.options.begin(), line.options.end(), [](const auto &option) {
-    return option.first == "--help" || option.first == "-h";
-  });
+  SortedWords sorted = sortWords(arguments, known);
+  line.options = std::move(sorted.flags);
+  line.wantsHelp = std::ranges::any_of(
+      line.options, [](const GivenFlag &option) { return option.name == "--help" || option.name == "-h"; });
   if (line.wantsHelp)
     return line;
 
-  bool onlyFiles = false;
-  for (const std::string &word : tokens.rest) {
-    if (word == "--" && !std::exchange(onlyFiles, true))
-      continue;
-    if (word.size() > 1 && word.front() == '-' && !onlyFiles) {
-      std::string name = word.substr(0, word.find('='));
-      std::string hint = suggestion(name, names);
-      throw Error(cat("`", spelled, "` has no option ", name, hint.empty() ? seeHelp : hint));
-    }
+  if (!sorted.unknown.empty()) {
+    std::string hint = suggestion(sorted.unknown.front(), names);
+    throw Error(cat("`", spelled, "` has no option ", sorted.unknown.front(), hint.empty() ? seeHelp : hint));
+  }
+  for (const std::string &word : sorted.operands) {
     if (line.file || line.command->file == FileUse::None)
       throw Error(cat("`", spelled, "` takes ", line.file ? "one file" : "no file", ", so '", word,
                       "' is one word too many", seeHelp));
@@ -119,12 +101,11 @@ ParsedLine parseCommandLine(std::vector<std::string> arguments) {
 Invocation invocationOf(const ParsedLine &line) {
   Invocation invocation{line.file ? openFile(*line.file) : OpenedFile{}};
   Project &project = invocation.file.project;
-  for (const auto &[name, value] : line.options) {
+  for (const GivenFlag &flag : line.options) {
     if (project.pinned)
-      applyFlag(choiceFlags(), project.pinned->choices, name, value);
-    if (!applyFlag(choiceFlags(), project.choices, name, value) &&
-        !applyFlag(inputFlags(), project.inputs, name, value))
-      invocation.options.emplace_back(name, value);
+      applyFlag(choiceFlags(), flag, project.pinned->choices);
+    if (!applyFlag(choiceFlags(), flag, project.choices) && !applyFlag(inputFlags(), flag, project.inputs))
+      invocation.options.push_back(flag);
   }
   return invocation;
 }

@@ -9,7 +9,7 @@ struct ParsedLine {
   const Command *command = nullptr;
   std::optional<std::string> file;
   /// Every option, in the order given.
-  std::vector<std::pair<std::string, std::string>> options;
+  std::vector<GivenFlag> options;
   bool wantsHelp = false;
 };
 

@@ -1,6 +1,7 @@
 #include "app/cli/Watchdog.h"
 
 #include "app/cli/Terminal.h"
+#include "compiler/core/support/Temporaries.h"
 
 namespace texel::cli {
 
@@ -14,6 +15,7 @@ Watchdog::Watchdog(double seconds, Diagnostic failure) {
     if (done.wait_for(std::chrono::duration<double>(seconds + kGraceSeconds)) == std::future_status::ready)
       return;
     printToError(render(failure));
+    temporaries::removeAll();
     std::_Exit(kFailure);
   });
 }

@@ -1,4 +1,4 @@
-texel_part(core FOLDERS support pixels capabilities choices program
+texel_part(core FOLDERS support pixels capabilities choices program PRIVATE texel_llvm_support
            PCH <algorithm> <map> <set> <span> <string> <variant> <vector>)
 
 find_file(TEXEL_SPIRV_GRAMMAR spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)

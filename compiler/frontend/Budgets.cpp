@@ -110,8 +110,6 @@ void checkTextBudgets(const Source &source) {
   if (source.text.size() > kMaxSourceBytes)
     throw Error({source.name, 1, 1}, cat("the source is larger than ", kMaxSourceBytes >> 20U,
                                          " MiB; pass large tables as buffers"));
-  if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF"))
-    throw Error({source.name, 1, 1}, "the source is UTF-16; save it as UTF-8");
   if (source.text.starts_with("ML\xEFR"))
     throw Error({source.name, 1, 1}, "this is MLIR bytecode; turn it into text with mlir-opt");
   Scanner(source).run();

@@ -15,17 +15,6 @@ namespace json = llvm::json;
 
 constexpr size_t kMaxGenerations = 100;
 
-/// Windows PowerShell saves redirected output as UTF-16. Only ASCII names matter here.
-std::string narrowed(std::string_view text) {
-  bool little = text.starts_with("\xFF\xFE");
-  if (!little && !text.starts_with("\xFE\xFF"))
-    return std::string(text);
-  std::string narrow;
-  for (size_t i = 2; i + 1 < text.size(); i += 2)
-    narrow += text[little ? i + 1 : i] == 0 ? text[little ? i : i + 1] : '?';
-  return narrow;
-}
-
 /// LLVM gives "[line:column, byte=N]: what".
 Error syntaxError(const std::string &name, std::string_view message) {
   SourceLocation at{name};
@@ -44,7 +33,7 @@ struct ProfilesFile {
   json::Value root = nullptr;
 
   explicit ProfilesFile(const Source &source) : name(source.name) {
-    std::string text = normalizeText(narrowed(source.text));
+    std::string text = normalizeText(source.text);
     if (!json::isUTF8(text))
       text = json::fixUTF8(text);
     if (jsonNestsTooDeep(text))
@@ -282,7 +271,7 @@ std::optional<ProfilesFile> findBeside(const std::string &path, const std::strin
   for (const std::string &candidate : candidates) {
     try {
       Source source{candidate, readFile(candidate, kMaxProfilesBytes)};
-      if (narrowed(source.text).find(profile) == std::string::npos)
+      if (normalizeText(source.text).find(profile) == std::string::npos)
         continue;
       if (ProfilesFile file(source); file.profile(profile))
         return file;

@@ -2,11 +2,12 @@
 
 #include "app/model/json/JsonWriter.h"
 #include "app/model/stored/Examples.h"
+#include "compiler/core/support/Encoding.h"
 #include "compiler/core/support/Files.h"
+#include "compiler/core/support/Flags.h"
 #include "compiler/core/support/JsonNesting.h"
 #include "compiler/target/Targets.h"
 
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <filesystem>
@@ -19,13 +20,8 @@ namespace fs = std::filesystem;
 constexpr int64_t kProjectVersion = 1;
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 
-/// Windows PowerShell saves redirected output as UTF-16.
 std::string readText(const std::string &path) {
-  std::string text = readFile(path, kMaxSourceBytes);
-  llvm::ArrayRef<char> bytes(text.data(), text.size());
-  std::string converted;
-  if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, converted))
-    text = std::move(converted);
+  std::string text = toUtf8(readFile(path, kMaxSourceBytes));
   if (text.find('\0') != std::string::npos)
     throw Error(SourceLocation{path}, "this is not text, so it is neither a kernel nor a project; a picture "
                                       "goes in with --in NAME=FILE");
@@ -133,9 +129,7 @@ private:
 
   void applyInput(InputSpec &spec, std::string_view flag, std::string_view value) const {
     try {
-      for (const InputFlag &known : inputFlags())
-        if (known.name == flag)
-          known.apply(spec, value);
+      applyFlag(inputFlags(), {std::string(flag), std::string(value)}, spec);
     } catch (const Error &error) {
       throw fail(error.what());
     }

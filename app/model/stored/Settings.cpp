@@ -58,13 +58,13 @@ std::string settingsPath() { return userFolder("XDG_CONFIG_HOME", ".config") + "
 Settings loadSettings(const std::string &path) {
   std::string text;
   try {
-    text = readFile(path, kMaxBytes);
+    text = normalizeText(readFile(path, kMaxBytes));
   } catch (const Error &) {
     return {};
   }
   if (jsonNestsTooDeep(text))
     return {};
-  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(normalizeText(text));
+  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(text);
   if (!parsed) {
     llvm::consumeError(parsed.takeError());
     return {};

@@ -1,7 +1,7 @@
 #include "compiler/core/choices/Choices.h"
 
 #include "compiler/core/choices/Workarounds.h"
-#include "compiler/core/support/Diagnostic.h"
+#include "compiler/core/support/Flags.h"
 
 #include <algorithm>
 
@@ -176,38 +176,13 @@ std::vector<std::string> splitWords(std::string_view line) {
   return words;
 }
 
-const ChoiceFlag &flagNamed(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const ChoiceFlag &flag : kFlags) {
-    if (flag.name == name)
-      return flag;
-    names.push_back(flag.name);
-  }
-  throw Error(cat("'", name, "' is not a choice; the choices are ", join(names, ", ")));
-}
-
 } // namespace
 
 std::span<const ChoiceFlag> choiceFlags() { return kFlags; }
 
 Choices parseChoices(std::string_view flags, Choices base) {
-  std::vector<std::string> words = splitWords(flags);
-  for (size_t i = 0; i < words.size(); ++i) {
-    std::string_view word = words[i];
-    size_t equals = word.find('=');
-    const ChoiceFlag &flag = flagNamed(word.substr(0, equals));
-    bool attached = equals != std::string_view::npos;
-    if (flag.value.empty() && attached)
-      throw Error(cat(flag.name, " takes no value"));
-    if (flag.value.empty())
-      flag.apply(base, "");
-    else if (attached)
-      flag.apply(base, word.substr(equals + 1));
-    else if (++i < words.size())
-      flag.apply(base, words[i]);
-    else
-      throw Error(cat(flag.name, " needs a value: ", flag.value));
-  }
+  for (const GivenFlag &flag : onlyFlags(splitWords(flags), syntaxOf(kFlags), "choice"))
+    applyFlag(kFlags, flag, base);
   return base;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/core/support/Diagnostic.h"
 
+#include "compiler/core/support/Encoding.h"
 #include "compiler/core/support/Text.h"
 
 #include <algorithm>
@@ -54,6 +55,8 @@ std::string render(const Diagnostic &diagnostic, const Source *source) {
 }
 
 std::string normalizeText(std::string_view text) {
+  std::string decoded = toUtf8(text);
+  text = decoded;
   if (text.starts_with("\xEF\xBB\xBF"))
     text.remove_prefix(3);
   std::string clean;

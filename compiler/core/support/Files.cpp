@@ -1,6 +1,7 @@
 #include "compiler/core/support/Files.h"
 
 #include "compiler/core/support/SizeText.h"
+#include "compiler/core/support/Temporaries.h"
 
 #include <algorithm>
 #include <atomic>
@@ -105,7 +106,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     destination_ = destination;
     do {
       temporary_ = destination.parent_path() / cat(".texel-", getpid(), "-", serial++, ".tmp");
-      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+      descriptor_ = temporaries::create(temporary_, exists ? 0600 : 0666);
     } while (descriptor_ < 0 && errno == EEXIST);
     if (descriptor_ >= 0 && exists) {
       // Only a privileged user may give a file away, so this is allowed to fail.
@@ -120,8 +121,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0)
     close(descriptor_);
-  if (!temporary_.empty())
+  if (!temporary_.empty()) {
     unlink(temporary_.c_str());
+    temporaries::forget(temporary_);
+  }
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -142,7 +145,7 @@ void OutputFile::commit() {
     fail(errno);
   if (!temporary_.empty() && std::rename(temporary_.c_str(), destination_.c_str()) != 0)
     fail(errno);
-  temporary_.clear();
+  temporaries::forget(std::exchange(temporary_, {}));
 }
 
 void OutputFile::fail(int error) const {
