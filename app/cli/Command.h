@@ -51,7 +51,7 @@ struct Command {
   std::vector<Option> options;
   /// Whole command lines.
   std::vector<std::string_view> examples;
-  /// Returns the exit status, or throws Error.
+  /// Returns the exit status, or throws Error. The studio has none: see CommandLine.h.
   int (*run)(const Invocation &invocation) = nullptr;
 };
 

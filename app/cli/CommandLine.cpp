@@ -3,30 +3,41 @@
 #include "app/cli/Help.h"
 #include "app/cli/Parse.h"
 #include "app/cli/Terminal.h"
+#include "app/model/process/Programs.h"
+#include "compiler/core/support/Temporaries.h"
 #include "viewer/gpu/Device.h"
 
+#include <csignal>
 #include <cstdlib>
 
 namespace texel::cli {
 namespace {
 
-int dispatch(std::vector<std::string> arguments, Invocation &invocation) {
+int dispatch(const std::vector<std::string> &arguments, decltype(Command::run) openStudio,
+             Invocation &invocation) {
   if (arguments.size() == 1 && arguments.front() == "--version") {
     print("texel " TEXEL_VERSION "\n");
     return kSuccess;
   }
-  ParsedLine line = parseCommandLine(std::move(arguments));
+  ParsedLine line = parseCommandLine(arguments);
   if (line.wantsHelp) {
     print(helpOf(*line.command));
     return kSuccess;
   }
+  auto *run = line.command->run ? line.command->run : openStudio;
+  // Before the file is opened, since standard input can be read only once.
+  if (!run)
+    becomeProgram(programBeside("texel-studio"), arguments);
   invocation = invocationOf(line);
-  return line.command->run(invocation);
+  return run(invocation);
 }
 
 } // namespace
 
-int runCommandLine(std::vector<std::string> arguments) {
+int runCommandLine(const std::vector<std::string> &arguments, decltype(Command::run) openStudio) {
+  // A limit on file sizes then gives an error that can be reported, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+  temporaries::removeOnSignals();
   Invocation invocation;
   auto fail = [&](const Error &error) {
     for (const Diagnostic &diagnostic : error.diagnostics())
@@ -34,7 +45,7 @@ int runCommandLine(std::vector<std::string> arguments) {
     return kFailure;
   };
   try {
-    return dispatch(std::move(arguments), invocation);
+    return dispatch(arguments, openStudio, invocation);
   } catch (const DeviceLost &error) {
     // The driver's threads may still be running the kernel, and would not survive exit handlers.
     std::_Exit(fail(error));

@@ -1,11 +1,12 @@
+// The entry to the command line.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "app/cli/Command.h"
 
 namespace texel::cli {
 
-/// Runs the command that the program's arguments name, reports any error, and returns the exit status.
-int runCommandLine(std::vector<std::string> arguments);
+/// `arguments` lacks the program's name. Returns the exit status. A program with no `openStudio` hands a
+/// line that asks for the window over to texel-studio.
+int runCommandLine(const std::vector<std::string> &arguments, decltype(Command::run) openStudio = nullptr);
 
 } // namespace texel::cli

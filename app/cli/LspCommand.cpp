@@ -1,5 +1,5 @@
 #include "app/cli/Command.h"
-#include "compiler/language/Server.h"
+#include "app/lsp/Server.h"
 
 namespace texel::cli {
 

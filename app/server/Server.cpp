@@ -4,6 +4,8 @@
 #include "compiler/core/support/Wire.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/language/Assist.h"
+#include "compiler/language/Review.h"
+#include "compiler/language/Upstream.h"
 #include "compiler/reference/Trace.h"
 
 #include <cstdlib>
@@ -81,6 +83,12 @@ std::string answer(Tag tag, std::string_view in) {
     return wire::encode(hover(wire::take<AssistRequest>(in)));
   case Tag::Complete:
     return wire::encode(complete(wire::take<AssistRequest>(in)));
+  case Tag::Review: {
+    auto source = wire::take<Source>(in);
+    return wire::encode(language::review(source, wire::take<std::string>(in)));
+  }
+  case Tag::Upstream:
+    return wire::encode(askUpstream(wire::take<UpstreamRequest>(in)));
   case Tag::Result:
   case Tag::Failure:
     break;

@@ -4,6 +4,7 @@
 #include "app/model/stored/Examples.h"
 #include "app/studio/StateReport.h"
 #include "app/studio/panels/Panels.h"
+#include "compiler/core/support/Temporaries.h"
 
 #include <csignal>
 #include <cstdio>
@@ -240,8 +241,10 @@ int Studio::run() {
     status = 2;
   }
   // A kernel that never ends would hold up every destructor that waits for its device.
-  if (everLost_ || work_.session.running())
+  if (everLost_ || work_.session.running()) {
+    temporaries::removeAll();
     std::_Exit(status);
+  }
   return status;
 }
 

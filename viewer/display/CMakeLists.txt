@@ -1,5 +1,4 @@
-# GLFW is loaded at run time: see Glfw.h.
-find_path(GLFW_INCLUDE_DIR GLFW/glfw3.h REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
 find_library(IMGUI_LIBRARY NAMES libimgui.a imgui NAMES_PER_DIR REQUIRED)
@@ -13,10 +12,8 @@ foreach(name stb freetype png16 z brotlidec brotlicommon)
   target_link_libraries(texel_imgui INTERFACE "${IMGUI_NEEDS_${name}}")
 endforeach()
 
-texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE ${CMAKE_DL_LIBS}
+texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE glfw
            PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <compiler/core/program/Plan.h>)
-
-target_include_directories(texel_display SYSTEM PRIVATE "${GLFW_INCLUDE_DIR}")
 
 set(folder "${PROJECT_SOURCE_DIR}/assets/shaders/display")
 texel_compile_glsl(shaders "${folder}/interface.vert" "${folder}/interface.frag" "${folder}/picture.frag")

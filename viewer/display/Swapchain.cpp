@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "viewer/display/Glfw.h"
+#define GLFW_INCLUDE_NONE
+#define GLFW_INCLUDE_VULKAN
+#include <GLFW/glfw3.h>
 
 namespace texel::display {
 namespace {
@@ -36,7 +38,7 @@ Owned<VkRenderPass> makeRenderPass(const Vulkan &vk, VkFormat format) {
 
 Swapchain::Swapchain(const Vulkan &vulkan, const Window &window) : vk_(vulkan) {
   VkSurfaceKHR surface = VK_NULL_HANDLE;
-  require(glfw().CreateWindowSurface(vk_.instance, window.handle(), nullptr, &surface), "draw to the window");
+  require(glfwCreateWindowSurface(vk_.instance, window.handle(), nullptr, &surface), "draw to the window");
   surface_ = {surface,
               [&vk = vk_](VkSurfaceKHR doomed) { vk.vkDestroySurfaceKHR(vk.instance, doomed, nullptr); }};
   VkBool32 supported = VK_FALSE;

@@ -8,7 +8,9 @@
 #include <cfloat>
 #include <utility>
 
-#include "viewer/display/Glfw.h"
+#define GLFW_INCLUDE_NONE
+#define GLFW_INCLUDE_VULKAN
+#include <GLFW/glfw3.h>
 
 namespace texel {
 namespace {
@@ -17,20 +19,18 @@ constexpr PixelSize kSmallest = {800, 480};
 
 std::string lastError() {
   const char *description = nullptr;
-  glfw().GetError(&description);
+  glfwGetError(&description);
   return description != nullptr ? description : "unknown cause";
 }
 
-Window &windowOf(GLFWwindow *handle) { return *static_cast<Window *>(glfw().GetWindowUserPointer(handle)); }
+Window &windowOf(GLFWwindow *handle) { return *static_cast<Window *>(glfwGetWindowUserPointer(handle)); }
 
 Modifiers modifiersOf(int bits) {
   return {(bits & GLFW_MOD_CONTROL) != 0, (bits & GLFW_MOD_SHIFT) != 0, (bits & GLFW_MOD_ALT) != 0};
 }
 
 Modifiers heldModifiers(GLFWwindow *handle) {
-  auto held = [&](int left, int right) {
-    return glfw().GetKey(handle, left) + glfw().GetKey(handle, right) != 0;
-  };
+  auto held = [&](int left, int right) { return glfwGetKey(handle, left) + glfwGetKey(handle, right) != 0; };
   return {held(GLFW_KEY_LEFT_CONTROL, GLFW_KEY_RIGHT_CONTROL),
           held(GLFW_KEY_LEFT_SHIFT, GLFW_KEY_RIGHT_SHIFT), held(GLFW_KEY_LEFT_ALT, GLFW_KEY_RIGHT_ALT)};
 }
@@ -39,7 +39,7 @@ Modifiers heldModifiers(GLFWwindow *handle) {
 Key keyOf(int code, int scancode) {
   if (code == GLFW_KEY_KP_ENTER)
     return Key::Enter;
-  const char *name = glfw().GetKeyName(code, scancode);
+  const char *name = glfwGetKeyName(code, scancode);
   bool digit = code >= GLFW_KEY_0 && code <= GLFW_KEY_9;
   if (!digit && name != nullptr && name[0] > ' ' && name[1] == '\0')
     return static_cast<Key>(std::toupper(name[0]));
@@ -48,12 +48,12 @@ Key keyOf(int code, int scancode) {
 
 /// Asks for a maximised window if it is to fill the screen.
 PixelSize fitted(PixelSize size) {
-  GLFWmonitor *monitor = glfw().GetPrimaryMonitor();
+  GLFWmonitor *monitor = glfwGetPrimaryMonitor();
   PixelSize screen = {1280, 720};
   if (monitor != nullptr)
-    glfw().GetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
   if (size.width <= 0 || size.height <= 0 || size.width >= screen.width) {
-    glfw().WindowHint(GLFW_MAXIMIZED, GLFW_TRUE);
+    glfwWindowHint(GLFW_MAXIMIZED, GLFW_TRUE);
     size = screen;
   }
   return {std::max(std::min(size.width, screen.width), kSmallest.width),
@@ -63,71 +63,71 @@ PixelSize fitted(PixelSize size) {
 } // namespace
 
 Window::Window(PixelSize size) {
-  if (glfw().Init() == GLFW_FALSE)
+  if (glfwInit() == GLFW_FALSE)
     throw Error(cat("cannot open a window (", lastError(),
                     "); set DISPLAY to a running X server, or use 'texel run', which needs none"));
-  glfw().WindowHint(GLFW_CLIENT_API, GLFW_NO_API);
-  glfw().WindowHintString(GLFW_X11_CLASS_NAME, "texel");
-  glfw().WindowHintString(GLFW_X11_INSTANCE_NAME, "texel");
+  glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "texel");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "texel");
   size = fitted(size);
-  handle_ = glfw().CreateWindow(size.width, size.height, "Texel", nullptr, nullptr);
+  handle_ = glfwCreateWindow(size.width, size.height, "Texel", nullptr, nullptr);
   if (handle_ == nullptr) {
     std::string cause = lastError();
-    glfw().Terminate();
+    glfwTerminate();
     throw Error(cat("cannot open a window (", cause, "); 'texel run' needs none"));
   }
-  glfw().SetWindowSizeLimits(handle_, kSmallest.width, kSmallest.height, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwSetWindowSizeLimits(handle_, kSmallest.width, kSmallest.height, GLFW_DONT_CARE, GLFW_DONT_CARE);
   for (int shape :
        {GLFW_ARROW_CURSOR, GLFW_IBEAM_CURSOR, GLFW_HAND_CURSOR, GLFW_HRESIZE_CURSOR, GLFW_VRESIZE_CURSOR})
-    cursors_.push_back(glfw().CreateStandardCursor(shape));
+    cursors_.push_back(glfwCreateStandardCursor(shape));
   listen();
   measureScale();
 }
 
-Window::~Window() { glfw().Terminate(); }
+Window::~Window() { glfwTerminate(); }
 
 void Window::listen() {
-  glfw().SetWindowUserPointer(handle_, this);
-  glfw().SetKeyCallback(handle_, [](GLFWwindow *handle, int code, int scancode, int action, int bits) {
+  glfwSetWindowUserPointer(handle_, this);
+  glfwSetKeyCallback(handle_, [](GLFWwindow *handle, int code, int scancode, int action, int bits) {
     Keystroke stroke{keyOf(code, scancode), modifiersOf(bits)};
     bool prints = stroke.key != Key::Space && stroke.key < Key::Escape;
     bool chord = stroke.modifiers.control || stroke.modifiers.alt;
     if (action != GLFW_RELEASE && stroke.key != Key::None && (chord || !prints))
       windowOf(handle).events_.emplace_back(stroke);
   });
-  glfw().SetCharCallback(handle_, [](GLFWwindow *handle, unsigned character) {
+  glfwSetCharCallback(handle_, [](GLFWwindow *handle, unsigned character) {
     windowOf(handle).events_.emplace_back(Keystroke{.character = character});
   });
-  glfw().SetCursorPosCallback(handle_, [](GLFWwindow *handle, double x, double y) {
+  glfwSetCursorPosCallback(handle_, [](GLFWwindow *handle, double x, double y) {
     Window &window = windowOf(handle);
     int width = 0;
     int pixels = 0;
     // On X11 the two sizes are always equal, and each question is a trip to the server.
-    static const bool kScaled = (glfw().GetWindowSize(handle, &width, nullptr),
-                                 glfw().GetFramebufferSize(handle, &pixels, nullptr), width != pixels);
+    static const bool kScaled = (glfwGetWindowSize(handle, &width, nullptr),
+                                 glfwGetFramebufferSize(handle, &pixels, nullptr), width != pixels);
     double scale = kScaled ? 1.0 * window.framebufferSize().width / std::max(window.size().width, 1) : 1;
     window.events_.emplace_back(PointerMove{static_cast<float>(x * scale), static_cast<float>(y * scale)});
   });
-  glfw().SetCursorEnterCallback(handle_, [](GLFWwindow *handle, int entered) {
-    if (entered == GLFW_FALSE && glfw().GetMouseButton(handle, GLFW_MOUSE_BUTTON_LEFT) == GLFW_RELEASE)
+  glfwSetCursorEnterCallback(handle_, [](GLFWwindow *handle, int entered) {
+    if (entered == GLFW_FALSE && glfwGetMouseButton(handle, GLFW_MOUSE_BUTTON_LEFT) == GLFW_RELEASE)
       windowOf(handle).events_.emplace_back(PointerMove{-FLT_MAX, -FLT_MAX});
   });
-  glfw().SetMouseButtonCallback(handle_, [](GLFWwindow *handle, int button, int action, int bits) {
+  glfwSetMouseButtonCallback(handle_, [](GLFWwindow *handle, int button, int action, int bits) {
     if (button <= GLFW_MOUSE_BUTTON_MIDDLE)
       windowOf(handle).events_.emplace_back(PointerButton{button, action == GLFW_PRESS, modifiersOf(bits)});
   });
-  glfw().SetScrollCallback(handle_, [](GLFWwindow *handle, double x, double y) {
+  glfwSetScrollCallback(handle_, [](GLFWwindow *handle, double x, double y) {
     windowOf(handle).events_.emplace_back(
         Scroll{static_cast<float>(x), static_cast<float>(y), heldModifiers(handle)});
   });
-  glfw().SetDropCallback(handle_, [](GLFWwindow *handle, int count, const char **paths) {
+  glfwSetDropCallback(handle_, [](GLFWwindow *handle, int count, const char **paths) {
     windowOf(handle).events_.emplace_back(FileDrop{{paths, paths + count}});
   });
-  glfw().SetWindowRefreshCallback(handle_, [](GLFWwindow *handle) { windowOf(handle).exposed_ = true; });
-  glfw().SetWindowIconifyCallback(handle_, [](GLFWwindow *handle, int) { windowOf(handle).exposed_ = true; });
-  glfw().SetFramebufferSizeCallback(handle_,
-                                    [](GLFWwindow *handle, int, int) { windowOf(handle).exposed_ = true; });
-  glfw().SetWindowContentScaleCallback(handle_, [](GLFWwindow *handle, float, float) {
+  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow *handle) { windowOf(handle).exposed_ = true; });
+  glfwSetWindowIconifyCallback(handle_, [](GLFWwindow *handle, int) { windowOf(handle).exposed_ = true; });
+  glfwSetFramebufferSizeCallback(handle_,
+                                 [](GLFWwindow *handle, int, int) { windowOf(handle).exposed_ = true; });
+  glfwSetWindowContentScaleCallback(handle_, [](GLFWwindow *handle, float, float) {
     windowOf(handle).measureScale();
     windowOf(handle).exposed_ = true;
   });
@@ -135,24 +135,24 @@ void Window::listen() {
 
 std::vector<std::string> Window::vulkanExtensions() {
   uint32_t count = 0;
-  const char **names = glfw().GetRequiredInstanceExtensions(&count);
+  const char **names = glfwGetRequiredInstanceExtensions(&count);
   if (names == nullptr)
     throw Error("no Vulkan driver can draw to a window; install your GPU's driver, or mesa-vulkan-drivers");
   return {names, names + count};
 }
 
-void Window::wake() { glfw().PostEmptyEvent(); }
+void Window::wake() { glfwPostEmptyEvent(); }
 
 void Window::wait(double seconds) {
   if (seconds > 0 && !exposed_)
-    glfw().WaitEventsTimeout(seconds);
+    glfwWaitEventsTimeout(seconds);
   else
-    glfw().PollEvents();
+    glfwPollEvents();
 }
 
 bool Window::takeCloseRequest() {
-  bool requested = glfw().WindowShouldClose(handle_) != 0;
-  glfw().SetWindowShouldClose(handle_, GLFW_FALSE);
+  bool requested = glfwWindowShouldClose(handle_) != 0;
+  glfwSetWindowShouldClose(handle_, GLFW_FALSE);
   return requested;
 }
 
@@ -160,42 +160,42 @@ bool Window::takeExposure() { return std::exchange(exposed_, false); }
 
 PixelSize Window::framebufferSize() const {
   PixelSize size;
-  if (glfw().GetWindowAttrib(handle_, GLFW_ICONIFIED) == GLFW_FALSE)
-    glfw().GetFramebufferSize(handle_, &size.width, &size.height);
+  if (glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) == GLFW_FALSE)
+    glfwGetFramebufferSize(handle_, &size.width, &size.height);
   return size;
 }
 
 PixelSize Window::size() const {
   PixelSize size;
-  glfw().GetWindowSize(handle_, &size.width, &size.height);
+  glfwGetWindowSize(handle_, &size.width, &size.height);
   return size;
 }
 
 void Window::measureScale() {
   float scale = 1;
-  glfw().GetWindowContentScale(handle_, &scale, nullptr);
+  glfwGetWindowContentScale(handle_, &scale, nullptr);
   // Many X11 desktops say 1 whatever the monitor, which leaves text tiny on a large one.
-  GLFWmonitor *monitor = glfw().GetPrimaryMonitor();
-  const GLFWvidmode *mode = monitor != nullptr ? glfw().GetVideoMode(monitor) : nullptr;
+  GLFWmonitor *monitor = glfwGetPrimaryMonitor();
+  const GLFWvidmode *mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   int rows = mode != nullptr ? std::min(mode->width, mode->height) : 0;
   scale_ = scale > 1 ? scale : rows >= 2000 ? 1.5F : rows >= 1400 ? 1.25F : 1;
 }
 
 void Window::setTitle(const std::string &title) {
   if (std::exchange(title_, title) != title)
-    glfw().SetWindowTitle(handle_, title.c_str());
+    glfwSetWindowTitle(handle_, title.c_str());
 }
 
 void Window::setPointer(Pointer pointer) {
   if (std::exchange(pointer_, pointer) != pointer)
-    glfw().SetCursor(handle_, cursors_[static_cast<size_t>(pointer)]);
+    glfwSetCursor(handle_, cursors_[static_cast<size_t>(pointer)]);
 }
 
 std::string Window::clipboard() const {
-  const char *text = glfw().GetClipboardString(handle_);
+  const char *text = glfwGetClipboardString(handle_);
   return text != nullptr ? text : "";
 }
 
-void Window::setClipboard(const std::string &text) { glfw().SetClipboardString(handle_, text.c_str()); }
+void Window::setClipboard(const std::string &text) { glfwSetClipboardString(handle_, text.c_str()); }
 
 } // namespace texel

@@ -200,6 +200,14 @@ std::vector<Completion> CompilerProcess::complete(const AssistRequest &request) 
   return state_->call<std::vector<Completion>>(Tag::Complete, request.source, state_->caps, request);
 }
 
+std::vector<std::vector<Diagnostic>> CompilerProcess::review(const Source &source, const std::string &flags) {
+  return state_->call<std::vector<std::vector<Diagnostic>>>(Tag::Review, source, state_->caps, source, flags);
+}
+
+std::string CompilerProcess::askUpstream(const UpstreamRequest &request) {
+  return state_->call<std::string>(Tag::Upstream, request.source, state_->caps, request);
+}
+
 void CompilerProcess::cancel() {
   std::scoped_lock lock(state_->mutex);
   if (!state_->calling)

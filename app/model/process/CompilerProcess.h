@@ -3,6 +3,7 @@
 
 #include "compiler/driver/Compiler.h"
 #include "compiler/language/Assist.h"
+#include "compiler/language/Upstream.h"
 #include "compiler/reference/Trace.h"
 
 #include <atomic>
@@ -48,6 +49,9 @@ public:
   Trace trace(const TraceRequest &request, double seconds);
   std::optional<Hover> hover(const AssistRequest &request);
   std::vector<Completion> complete(const AssistRequest &request);
+  std::vector<std::vector<Diagnostic>> review(const Source &source, const std::string &flags);
+  /// It must be this object's only call: see Upstream.h.
+  std::string askUpstream(const UpstreamRequest &request);
 
   /// Ends the call in progress, if there is one, which then throws Cancelled. The child loses its
   /// cache of kernels, so let a short call finish instead.
@@ -57,7 +61,7 @@ public:
   /// The child's process id, or 0 while there is none.
   int processId() const;
 
-  /// The program that serves as the child. `main` names itself; the default is $TEXEL, for tests.
+  /// The program that serves as the child. Each `main` names it; the default is $TEXEL, for tests.
   static void setProgram(std::string path);
 
 private:

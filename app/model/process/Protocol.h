@@ -18,6 +18,8 @@ enum class Tag : uint64_t {
   Trace,
   Hover,
   Complete,
+  Review,
+  Upstream,
   /// Replies: the call's result, or the diagnostics of its Error.
   Result,
   Failure,

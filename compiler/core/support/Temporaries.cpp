@@ -1,19 +1,25 @@
 #include "compiler/core/support/Temporaries.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <fcntl.h>
-#include <set>
+#include <list>
 #include <unistd.h>
 
 namespace texel::temporaries {
 namespace {
 
-/// Null or never freed, since a signal may come while the program exits.
-std::set<std::string> *paths = nullptr;
+/// Never freed, since a signal may come while the program exits.
+std::list<std::string> &paths() {
+  static auto *all = new std::list<std::string>;
+  return *all;
+}
+
 std::atomic_flag busy;
 
-/// A lock that a signal handler may take: no signal reaches the thread that holds it.
+/// A lock that a signal handler may take: no signal reaches the thread that holds it. Its holder
+/// must not allocate, since the handler may have interrupted the allocator.
 void lock(sigset_t *before) {
   sigset_t all;
   sigfillset(&all);
@@ -50,29 +56,33 @@ void removeAndEnd(int signal) {
 } // namespace
 
 int create(const std::string &path, mode_t mode) {
+  std::list<std::string> &all = paths();
+  std::list<std::string> entry = {path};
   Exclusive exclusive;
-  if (!paths)
-    paths = new std::set<std::string>;
   int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor >= 0)
-    paths->insert(path);
+    all.splice(all.end(), entry);
   return descriptor;
 }
 
 void forget(const std::string &path) {
+  std::list<std::string> &all = paths();
+  std::list<std::string> entry;
   Exclusive exclusive;
-  if (paths)
-    paths->erase(path);
+  if (auto found = std::ranges::find(all, path); found != all.end())
+    entry.splice(entry.end(), all, found);
 }
 
 void removeAll() {
+  const std::list<std::string> &all = paths();
   lock(nullptr);
-  if (paths)
-    for (const std::string &path : *paths)
-      unlink(path.c_str());
+  for (const std::string &path : all)
+    unlink(path.c_str());
 }
 
 void removeOnSignals() {
+  // The handler must find the list made.
+  paths();
   for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
     // What nohup, or a shell's `&`, has switched off stays off.
     if (std::signal(signal, removeAndEnd) == SIG_IGN)
