@@ -1,3 +1,4 @@
+#include "app/cli/Destinations.h"
 #include "app/cli/Session.h"
 #include "app/model/compare/CodeDiff.h"
 #include "app/model/export/Interface.h"
@@ -61,9 +62,6 @@ std::string wholeCode(const Program &program, const Emission &emission) {
 int run(const Invocation &invocation) {
   Emission emission = emissionOf(invocation);
   std::string output = invocation.value(kOutput).value_or("-");
-  std::error_code absent;
-  if (std::filesystem::equivalent(output, invocation.file.project.kernel, absent))
-    throw Error(cat("-o ", output, " would overwrite the kernel; choose another name"));
   if (emission.isBinary() && output == "-" && isatty(STDOUT_FILENO) != 0)
     throw Error("--emit spirv is binary; pass -o FILE.spv, or use --emit spvasm to read it");
 
@@ -74,24 +72,34 @@ int run(const Invocation &invocation) {
   Program program = compiler.compile(request);
   reportNotes(program, invocation);
 
-  bool toFolder = output.ends_with('/') || (output != "-" && std::filesystem::is_directory(output, absent));
-  if (toFolder) {
-    makeFolders(output);
-    output += output.ends_with('/') ? "" : "/";
+  auto whole = [&] {
+    return emission.isInterface() ? interfaceJson(program, request.target, request.choices)
+                                  : wholeCode(program, emission);
+  };
+  if (output == "-") {
+    print(whole());
+    return kSuccess;
   }
+  std::error_code absent;
+  bool toFolder = output.ends_with('/') || std::filesystem::is_directory(output, absent);
+  std::string folder = output.ends_with('/') ? output : output + "/";
+  std::vector<std::pair<std::string, std::string>> files;
   if (toFolder && !emission.isInterface()) {
     std::vector<std::string> names = kernelNames(program);
     for (size_t i = 0; i < names.size(); ++i)
-      writeFile(cat(output, names[i], ".", emission.extension()), codeOf(program.kernels[i], emission));
-    return kSuccess;
+      files.emplace_back(cat(folder, names[i], ".", emission.extension()),
+                         codeOf(program.kernels[i], emission));
+  } else {
+    files.emplace_back(toFolder ? folder + "interface.json" : output, whole());
   }
-  std::string text = emission.isInterface() ? interfaceJson(program, request.target, request.choices)
-                                            : wholeCode(program, emission);
-  if (output == "-")
-    print(text);
-  else
-    writeFile(toFolder ? output + "interface.json" : output, text);
-  if (!invocation.has(kEmit) && extensionOf(output) == "spv")
+  Destinations destinations(invocation);
+  for (const auto &[path, contents] : files)
+    destinations.claim("-o", path);
+  if (toFolder)
+    makeFolders(output);
+  for (const auto &[path, contents] : files)
+    writeFile(path, contents);
+  if (!invocation.has(kEmit) && !toFolder && extensionOf(output) == "spv")
     sayOne({Severity::Warning, {output}, "this is SPIR-V as text; pass --emit spirv for the binary"});
   return kSuccess;
 }

@@ -1,3 +1,4 @@
+#include "app/cli/Destinations.h"
 #include "app/cli/Session.h"
 #include "app/model/compare/DiffPage.h"
 #include "compiler/core/support/Files.h"
@@ -138,6 +139,12 @@ int run(const Invocation &invocation) {
   std::optional<double> tolerance = invocation.number(kToleranceOption);
   size_t context = invocation.count(kContext).value_or(0);
   uint32_t frames = invocation.count(kFramesOption, 1).value_or(1);
+  if (std::optional<std::string> path = invocation.value(kHtml)) {
+    Destinations destinations(invocation);
+    destinations.protectProfile(a.choices);
+    destinations.protectProfile(b.choices);
+    destinations.claim("--html", *path);
+  }
 
   Session session(invocation);
   VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), tolerance, frames);

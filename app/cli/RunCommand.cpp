@@ -1,3 +1,5 @@
+#include "app/cli/Destinations.h"
+#include "app/cli/FrameNames.h"
 #include "app/cli/RunOutput.h"
 #include "app/cli/Session.h"
 #include "app/cli/Watchdog.h"
@@ -29,6 +31,8 @@ constexpr Option kTrace = {"--trace", "[NAME=]X,Y[,Z]",
                            "Show each step of the invocation that wrote a pixel"};
 constexpr Option kPass = {
     "--pass", "N", "Which launch of a pipeline to trace, from 0 (default: the last to write the pixel)"};
+
+constexpr uint32_t kClaimedFrames = 10'000;
 
 using Clock = std::chrono::steady_clock;
 using Assignments = std::vector<std::pair<std::string, std::string>>;
@@ -112,14 +116,47 @@ private:
     }
     for (const std::string &name : printed_)
       engine_->describe(name, kPrint.name);
-    std::set<std::string> paths;
-    for (const auto &[name, path] : outputs_) {
+    for (const auto &[name, path] : outputs_)
       checkSavePath(path, engine_->describe(name, kOut.name));
-      if (!paths.insert(path).second)
-        throw Error(cat("--out names ", path, " twice; give each output a file of its own"));
-    }
+    claimFiles();
     if (onDevice_)
       reportNotes(onDevice_->program(), invocation_);
+  }
+
+  /// The inputs that the output `name` carries on: its own, if the kernel writes it, and its frame before.
+  std::set<std::string> inputsUpdatedBy(const std::string &name) const {
+    std::optional<uint32_t> output = findArgument(signature(), name);
+    std::set<std::string> updated;
+    for (const auto &[input, file] : invocation_.inputs().files)
+      if (std::optional<uint32_t> index = findArgument(signature(), input); index && output)
+        if (const Argument &argument = signature().arguments[*index];
+            (index == output && argument.written) || argument.previousOf == output)
+          updated.insert(input);
+    return updated;
+  }
+
+  void claimFiles() {
+    for (const auto &[name, path] : outputs_) {
+      sequences_.push_back(FrameNames::in(path));
+      if (sequences_.back() && !invocation_.has(kFrames)) {
+        sequences_.back().reset();
+        say({{Severity::Note, {}, cat("without --frames, '", path, "' is taken as it is, and not numbered")}},
+            invocation_);
+      }
+      if (!sequences_.back())
+        destinations_.claim(cat("--out ", name), path, inputsUpdatedBy(name));
+    }
+    for (const auto &[value, path] : probes_)
+      destinations_.claim(cat("--probe ", value), path);
+    claimFramesFrom(0);
+  }
+
+  /// A batch at a time, since a run that only its timeout ends may ask for billions.
+  void claimFramesFrom(uint32_t first) {
+    for (size_t i = 0; i < outputs_.size(); ++i)
+      for (uint32_t frame = first; sequences_[i] && frame < frames_ && frame - first < kClaimedFrames;
+           ++frame)
+        destinations_.claim(cat("--out ", outputs_[i].first), sequences_[i]->of(frame));
   }
 
   /// Of a target, the reference takes only the size of a subgroup, so it can do without a driver.
@@ -161,12 +198,12 @@ private:
           [&] { return engine_->runFrame(stepTimeout(), isLast && !needsDevice() && !traceRequest_); });
       spent += std::chrono::duration<double>(Clock::now() - started).count();
       absorb(std::move(report), frame);
-      for (const auto &[name, path] : outputs_) {
-        std::optional<std::string> numbered =
-            invocation_.has(kFrames) ? numberedPath(path, frame) : std::nullopt;
-        if (numbered || isLast)
-          save(numbered.value_or(path), engine_->fetch(name));
-      }
+      if (frame != 0 && frame % kClaimedFrames == 0)
+        claimFramesFrom(frame);
+      for (size_t i = 0; i < outputs_.size(); ++i)
+        if (sequences_[i] || isLast)
+          save(sequences_[i] ? sequences_[i]->of(frame) : outputs_[i].second,
+               engine_->fetch(outputs_[i].first));
     }
     printKernelMessages();
   }
@@ -324,6 +361,10 @@ private:
   std::optional<double> timeout_;
   uint32_t iteration_;
   std::optional<TraceRequest> traceRequest_;
+
+  Destinations destinations_{invocation_};
+  /// For each of `outputs_` that gets every frame, its names.
+  std::vector<std::optional<FrameNames>> sequences_;
 
   CompilerProcess compiler_;
   std::optional<Device> device_;

@@ -13,11 +13,6 @@ std::string elementText(const Array &array, size_t index) {
   return lanes.size() == 1 ? lanes.front() : cat("(", join(lanes, ", "), ")");
 }
 
-std::string padded(uint32_t number, size_t width) {
-  std::string digits = cat(number);
-  return std::string(width - std::min(width, digits.size()), '0') + digits;
-}
-
 } // namespace
 
 Array valuesOf(const Named &named) {
@@ -42,23 +37,6 @@ void printValues(const Named &named) {
     print(line + (endsSlice ? "\n\n" : "\n"));
     line.clear();
   }
-}
-
-std::optional<std::string> numberedPath(const std::string &path, uint32_t frame) {
-  constexpr size_t kMaxWidthDigits = 2;
-  size_t name = path.rfind('/') + 1;
-  for (size_t at = path.find('%', name); at != std::string::npos; at = path.find('%', at + 1)) {
-    size_t end = path.find_first_not_of("0123456789", at + 1);
-    if (end != std::string::npos && path[end] == 'd' && end - at - 1 <= kMaxWidthDigits)
-      return cat(path.substr(0, at),
-                 padded(frame, parseNumber<size_t>(path.substr(at + 1, end - at - 1)).value_or(0)),
-                 path.substr(end + 1));
-  }
-  size_t at = path.find('#', name);
-  if (at == std::string::npos)
-    return std::nullopt;
-  size_t end = std::min(path.find_first_not_of('#', at), path.size());
-  return cat(path.substr(0, at), padded(frame, end - at), path.substr(end));
 }
 
 TraceRequest parseTracePoint(std::string_view text) {

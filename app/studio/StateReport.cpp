@@ -77,6 +77,7 @@ void writeStateReport(const std::string &path, Ui &ui, const LoopCounters &count
     json.field("path", session.document.path());
     json.field("text", session.document.text());
     json.field("modified", session.document.modified());
+    json.field("projectModified", ui.work.projectModified());
     json.field("line", ui.editor().cursor().line + 1);
     json.field("linkedLine", ui.linkedLine);
     json.field("command", ui.work.command());

@@ -153,7 +153,9 @@ void Studio::layOut() {
   }
   counters_.layoutMilliseconds = 1000 * secondsSince(start);
   const Document &document = work_.session.document;
-  window_.setTitle(cat(document.modified() ? "* " : "", document.title(), " - Texel"));
+  window_.setTitle(cat(work_.modified() ? "* " : "", document.title(),
+                       work_.projectPath().empty() ? "" : " - " + fileNameOf(work_.projectPath()),
+                       " - Texel"));
 }
 
 /// False if it must be tried again.

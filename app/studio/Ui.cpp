@@ -45,7 +45,7 @@ void Ui::chooseFile(FileRequest request) {
 }
 
 void Ui::afterSaving(std::function<void()> action) {
-  if (!work.session.document.modified())
+  if (!work.modified())
     return action();
   pending = std::move(action);
   dialog = Dialog::Unsaved;
@@ -57,10 +57,15 @@ void Ui::save(bool rename, const std::function<void()> &done) {
       done();
   };
   const Document &document = work.session.document;
-  if (rename || !document.hasFile())
+  // The kernel may be an example, or read-only, and need not be written for the project's sake.
+  if (!rename && work.projectModified() && !document.modified()) {
+    if (work.saveProjectAs(std::string(work.projectPath())) && done)
+      done();
+  } else if (rename || !document.hasFile()) {
     chooseFile({"Save the kernel", "Save", document.title(), {"mlir"}, write});
-  else
+  } else {
     write(std::string(document.path()));
+  }
 }
 
 void Ui::open(const std::string &path) {

@@ -135,7 +135,7 @@ struct Ui {
   bool paletteForLine = false;
   /// The palette's or the gallery's highlighted entry.
   size_t highlighted = 0;
-  /// What the question about unsaved text holds up.
+  /// What the question about unsaved work holds up.
   std::function<void()> pending;
   bool quit = false;
 
@@ -151,7 +151,7 @@ struct Ui {
   /// Puts the cursor there.
   void goTo(const SourceLocation &location);
   void chooseFile(FileRequest request);
-  /// Calls `action` now, or once the user has dealt with unsaved text.
+  /// Calls `action` now, or once the user has dealt with unsaved work.
   void afterSaving(std::function<void()> action);
   /// Asks for a name if there is none, or if `rename`; then calls `done`.
   void save(bool rename, const std::function<void()> &done = {});

@@ -1,6 +1,7 @@
 #include "app/model/live/StudioModel.h"
 
 #include "app/model/live/Controls.h"
+#include "app/model/stored/FileIdentity.h"
 #include "app/model/stored/Folder.h"
 #include "compiler/core/support/Files.h"
 #include "viewer/image/Save.h"
@@ -31,6 +32,12 @@ std::string absolute(const std::string &path) {
   return path.empty() || path.starts_with(kExamplePrefix) ? path : resolvePath("", path);
 }
 
+void requireApart(const std::string &kernel, const std::string &project) {
+  if (isSameFile(kernel, project))
+    throw Error(
+        cat("the kernel and its project cannot both be ", fileNameOf(project), "; choose another name"));
+}
+
 } // namespace
 
 bool isKernelOrProject(const std::string &path) {
@@ -44,7 +51,7 @@ StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &
       services_(services), savedSettings_(settings), recorder_(services), saver_(services) {
   start(first.project, first.source.text);
   if (first.isProject)
-    projectPath_ = absolute(first.path);
+    adoptProject(first.path);
   if (first.isProject || session.document.hasFile())
     settings.addRecent(absolute(first.path));
   for (Remains &left : Recovery::find(recoveryRoot())) {
@@ -72,6 +79,11 @@ void StudioModel::start(const Project &project, std::string_view text) {
   tuner.clear();
   debugger.stop();
   assistant.dismiss();
+}
+
+void StudioModel::adoptProject(const std::string &path) {
+  projectPath_ = absolute(path);
+  savedProject_ = session.project();
 }
 
 void StudioModel::notify(Severity severity, const std::string &text) {
@@ -121,7 +133,7 @@ void StudioModel::keepRecoverable() {
   if (!recovery_)
     return;
   recovery_->setRunning(session.running());
-  Snapshot now{session.project(), session.document.text(), session.document.modified()};
+  Snapshot now{session.project(), session.document.text(), modified(), projectPath_};
   if (now == snapshot_)
     return;
   snapshot_ = now;
@@ -190,7 +202,7 @@ void StudioModel::close(bool keepUnsaved) {
   for (Errand *errand : {&saver_, &recorder_})
     errand->finish();
   watchFiles();
-  if (recovery_ && !(keepUnsaved && session.document.modified()))
+  if (recovery_ && !(keepUnsaved && modified()))
     recovery_->discard();
 }
 
@@ -199,7 +211,7 @@ bool StudioModel::open(const std::string &path) {
     OpenedFile file = openFile(absolute(path));
     start(file.project, file.source.text);
     if (file.isProject)
-      projectPath_ = absolute(path);
+      adoptProject(path);
     if (!path.starts_with(kExamplePrefix))
       settings.addRecent(absolute(path));
   });
@@ -209,10 +221,14 @@ void StudioModel::openNew() { start({}, kNewKernel); }
 
 bool StudioModel::saveKernel(const std::string &path) {
   return attempt([&] {
+    if (!projectPath_.empty())
+      requireApart(path, projectPath_);
     session.document.saveAs(path);
     settings.addRecent(absolute(path));
-    if (!projectPath_.empty())
+    if (!projectPath_.empty()) {
       saveProject(session.project(), projectPath_);
+      savedProject_ = session.project();
+    }
     notify(Severity::Note, cat("Saved ", session.document.title()));
   });
 }
@@ -228,10 +244,11 @@ bool StudioModel::saveProjectAs(const std::string &path) {
       for (int copy = 2; stampOf(kernel) != FileStamp{}; ++copy)
         kernel = cat(stem, '-', copy, ".mlir");
     }
+    requireApart(kernel, path);
     if (document.modified() || kernel != document.path())
       document.saveAs(kernel);
     saveProject(session.project(), path);
-    projectPath_ = absolute(path);
+    adoptProject(path);
     settings.addRecent(projectPath_);
     notify(Severity::Note, cat("Saved the project ", path));
   });
@@ -282,6 +299,9 @@ void StudioModel::answerRemains(bool restore) {
     editor.replace({{}, editor.buffer().end()}, left.snapshot.text);
     editor.moveTo({});
     session.held = true;
+    // It counts as changed until it is saved.
+    projectPath_ = left.snapshot.projectPath;
+    savedProject_ = {};
     // Other work stays for the next start, since this window can hold only one text.
     remains.clear();
     keepRecoverable();

@@ -48,20 +48,24 @@ public:
   const DeviceInfo &device() const { return services_.compute.info(); }
   /// Call it after a lost device has been replaced.
   void forgetDevice(bool displayToo);
-  /// Saves the settings. Unsaved text stays on offer only if `keepUnsaved`.
+  /// Saves the settings. Unsaved work stays on offer only if `keepUnsaved`.
   void close(bool keepUnsaved);
 
   void notify(Severity severity, const std::string &text);
   /// Calls `action`; false if it threw Error, which becomes a notice.
   bool attempt(const std::function<void()> &action);
 
-  /// A kernel, a project or an `example:`. Unsaved text is dropped, so ask first.
+  /// A kernel, a project or an `example:`. Unsaved work is dropped, so ask first.
   bool open(const std::string &path);
   void openNew();
   /// Also writes the project, if one is open.
   bool saveKernel(const std::string &path);
   bool saveProjectAs(const std::string &path);
   const std::string &projectPath() const { return projectPath_; }
+  /// Whether a project is open, and its inputs, choices or pinned variant have changed since it was saved.
+  bool projectModified() const { return !projectPath_.empty() && session.project() != savedProject_; }
+  /// Whether closing would lose something.
+  bool modified() const { return session.document.modified() || projectModified(); }
   /// Writes the shown memref, in the background.
   void savePicture(const std::string &path);
   /// Gives a file to the shown input, else to the first. False if the kernel has none.
@@ -77,11 +81,13 @@ public:
 
 private:
   void start(const Project &project, std::string_view text);
+  void adoptProject(const std::string &path);
   bool watchFiles();
   void keepRecoverable();
 
   Services &services_;
   std::string projectPath_;
+  Project savedProject_;
   Settings savedSettings_;
   Clock::time_point lastWatch_ = Clock::now();
   std::shared_ptr<Recovery> recovery_;

@@ -1,5 +1,6 @@
 // A folder holds `lock` (one byte long while a kernel runs), `text.mlir`, `project.texel` with that text as
 // its kernel, and `origin`: the format's version, whether the text was modified, and the document's path.
+// `project-path`, if it is there, names the open project.
 #include "app/model/stored/Recovery.h"
 
 #include "app/model/editor/Document.h"
@@ -40,6 +41,8 @@ Snapshot readSnapshot(const std::string &folder) {
     snapshot.modified = !origin.starts_with(kSaved);
     bool known = origin.starts_with(kSaved) || origin.starts_with(kModified);
     snapshot.project.kernel = known ? origin.substr((snapshot.modified ? kModified : kSaved).size()) : "";
+    if (stampOf(folder + "/project-path") != FileStamp{})
+      snapshot.projectPath = readFile(folder + "/project-path");
   } catch (const Error &) {
     // The text alone is still worth offering.
     snapshot.project = {};
@@ -71,6 +74,8 @@ void Recovery::store(const Snapshot &snapshot) {
     project.kernel = folder_ + "/text.mlir";
     saveProject(project, folder_ + "/project.texel");
   }
+  if (!before || before->projectPath != snapshot.projectPath)
+    writeFile(folder_ + "/project-path", snapshot.projectPath);
   stored_ = snapshot;
 }
 

@@ -9,7 +9,10 @@ struct Snapshot {
   /// Its `kernel` is the document's path.
   Project project;
   std::string text;
+  /// Whether the text or the open project has unsaved changes.
   bool modified = false;
+  /// Empty if no project is open.
+  std::string projectPath;
   bool operator==(const Snapshot &) const = default;
 };
 

@@ -4,8 +4,12 @@ namespace texel {
 namespace {
 
 void askAboutUnsaved(Ui &ui) {
-  heading(cat("Save the changes to ", ui.work.session.document.title(), '?'));
-  paragraph("They are lost if you do not.", color::kDim);
+  const Document &document = ui.work.session.document;
+  std::string project = fileNameOf(ui.work.projectPath());
+  heading(cat("Save the changes to ", document.modified() ? document.title() : project, '?'));
+  paragraph(cat(document.modified() && ui.work.projectModified() ? cat(project, " has changes too. ") : "",
+                "They are lost if you do not."),
+            color::kDim);
   std::optional<size_t> answer = dialogButtons(ui, {"Cancel", "Discard", "Save"});
   if (ui.take(static_cast<Key>('D'), {.control = true}))
     answer = 1;
@@ -21,9 +25,11 @@ void askAboutUnsaved(Ui &ui) {
 
 void offerRemains(Ui &ui) {
   const Snapshot &left = ui.work.remains.front().snapshot;
-  heading("Restore unsaved text?");
+  heading("Restore unsaved work?");
   paragraph(cat("Texel ended without saving ",
-                left.project.kernel.empty() ? "a new text" : left.project.kernel,
+                !left.projectPath.empty()     ? left.projectPath
+                : left.project.kernel.empty() ? "a new text"
+                                              : left.project.kernel,
                 ". It will not run until you ask."),
             color::kDim);
   std::optional<size_t> answer = dialogButtons(ui, {"Later", "Discard", "Restore"});
