@@ -59,6 +59,9 @@ void printAsJson(const CheckReport &report, const Device &device) {
     json.field("sampled", report.workgroupsRun < report.workgroupsInAll);
     json.field("workgroups_run", report.workgroupsRun);
     json.field("workgroups_in_all", report.workgroupsInAll);
+    std::vector<Diagnostic> notes = report.cautions;
+    addDistinct(notes, report.notes);
+    writeDiagnostics(json, notes);
     writeFindings(json, report.findings);
     writeMessages(json, report.messages);
     json.objects("rows", report.rows, [&](const CheckRow &row) {

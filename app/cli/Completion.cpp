@@ -1,6 +1,7 @@
 // Shell completion scripts.
 #include "app/cli/Help.h"
 
+#include "compiler/core/choices/Workarounds.h"
 #include "compiler/target/Targets.h"
 
 namespace texel::cli {
@@ -12,6 +13,9 @@ std::string wordsFor(const Option &option) {
     return join(spellings(ImageMode{}), " ");
   if (option.name == "--target")
     return "device " + join(builtinTargets(), " ");
+  if (option.name == "--workarounds" && !option.value.empty())
+    return cat(join(spellings(WorkaroundSet{}), " "), " +", join(spellings(Workaround{}), " +"), " -",
+               join(spellings(Workaround{}), " -"));
   bool listsWords = option.value.find_first_not_of("abcdefghijklmnopqrstuvwxyz|") == std::string_view::npos;
   return listsWords ? join(split(option.value, '|'), " ") : "";
 }

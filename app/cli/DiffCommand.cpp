@@ -107,6 +107,9 @@ std::string jsonText(const VariantDiff &diff, const Device &device, uint32_t fra
     json.field("frame", diff.frame);
     json.field("first_differing_frame", diff.firstDifferingFrame);
     writeComparisons(json, diff.outputs);
+    std::vector<Diagnostic> notes = diff.cautions;
+    addDistinct(notes, diff.notes);
+    writeDiagnostics(json, notes);
     json.field("a", [&] { writeSide(json, diff.a, diff.modules.totalA); });
     json.field("b", [&] { writeSide(json, diff.b, diff.modules.totalB); });
     capabilities("capabilities_gained", diff.modules.gained);

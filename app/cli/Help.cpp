@@ -1,6 +1,7 @@
 #include "app/cli/Help.h"
 
 #include "app/cli/Terminal.h"
+#include "compiler/core/choices/Workarounds.h"
 
 namespace texel::cli {
 namespace {
@@ -52,6 +53,10 @@ std::string usageOf(const Command &command) {
              command.options.empty() ? "" : " [options]");
 }
 
+std::string explanationOf(const WorkaroundInfo &info) {
+  return cat(driversOf(info.id), " ", info.fault, ". Instead: ", info.remedy, ".");
+}
+
 std::string troff(std::string_view text) {
   std::string escaped = "\\&";
   for (char c : text)
@@ -95,8 +100,19 @@ std::string helpOf(const Command &command) {
     for (const Option &option : group.options)
       text += entry(termOf(option), option.help, kHelpColumn);
   }
+  if (command.file != FileUse::None)
+    text += "\n`texel help --workarounds` lists the work-arounds.\n";
   if (!command.examples.empty())
     text += cat("\n", colored(Color::Bold, "Examples"), "\n  ", join(command.examples, "\n  "), "\n");
+  return text;
+}
+
+std::string workaroundsHelp() {
+  constexpr size_t column = 24;
+  std::string text =
+      wrapped("The names that --workarounds takes after + or -, each with the drivers that need it.", 0);
+  for (const WorkaroundInfo &info : allWorkarounds())
+    text += entry(info.name, explanationOf(info), column);
   return text;
 }
 
@@ -111,8 +127,10 @@ std::string manPage() {
   for (const Command &command : commands())
     text += cat(".SS ", troff(headOf(command)), troff(command.description), troffOptions(command.options));
   text += cat(".SH INPUTS\n", troffOptions(inputOptions().options), ".SH CHOICES\n",
-              troffOptions(choiceOptions().options), ".SH EXIT STATUS\n", troff(kStatuses),
-              ".SH EXAMPLES\n.nf\n");
+              troffOptions(choiceOptions().options), ".SH WORK-AROUNDS\n");
+  for (const WorkaroundInfo &info : allWorkarounds())
+    text += troffOptions({{info.name, "", explanationOf(info)}});
+  text += cat(".SH EXIT STATUS\n", troff(kStatuses), ".SH EXAMPLES\n.nf\n");
   for (const Command &command : commands())
     for (std::string_view example : command.examples)
       text += troff(example);

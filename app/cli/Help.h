@@ -7,6 +7,7 @@ namespace texel::cli {
 
 std::string overview();
 std::string helpOf(const Command &command);
+std::string workaroundsHelp();
 /// In troff, for section 1.
 std::string manPage();
 /// A script for bash, zsh or fish. Throws Error for another shell.

@@ -73,6 +73,14 @@ void writeFindings(JsonWriter &json, const std::vector<Finding> &findings) {
   });
 }
 
+void writeDiagnostics(JsonWriter &json, const std::vector<Diagnostic> &diagnostics) {
+  json.objects("notes", diagnostics, [&](const Diagnostic &diagnostic) {
+    json.field("severity", diagnostic.severity == Severity::Note ? "note" : "warning");
+    json.field("line", diagnostic.location.line);
+    json.field("message", diagnostic.message);
+  });
+}
+
 void writeTiming(JsonWriter &json, const Timing &timing) {
   json.field("median_ms", timing.median);
   json.field("spread_ms", timing.spread());

@@ -28,6 +28,8 @@ CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &in
 /// Each of these writes fields of the object being written.
 void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs);
 void writeFindings(JsonWriter &json, const std::vector<Finding> &findings);
+/// Under the key `notes`.
+void writeDiagnostics(JsonWriter &json, const std::vector<Diagnostic> &diagnostics);
 void writeTiming(JsonWriter &json, const Timing &timing);
 
 } // namespace texel::cli

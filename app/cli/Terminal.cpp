@@ -17,7 +17,8 @@ bool isShown(NoteTopic topic, const Invocation &invocation) {
     return true;
   if (invocation.has(kQuietOption))
     return false;
-  return topic == NoteTopic::Mode || topic == NoteTopic::Emulation || invocation.has(kVerboseOption);
+  return topic == NoteTopic::Mode || topic == NoteTopic::Emulation || topic == NoteTopic::Workaround ||
+         invocation.has(kVerboseOption);
 }
 
 std::string_view kindName(ReportKind kind) {

@@ -174,6 +174,7 @@ void drawChoices(Ui &ui) {
                                     {"Relaxed maths", "--relaxed", &choices.relaxed}})
     if (checkbox(title, *value, helpOf(flag)))
       *value = !*value;
+  drawWorkarounds(ui);
   drawRunSettings(ui);
   heading("As flags");
   ImGui::SetNextItemWidth(-FLT_MIN);

@@ -4,8 +4,8 @@
 namespace texel {
 
 void drawNotes(Ui &ui) {
-  constexpr ImU32 kByTopic[] = {color::kAccent, color::rgb(0xC99CF2), color::rgb(0x62CFC5), color::kFaint,
-                                color::kWarning};
+  constexpr ImU32 kByTopic[] = {color::kAccent, color::rgb(0xC99CF2), color::rgb(0x62CFC5),
+                                color::kFaint,  color::kWarning,      color::rgb(0xE8A87C)};
   if (ui.build() == nullptr)
     return placeholder("The compiler's decisions appear once the text compiles.");
   const std::vector<Kernel> &kernels = ui.build()->program.kernels;

@@ -37,6 +37,7 @@ void drawPicture(Ui &ui, PictureDraw picture, Dim3 extent, Box placed, Box clip,
 
 void drawInputs(Ui &ui);
 void drawChoices(Ui &ui);
+void drawWorkarounds(Ui &ui);
 /// The controls of one image, which both of the above show.
 void drawModeControl(Ui &ui, const Kernel &kernel, const ImageDecision &decision, std::string_view title);
 void drawTarget(Ui &ui);
