@@ -2,6 +2,8 @@
 
 #include "compiler/core/support/Text.h"
 
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 namespace texel::cli {

@@ -99,6 +99,8 @@ ParsedLine parseCommandLine(std::vector<std::string> arguments) {
 }
 
 Invocation invocationOf(const ParsedLine &line) {
+  if (line.command->file == FileUse::None)
+    return {.options = line.options};
   Invocation invocation{line.file ? openFile(*line.file) : OpenedFile{}};
   Project &project = invocation.file.project;
   for (const GivenFlag &flag : line.options) {

@@ -49,15 +49,15 @@ func.func @counter(%dst: memref<?xi32>, %last: memref<?xi32> {texel.previous = "
 
 # In frame 1 alone, all invocations race on one element, so the result depends on the schedule.
 LATE_RACE = """\
-func.func @race(%dst: memref<64xi32>, %frame: i32 {texel.feed = "frame"}) {
+func.func @race(%dst: memref<4xi32>, %frame: i32 {texel.feed = "frame"}) {
   %x = gpu.global_id x
   %one = arith.constant 1 : i32
   %now = arith.cmpi eq, %frame, %one : i32
   %first = arith.constant 0 : index
   %at = arith.select %now, %first, %x : index
-  %before = memref.load %dst[%at] : memref<64xi32>
+  %before = memref.load %dst[%at] : memref<4xi32>
   %after = arith.addi %before, %one : i32
-  memref.store %after, %dst[%at] : memref<64xi32>
+  memref.store %after, %dst[%at] : memref<4xi32>
   return
 }
 """
@@ -76,7 +76,8 @@ def test_check_feeds_each_frame_to_the_next_and_does_not_sample_it(tmp_path):
     flags = [kernel(tmp_path, COUNTER), "--size", "dst=4000", "--sample", 64]
     passed = report("check", *flags, "--frames", 3)
     assert not passed["sampled"] and passed["rows"][0]["outputs"][0]["compared"] == 4000
-    assert "too many" in (said := texel("check", *flags, "--frames", 9, status=1).stderr) and "frame 3" in said
+    said = texel("check", *flags, "--frames", 9, status=1).stderr
+    assert "too many" in said and "frame 3" in said
 
 
 def test_diff_sees_a_difference_in_any_frame(tmp_path):

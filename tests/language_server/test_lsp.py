@@ -1,5 +1,6 @@
 """A scripted client of `texel lsp`, which also gives the studio's hover and completion."""
 import json
+import re
 import subprocess
 
 import pytest
@@ -18,16 +19,21 @@ GOOD = HEAD + """  %color = memref.load %src[%y, %x] : !In
   return
 }
 """
+CONTEXT = {"triggerKind": 1, "includeDeclaration": True}
+
+
+def position_of(text, word):
+    """Where it first stands, as the protocol counts."""
+    before = re.split("\r\n|\r|\n", text[:text.index(word)])
+    return {"line": len(before) - 1, "character": len(before[-1].encode("utf-16-le")) // 2}
 
 
 class Client:
-    def __init__(self, **options):
+    def __init__(self, initialize=True, **options):
         self.process = subprocess.Popen([TEXEL, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.count = 0
-        self.capabilities = self.request("initialize", {
-            "capabilities": {},
-            **options
-        })["result"]["capabilities"]
+        if initialize:
+            assert self.request("initialize", {"capabilities": {}, **options})["result"]["capabilities"]
 
     def send(self, message):
         body = json.dumps(message).encode() if isinstance(message, dict) else message
@@ -46,6 +52,16 @@ class Client:
         self.send({"jsonrpc": "2.0", "id": self.count, "method": method, "params": params})
         return self.receive(lambda message: message.get("id") == self.count)
 
+    def notify(self, method, **params):
+        self.send({"jsonrpc": "2.0", "method": method, "params": params})
+
+    def edit(self, start, end, text):
+        place = {"start": dict(zip(("line", "character"), start)),
+                 "end": dict(zip(("line", "character"), end))}
+        self.notify("textDocument/didChange", textDocument={"uri": URI, "version": 2},
+                    contentChanges=[{"range": place, "text": text}])
+        return self.diagnostics()
+
     def diagnostics(self):
         return self.receive(lambda message: "method" in message)["params"]["diagnostics"]
 
@@ -56,11 +72,10 @@ class Client:
 
     def at(self, method, marked):
         """Opens the text, and asks about the place marked with |."""
-        before = marked[:marked.index("|")].split("\n")
         self.open(marked.replace("|", ""))
-        position = {"line": len(before) - 1, "character": len(before[-1].encode("utf-16-le")) // 2}
+        position = position_of(marked, "|")
         return self.request(f"textDocument/{method}", {"textDocument": {"uri": URI}, "position": position,
-                                                       "context": {"triggerKind": 1}})["result"]
+                                                       "context": CONTEXT})["result"]
 
     def hover(self, marked):
         return self.at("hover", marked)["contents"]["value"]
@@ -89,22 +104,7 @@ def errors(diagnostics):
 def test_a_lowering_error_is_at_its_line_until_mended(client):
     [(line, message)] = errors(client.open(GOOD.replace("format = rgba8", "mode = fetch")))
     assert line == 6 and "fetch" in message
-    place = {"start": {"line": 1, "character": 46}, "end": {"line": 1, "character": 58}}
-    client.send({
-        "jsonrpc": "2.0",
-        "method": "textDocument/didChange",
-        "params": {
-            "textDocument": {
-                "uri": URI,
-                "version": 2
-            },
-            "contentChanges": [{
-                "range": place,
-                "text": "edge = wrap"
-            }]
-        }
-    })
-    mended = client.diagnostics()
+    mended = client.edit((1, 46), (1, 58), "edge = wrap")
     assert errors(mended) == [] and any(one["severity"] == 3 and "src" in one["message"] for one in mended)
 
 
@@ -171,3 +171,79 @@ def test_half_typed_and_hostile_text(client):
     assert client.receive(lambda message: "nests" in str(message))["error"]["code"] == -32700
     assert client.request("texel/unknown", {})["error"]["code"] == -32601
     assert errors(client.open(GOOD)) == []
+
+
+# Each line has characters of two, three and four bytes before its names.
+WIDE = """func.func @first() attributes {texel.note = "é画😀"} { return } func.func @k(%dst: memref<4xindex>) {
+  gpu.printf "é画😀" %id = gpu.global_id x
+  gpu.printf "😀😀" memref.store %id, %dst[%id] : memref<4xindex>
+  return
+}
+"""
+LINE_ENDS = pytest.mark.parametrize("mark, end", [("", "\n"), ("", "\r\n"), ("", "\r"), ("\ufeff", "\r\n")])
+
+
+@LINE_ENDS
+def test_columns_count_utf16_units_in_every_answer(client, mark, end):
+    text = mark + WIDE.replace("\n", end)
+    marked = text.replace("store %id", "store %i|d")
+    [definition] = client.at("definition", marked)
+    assert definition["range"] == {"start": position_of(text, "%id ="), "end": position_of(text, " = gpu")}
+    places = [place["range"]["start"] for place in client.at("references", marked)]
+    assert position_of(text, "%id,") in places and position_of(text, "%id]") in places
+    assert client.at("hover", marked)["range"]["start"] == position_of(text, "%id,")
+    first = client.at("completion", marked)["items"][0]
+    assert first["textEdit"]["range"]["start"] == position_of(text, "%id,")
+    [definition] = client.at("definition", text.replace("%dst[", "%d|st["))
+    assert definition["range"]["start"] == position_of(text, "%dst:")
+    assert json.dumps(position_of(text, "func.func @k"), sort_keys=True) in json.dumps(
+        client.at("documentSymbol", "|" + text), sort_keys=True)
+    broken = text.replace("store %id", "store %lost")
+    assert client.open(broken)[0]["range"] == {"start": position_of(broken, "%lost"),
+                                               "end": position_of(broken, ", %dst[")}
+
+
+@LINE_ENDS
+def test_edits_land_where_the_client_made_them(client, mark, end):
+    assert errors(client.open(mark + GOOD.replace("  return", "  retur").replace("\n", end)))[0][0] == 7
+    # A column past the line's end means its end, and not a place inside CRLF.
+    assert errors(client.edit((7, 99), (7, 99), "n // 😀😀")) == []
+    assert errors(client.edit((7, 14), (7, 16), end + "oops"))[0][0] == 8
+    assert errors(client.edit((7, 99), (8, 4), "")) == []
+
+
+def test_only_initialize_may_come_first():
+    client = Client(initialize=False)
+    client.notify("textDocument/didOpen", textDocument={"uri": URI, "version": 1, "text": GOOD})
+    for method in "textDocument/hover", "shutdown", "texel/unknown":
+        assert client.request(method, {})["error"]["code"] == -32002
+    assert client.request("initialize", {"capabilities": {}})["result"]["capabilities"]["hoverProvider"]
+    assert client.request("initialize", {"capabilities": {}})["error"]["code"] == -32600
+    about = {"textDocument": {"uri": URI}, "position": position_of(GOOD, "%gain")}
+    assert client.request("textDocument/hover", about)["result"] is None
+    client.close()
+
+
+def test_only_exit_may_follow_shutdown():
+    client = Client()
+    client.request("shutdown", None)
+    for method in "textDocument/hover", "shutdown", "initialize":
+        assert client.request(method, {})["error"]["code"] == -32600
+    client.notify("textDocument/didOpen", textDocument={"uri": URI, "version": 1, "text": GOOD})
+    client.notify("exit")
+    assert client.process.communicate(timeout=60)[0] == b"" and client.process.returncode == 0
+
+
+@pytest.mark.parametrize("initialize", [False, True])
+def test_exit_without_shutdown_is_a_failure(initialize):
+    client = Client(initialize)
+    client.notify("exit")
+    client.process.communicate(timeout=60)
+    assert client.process.returncode == 1
+
+
+def test_what_is_no_request_gets_an_error(client):
+    for message in b"[]", b"7", b'{"jsonrpc": "2.0", "id": 70}':
+        client.send(message)
+        assert client.receive(lambda message: True)["error"]["code"] == -32600
+    assert client.request("textDocument/hover", {"textDocument": {"uri": URI}})["error"]["code"] == -32602

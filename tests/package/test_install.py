@@ -1,5 +1,6 @@
 """Texel as other projects get it: from its Debian package, or fetched."""
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -20,7 +21,6 @@ def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     call("cpack", "--config", BUILD_DIR / "CPackConfig.cmake", "-B", folder)
     package, = folder.glob("texel_*.deb")
-    assert "libvulkan1" in call("dpkg-deb", "--field", package, "Depends")
     call("dpkg-deb", "--extract", package, folder / "root")
     return folder / "root/usr"
 
@@ -43,6 +43,17 @@ def test_the_packaged_program_runs_an_example(prefix, tmp_path):
     np.testing.assert_allclose(np.load(tmp_path / "out.npy"), wanted, rtol=0, atol=1 / 255)
 
 
+def test_the_package_depends_on_the_libraries_that_its_programs_link(prefix):
+    package, = prefix.parents[1].glob("texel_*.deb")
+    depends = re.findall(r"(?:^|, )([\w.+-]+)", call("dpkg-deb", "--field", package, "Depends"))
+    headers = call("objdump", "-p", *prefix.glob("bin/*"))
+    needed = set(re.findall(r"NEEDED +(lib(?!Texel|clang_rt)\S+)", headers))
+    assert "libglfw.so.3" in needed and "libvulkan1" in depends
+    for library in needed:
+        owners = re.findall(r"^([\w.+-]+):", call("dpkg", "--search", f"*/{library}"), re.M)
+        assert set(owners) & set(depends), library
+
+
 def test_the_package_serves_a_desktop_and_a_shell(prefix):
     share = prefix / "share"
     assert "Icon=texel\n" in (share / "applications/texel.desktop").read_text()
@@ -58,6 +69,13 @@ def test_texelc_takes_choices_as_the_program_does(prefix, tmp_path):
     assert "LocalSize 32 1 1" in call("spirv-dis", tmp_path / "scale.spv")
     assert "takes no value" in call(*texelc, "--relaxed=0", status=2)
     assert "--grid" in call(*texelc, "--grid", status=2)
+
+
+def test_texelc_reads_utf16_as_the_program_does(prefix, tmp_path):
+    (tmp_path / "wide.mlir").write_text(SCALE.read_text(), encoding="utf-16")
+    for name, source in ("wide", tmp_path / "wide.mlir"), ("plain", SCALE):
+        call(prefix / "bin/texelc", source, tmp_path, name)
+    assert (tmp_path / "wide.spv").read_bytes() == (tmp_path / "plain.spv").read_bytes()
 
 
 def test_texelc_refuses_what_the_plugin_has_lowered(prefix, tmp_path):

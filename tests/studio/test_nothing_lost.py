@@ -1,4 +1,5 @@
 """Kills, endless loops, changed files and failing disks."""
+import json
 import os
 import signal
 from pathlib import Path
@@ -202,3 +203,47 @@ def test_a_lost_device_is_rebuilt(start, flat_file, tmp_path, devices):
         studio.wait_for_color((255, 51, 0))
     studio.replace_line(9, BLUE)
     studio.wait_for_color((0, 102, 255))
+
+
+@pytest.fixture(params=["flat.mlir", "example:grade"])
+def changed_project(request, start, flat_file, tmp_path):
+    """A studio whose project has a changed choice, and whose text has no change."""
+    project = tmp_path / "work.texel"
+    project.write_text(json.dumps({"version": 1, "kernel": request.param, "sizes": {"src": "8x8"}}))
+    studio = start("work.texel")
+    assert not studio.settle(lambda state: state["runs"] > 0)["projectModified"]
+    studio.keys("ctrl+r")
+    assert not studio.settle(lambda state: state["projectModified"])["modified"]
+    return studio, project
+
+
+def test_leaving_a_changed_project_asks_first(changed_project):
+    studio, project = changed_project
+    studio.keys("ctrl+n")
+    studio.click("Cancel")
+    assert "--mode fetch" in studio.wait(lambda state: "dialog" not in state["controls"])["command"]
+    studio.keys("ctrl+q")
+    studio.click("Save")
+    assert studio.process.wait() == 0 and json.loads(project.read_text())["choices"] == "--mode fetch"
+
+
+def test_a_changed_project_is_offered_after_a_logout(changed_project, start):
+    studio, project = changed_project
+    studio.close()
+    again = start()
+    again.click("Restore")
+    assert not again.settle(lambda state: state["projectModified"])["modified"]
+    again.keys("ctrl+s")
+    again.wait(lambda state: not state["projectModified"])
+    assert json.loads(project.read_text())["choices"] == "--mode fetch"
+    again.xdotool("key", "ctrl+q")
+    assert again.process.wait() == 0
+
+
+def test_a_project_is_not_saved_over_its_kernel(flat, flat_file):
+    original = flat_file.read_text()
+    flat.keys("ctrl+alt+s")
+    flat.answer_file_dialog(flat_file)
+    flat.click("Save")
+    flat.wait(has_notice("cannot both be"))
+    assert flat_file.read_text() == original

@@ -140,6 +140,20 @@ class Studio:
         self.hover(where)
         self.xdotool("click", "--delay", 0, 1)
 
+    def scroll_to(self, control: str, pane: str = "inspector pane") -> None:
+        """Turns the wheel down until the control is whole in the pane."""
+        self.hover(self.point(pane, 0.02))
+
+        def shown() -> bool:
+            before = self.settle()
+            if (box := before["controls"].get(control)) and box[3] <= before["controls"][pane][3]:
+                return True
+            self.xdotool("click", 5)
+            self.wait(lambda state: state["controls"] != before["controls"])
+            return False
+
+        wait_until(shown, self.describe)
+
     def choose(self, picker: str, option: str) -> None:
         self.click(picker)
         self.click(f"{picker}/{option}")
