@@ -23,6 +23,7 @@ TEST(Choices, EveryFlagSurvivesBeingSpelled) {
   Choices choices = parseChoices(
       R"(--kernel k --mode buffer --mode k.a=read --target "my profile's.json" --cap=-Float16 --unsupported error )"
       R"(--workgroup 4x4x4 --coarsen 2x4 --opt size --specialize r,s --uniform u --stage on --gather off --hoist on )"
+      R"(--workarounds=none,+bit-count )"
       R"(--passes 'canonicalize{top-down=false}, cse' --lowering stock --format dst=r16f --unchecked --relaxed)");
   EXPECT_EQ(choices.target, "my profile's.json");
   std::string line = quoteWords(toFlags(choices));
