@@ -19,10 +19,9 @@ const llvm::StringMap<StringRef> kTwins = {
     {"fptosi", "ConvertFToS"}, {"fptoui", "ConvertFToU"}, {"absf", "GL.FAbs"},
     {"ceil", "GL.Ceil"}, {"floor", "GL.Floor"}, {"roundeven", "GL.RoundEven"}, {"sqrt", "GL.Sqrt"},
     {"rsqrt", "GL.InverseSqrt"}, {"fma", "GL.Fma"}, {"isnan", "IsNan"}, {"isinf", "IsInf"}, {"ctpop", "BitCount"},
-    {"exp", "GL.Exp"}, {"exp2", "GL.Exp2"}, {"log", "GL.Log"}, {"log2", "GL.Log2"}, {"sin", "GL.Sin"},
-    {"cos", "GL.Cos"}, {"tan", "GL.Tan"}, {"asin", "GL.Asin"}, {"acos", "GL.Acos"}, {"atan", "GL.Atan"},
-    {"sinh", "GL.Sinh"}, {"cosh", "GL.Cosh"}, {"tanh", "GL.Tanh"}, {"asinh", "GL.Asinh"}, {"acosh", "GL.Acosh"},
-    {"atanh", "GL.Atanh"}};
+#define TEXEL_FUNCTION(Name, name, native) {#name, "GL." #Name},
+#include "compiler/dialect/Maths.def"
+};
 
 const llvm::StringMap<StringRef> kLogicalTwins = {{"andi", "LogicalAnd"}, {"ori", "LogicalOr"}, {"xori", "LogicalNotEqual"}};
 

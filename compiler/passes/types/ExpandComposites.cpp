@@ -1,4 +1,5 @@
 // texel-expand-composites: see Passes.td.
+#include "compiler/dialect/Maths.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 
@@ -22,45 +23,46 @@ Term cross(Term x, Term y) {
   });
 }
 
-/// Drivers fuse the sums of products, and rearrange the other formulas.
-Term pixelInstruction(Formula &emit, Operation *op, Terms in) {
-  Type type = op->getResult(0).getType();
-  if (!getElementTypeOrSelf(type).isF32() || !bitEnumContainsAll(emit.flags, arith::FastMathFlags::contract))
+/// The one instruction for the operation, where it has one that its type and flags allow.
+Term pixelInstruction(Formula &emit, PixelMaths maths, Type type, Terms in) {
+  using enum arith::FastMathFlags;
+  if (!getElementTypeOrSelf(type).isF32())
     return {};
-  if (isa<DotOp>(op))
-    return emit.instruction(spv::Op::OpDot, type, in);
-  if (isa<CrossOp, LengthOp>(op))
-    return emit.glsl(isa<CrossOp>(op) ? GLSLstd450Cross : GLSLstd450Length, in, type);
-  if (!bitEnumContainsAll(emit.flags, arith::FastMathFlags::reassoc))
-    return {};
-  if (isa<MixOp>(op))
-    return emit.glsl(GLSLstd450FMix, {in[0], in[1], in[0].like(in[2])});
-  if (isa<FractOp, NormalizeOp>(op))
-    return emit.glsl(isa<FractOp>(op) ? GLSLstd450Fract : GLSLstd450Normalize, in);
+  auto spread = [&] { return llvm::map_to_vector<4>(in, [&](Term x) { return in[0].like(x); }); };
+  auto core = [&](spv::Op opcode) { return emit.instruction(opcode, type, spread()); };
+  auto glsl = [&](GLSLstd450 number) { return emit.glsl(number, spread(), type); };
+  auto nothing = [] { return Term(); };
+#define TEXEL_PIXEL_MATHS(Name, instruction, needed)                                                         \
+  if (maths == PixelMaths::Name && bitEnumContainsAll(emit.flags, needed))                                   \
+    return instruction;
+#include "compiler/dialect/Maths.def"
   return {};
 }
 
-Term pixelMaths(Formula &emit, Operation *op, Terms in) {
-  if (Term instruction = pixelInstruction(emit, op, in))
-    return instruction;
-  if (isa<MixOp>(op))
+Term pixelFormula(PixelMaths maths, Terms in) {
+  switch (maths) {
+  case PixelMaths::Mix:
     return in[0] * (1 - in[2]) + in[1] * in[2];
-  if (isa<ClampOp>(op))
+  case PixelMaths::Clamp:
     return clamp(in[0], in[1], in[2]);
-  if (isa<StepOp>(op))
+  case PixelMaths::Step:
     return select(in[1] < in[0], in[1].like(0), 1);
-  if (isa<SmoothstepOp>(op)) {
+  case PixelMaths::Smoothstep: {
     Term t = clamp((in[2] - in[0]) / (in[1] - in[0]), 0, 1);
     return (t * t) * (3 - 2 * t);
   }
-  if (isa<FractOp>(op))
+  case PixelMaths::Fract:
     return in[0] - floor(in[0]);
-  if (isa<DotOp>(op))
+  case PixelMaths::Dot:
     return dot(in[0], in[1]);
-  if (isa<CrossOp>(op))
+  case PixelMaths::Cross:
     return cross(in[0], in[1]);
-  Term length = sqrt(dot(in[0], in[0]));
-  return isa<LengthOp>(op) ? length : in[0] / length;
+  case PixelMaths::Length:
+    return sqrt(dot(in[0], in[0]));
+  case PixelMaths::Normalize:
+    return in[0] / sqrt(dot(in[0], in[0]));
+  }
+  llvm_unreachable("every row has a case");
 }
 
 /// Lane 0 holds the lowest bits.
@@ -125,9 +127,10 @@ Terms expand(Formula &emit, Operation *op, bool relaxed) {
     auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
     emit.flags = relaxed ? arith::FastMathFlags::fast : flags ? flags.getValue() : arith::FastMathFlags::none;
   };
-  if (isa<MixOp, ClampOp, StepOp, SmoothstepOp, FractOp, DotOp, CrossOp, LengthOp, NormalizeOp>(op)) {
+  if (std::optional<PixelMaths> maths = pixelMathsOf(op)) {
     takeFlags();
-    return {pixelMaths(emit, op, in)};
+    Term instruction = pixelInstruction(emit, *maths, op->getResult(0).getType(), in);
+    return {instruction ? instruction : pixelFormula(*maths, in)};
   }
   if (isa<vector::VectorDialect>(op->getDialect())) {
     takeFlags();

@@ -4,7 +4,6 @@
 #include "compiler/passes/types/Passes.h"
 
 #include <cmath>
-#include <numbers>
 
 namespace texel {
 namespace {
@@ -214,36 +213,10 @@ struct Function {
   enum : uint8_t { Never, Approximately, Always } native;
 };
 
-template <class Op> Function entry(Term (*formula)(Term), decltype(Function::native) native) {
-  return {TypeID::get<Op>(), formula, native};
-}
-
 const Function *findFunction(Operation *op) {
   static const Function kFunctions[] = {
-      entry<math::ExpOp>(functions::doubleExp, Function::Always),
-      entry<math::Exp2Op>(functions::doubleExp2, Function::Always),
-      entry<math::LogOp>(functions::doubleLog, Function::Always),
-      entry<math::Log2Op>(functions::doubleLog2, Function::Always),
-      entry<math::SinOp>(functions::doubleSin, Function::Always),
-      entry<math::CosOp>(functions::doubleCos, Function::Always),
-      entry<math::TanOp>([](Term x) { return functions::doubleSin(x) / functions::doubleCos(x); },
-                         Function::Always),
-      entry<math::AsinOp>(functions::asin, Function::Approximately),
-      entry<math::AcosOp>(functions::acos, Function::Approximately),
-      entry<math::AtanOp>(functions::atan, Function::Approximately),
-      entry<math::SinhOp>(functions::sinh, Function::Approximately),
-      entry<math::CoshOp>(functions::cosh, Function::Approximately),
-      entry<math::TanhOp>(functions::tanh, Function::Approximately),
-      entry<math::AsinhOp>(functions::asinh, Function::Approximately),
-      entry<math::AcoshOp>(functions::acosh, Function::Approximately),
-      entry<math::AtanhOp>(functions::atanh, Function::Approximately),
-      entry<math::ExpM1Op>(functions::expm1, Function::Never),
-      entry<math::Log1pOp>(functions::log1p, Function::Never),
-      entry<math::Log10Op>([](Term x) { return log2(x) * (std::numbers::ln2 / std::numbers::ln10); },
-                           Function::Never),
-      entry<math::CbrtOp>(functions::cbrt, Function::Never),
-      entry<math::ErfOp>(functions::erf, Function::Never),
-      entry<math::ErfcOp>(functions::erfc, Function::Never),
+#define TEXEL_FUNCTION(Name, name, native) {TypeID::get<math::Name##Op>(), functions::name, Function::native},
+#include "compiler/dialect/Maths.def"
   };
   const Function *found = llvm::find_if(
       kFunctions, [&](const Function &function) { return function.op == op->getName().getTypeID(); });

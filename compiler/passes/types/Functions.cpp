@@ -15,8 +15,9 @@ using std::numbers::pi;
 /// Where x * x + 1 is x * x, and the square cannot overflow yet.
 constexpr double kHuge = 0x1p28;
 
-Term exp(Term x) { return x.formula().make<math::ExpOp>(x); }
-Term log(Term x) { return x.formula().make<math::LogOp>(x); }
+/// The operations of `math`, which are expanded in their turn.
+Term expOf(Term x) { return x.formula().make<math::ExpOp>(x); }
+Term logOf(Term x) { return x.formula().make<math::LogOp>(x); }
 
 /// Unlike `min` and `max`, these keep NaN.
 Term atMost(Term x, double bound) { return select(x > bound, bound, x); }
@@ -85,7 +86,7 @@ Term erfcTail(Term x) {
   Term sum = static_cast<double>(weights.back());
   for (int n = count - 2; n >= 1; --n)
     next = std::exchange(sum, sum * twice - next + static_cast<double>(weights[n]));
-  return (sum * twice * 0.5 - next + static_cast<double>(weights[0] / 2)) * t * exp(-(x * x));
+  return (sum * twice * 0.5 - next + static_cast<double>(weights[0] / 2)) * t * expOf(-(x * x));
 }
 
 unsigned fractionBitsOf(Term x) { return x.width() == 64 ? 52 : 23; }
@@ -129,19 +130,21 @@ Term sine(Term x, int quarters) {
 
 } // namespace
 
-Term expm1(Term x) { return select(abs(x) < 0.5, expNearZero(x), exp(x) - 1); }
+Term expm1(Term x) { return select(abs(x) < 0.5, expNearZero(x), expOf(x) - 1); }
 
-Term log1p(Term x) { return select(abs(x) < 0.5, logNearOne(x), log(1 + x)); }
+Term log1p(Term x) { return select(abs(x) < 0.5, logNearOne(x), logOf(1 + x)); }
+
+Term log10(Term x) { return texel::log2(x) * (ln2 / std::numbers::ln10); }
 
 Term sinh(Term x) {
   Term size = abs(x);
   Term grown = expm1(size);
-  Term root = exp(size * 0.5);
+  Term root = expOf(size * 0.5);
   return copySign(select(size > 20, (root * 0.5) * root, (grown + grown / (grown + 1)) * 0.5), x);
 }
 
 Term cosh(Term x) {
-  Term root = exp(abs(x) * 0.5);
+  Term root = expOf(abs(x) * 0.5);
   return (root * 0.5) * root + 0.5 / (root * root);
 }
 
@@ -153,12 +156,12 @@ Term tanh(Term x) {
 Term asinh(Term x) {
   Term size = abs(x);
   Term square = x * x;
-  return copySign(select(size > kHuge, log(size) + ln2, log1p(size + square / (1 + sqrt(1 + square)))), x);
+  return copySign(select(size > kHuge, logOf(size) + ln2, log1p(size + square / (1 + sqrt(1 + square)))), x);
 }
 
 Term acosh(Term x) {
   Term past = x - 1;
-  return select(x >= 1, select(x > kHuge, log(x) + ln2, log1p(past + sqrt(past * (past + 2)))), kNan);
+  return select(x >= 1, select(x > kHuge, logOf(x) + ln2, log1p(past + sqrt(past * (past + 2)))), kNan);
 }
 
 Term atanh(Term x) {
@@ -180,7 +183,7 @@ Term acos(Term x) { return select(abs(x) <= 1, atan2(sqrt((1 - x) * (1 + x)), x)
 
 Term cbrt(Term x) {
   Term size = abs(x);
-  Term guess = exp2(log2(size) * (1.0 / 3));
+  Term guess = texel::exp2(texel::log2(size) * (1.0 / 3));
   Term root = guess - (guess - size / (guess * guess)) * (1.0 / 3);
   return select((size > 0) & (size < kInfinity), copySign(root, x), x);
 }
@@ -194,7 +197,7 @@ Term erfc(Term x) {
 
 Term pow(Term x, Term y, PowerFacts facts) {
   Term size = facts.leastBase >= 0 ? x : abs(x);
-  Term power = exp2(y * log2(size));
+  Term power = texel::exp2(y * texel::log2(size));
   // In these two cases the product would be zero times infinity, or NaN.
   if (!facts.finiteExponent)
     power = select(equal(size, 1), 1, power);
@@ -232,22 +235,23 @@ Term fmod(Term x, Term y) {
   return select(valid, select(abs(x) < abs(y), x, copySign(rest, x)), kNan);
 }
 
-Term doubleExp(Term x) {
+Term exp(Term x) {
   x = atLeast(atMost(x, 710), -750);
   Term power = roundEven(x * log2e);
   // ln 2 in two pieces; the first has few enough bits for its product to be exact.
   return scaled(1 + expNearZero(x - power * 0x1.62e42feep-1 - power * 0x1.a39ef35793c76p-33), toWord(power));
 }
 
-Term doubleExp2(Term x) {
+Term exp2(Term x) {
   x = atLeast(atMost(x, 1025), -1080);
   Term power = roundEven(x);
   return scaled(1 + expNearZero((x - power) * ln2), toWord(power));
 }
 
-Term doubleLog(Term x) { return logarithm(x, ln2, 1); }
-Term doubleLog2(Term x) { return logarithm(x, 1, log2e); }
-Term doubleSin(Term x) { return select(equal(x, 0), x, sine(x, 0)); }
-Term doubleCos(Term x) { return sine(x, 1); }
+Term log(Term x) { return logarithm(x, ln2, 1); }
+Term log2(Term x) { return logarithm(x, 1, log2e); }
+Term sin(Term x) { return select(equal(x, 0), x, sine(x, 0)); }
+Term cos(Term x) { return sine(x, 1); }
+Term tan(Term x) { return sin(x) / cos(x); }
 
 } // namespace texel::functions

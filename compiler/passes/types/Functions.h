@@ -5,21 +5,11 @@
 
 namespace texel::functions {
 
-Term expm1(Term x);
-Term log1p(Term x);
-Term sinh(Term x);
-Term cosh(Term x);
-Term tanh(Term x);
-Term asinh(Term x);
-Term acosh(Term x);
-Term atanh(Term x);
-Term atan(Term x);
+// Those for which GLSL's instruction always serves in f32 take only f64.
+#define TEXEL_FUNCTION(Name, name, native) Term name(Term x);
+#include "compiler/dialect/Maths.def"
+
 Term atan2(Term y, Term x);
-Term asin(Term x);
-Term acos(Term x);
-Term cbrt(Term x);
-Term erf(Term x);
-Term erfc(Term x);
 
 /// What is known of a power's operands; each fact spares some special cases.
 struct PowerFacts {
@@ -31,13 +21,5 @@ struct PowerFacts {
 Term pow(Term x, Term y, PowerFacts facts);
 /// The exact remainder of scalars, with the sign of `x`.
 Term fmod(Term x, Term y);
-
-// GLSL has these for f32 alone.
-Term doubleExp(Term x);
-Term doubleExp2(Term x);
-Term doubleLog(Term x);
-Term doubleLog2(Term x);
-Term doubleSin(Term x);
-Term doubleCos(Term x);
 
 } // namespace texel::functions

@@ -289,6 +289,10 @@ constexpr Entry kFunctions[] = {
 #undef BITS
 #undef REAL
 
+#define TEXEL_FUNCTION(Name, spelling, native)                                                               \
+  static_assert(std::ranges::count(kFunctions, std::string_view(#spelling), &Entry::name) == 1);
+#include "compiler/dialect/Maths.def"
+
 } // namespace
 
 LaneFunction laneFunction(std::string_view name) {

@@ -1,4 +1,5 @@
 // arith, math, index, vector, and the pixel maths by their documented formulas.
+#include "compiler/dialect/Maths.h"
 #include "compiler/reference/translator/Translator.h"
 
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -220,7 +221,8 @@ bool Translator::translateVector() {
 }
 
 bool Translator::translateMaths() {
-  if (!isa<MixOp, ClampOp, StepOp, SmoothstepOp, FractOp, DotOp, CrossOp, LengthOp, NormalizeOp>(op_))
+  std::optional<PixelMaths> maths = pixelMathsOf(op_);
+  if (!maths)
     return false;
   Type widest =
       *llvm::max_element(op_->getOperandTypes(), [](Type a, Type b) { return lanesOf(a) < lanesOf(b); });
@@ -241,31 +243,43 @@ bool Translator::translateMaths() {
   auto dot = [&](Register x, Register y) { return reduce("addf", type, apply("mulf", x, y)); };
   auto length = [&](Register x) { return lanes("sqrt", ElementType{type.kind, type.bits}, dot(x, x)); };
 
-  if (isa<MixOp>(op_)) {
+  switch (*maths) {
+  case PixelMaths::Mix:
     bindResult(
         apply("addf", apply("mulf", in[0], apply("subf", number(1), in[2])), apply("mulf", in[1], in[2])));
-  } else if (isa<ClampOp>(op_)) {
+    break;
+  case PixelMaths::Clamp:
     bindResult(clamp(in[0], in[1], in[2]));
-  } else if (isa<StepOp>(op_)) {
+    break;
+  case PixelMaths::Step:
     bindResult(apply("step", in[0], in[1]));
-  } else if (isa<SmoothstepOp>(op_)) {
+    break;
+  case PixelMaths::Smoothstep: {
     Register t =
         clamp(apply("divf", apply("subf", in[2], in[0]), apply("subf", in[1], in[0])), number(0), number(1));
     bindResult(apply("mulf", apply("mulf", t, t), apply("subf", number(3), apply("mulf", number(2), t))));
-  } else if (isa<FractOp>(op_)) {
+    break;
+  }
+  case PixelMaths::Fract:
     bindResult(apply("subf", in[0], lanes("floor", type, in[0])));
-  } else if (isa<DotOp>(op_)) {
+    break;
+  case PixelMaths::Dot:
     bindResult(dot(in[0], in[1]));
-  } else if (isa<CrossOp>(op_)) {
+    break;
+  case PixelMaths::Cross: {
     auto rotated = [&](Register x, int64_t by) {
       return permute({{x, by}, {x, (by + 1) % 3}, {x, (by + 2) % 3}});
     };
     bindResult(apply("subf", apply("mulf", rotated(in[0], 1), rotated(in[1], 2)),
                      apply("mulf", rotated(in[0], 2), rotated(in[1], 1))));
-  } else if (isa<LengthOp>(op_)) {
+    break;
+  }
+  case PixelMaths::Length:
     bindResult(length(in[0]));
-  } else {
+    break;
+  case PixelMaths::Normalize:
     bindResult(apply("divf", in[0], spread(length(in[0]), type.lanes)));
+    break;
   }
   return true;
 }
