@@ -15,8 +15,8 @@ PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats,
     shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields;
-// spirv/: the last replaces the kernel by a `spirv.module`.
-PassFunction rotateLoops, convertToSpirv;
+// spirv/: it replaces the kernel by a `spirv.module`.
+PassFunction convertToSpirv;
 
 /// Rewrites the whole-image loops under `root` (linalg, affine, scf.forall) as `scf.parallel` and `scf.for`.
 LogicalResult lowerToParallelLoops(Operation *root);

@@ -353,7 +353,7 @@ def EmulateFloats : Texel_Pass<"emulate-floats", "Compute missing float types in
 }
 
 def ExpandMaths : Texel_Pass<"expand-maths", "Expand arithmetic that SPIR-V defines otherwise",
-    OfTarget # Relaxed> {
+    OfTarget # Relaxed # Workarounds> {
   let description = [{
     Rewrites each arith and math operation that SPIR-V lacks, or defines otherwise than MLIR, into ones that
     agree. What it makes is expanded in turn. Native f16 keeps only its basic arithmetic: the rest goes through
@@ -366,7 +366,7 @@ def ExpandMaths : Texel_Pass<"expand-maths", "Expand arithmetic that SPIR-V defi
 }
 
 def EmulateIntegers : Texel_Pass<"emulate-integers", "Compute missing integer types in wider ones",
-    OfEmulation> {
+    OfEmulation # Workarounds> {
   let description = [{
     Computes each integer type that the target lacks in the next width that it has, or in i64. A value is always
     held sign-extended. That keeps both its signed and its unsigned order, so comparisons, minima and bitwise
@@ -394,9 +394,8 @@ def EmulateWideIntegers : Texel_Pass<"emulate-wide-integers", "Compute i64 in pa
 def AvoidDriverFaults : Texel_Pass<"avoid-driver-faults", "Spell otherwise what drivers get wrong",
     OfTarget # Workarounds> {
   let description = [{
-    Spells otherwise the integer arithmetic that a driver is known to get wrong. It applies to every target, since
-    exported code may meet any driver. Bit-field instructions keep a driver from folding the code back to what it
-    was.
+    Spells otherwise the arithmetic that a driver is known to get wrong, once every type is one that the target
+    has. Bit-field instructions keep a driver from folding the code back to what it was.
 
       %d = arith.subi %a, %b : i8   =>   %w = arith.subi (arith.extsi %a), (arith.extsi %b) : i32
                                          %d = arith.trunci (OpBitFieldSExtract %w, 0, 8) : i32 to i8
@@ -406,8 +405,8 @@ def AvoidDriverFaults : Texel_Pass<"avoid-driver-faults", "Spell otherwise what 
 def RotateLoops : Texel_Pass<"rotate-loops", "Carry the results that a loop's test computes",
     OfTarget # Workarounds> {
   let description = [{
-    A loop's results come only from its carried values. lavapipe runs a loop's test again for invocations that
-    have left it, with their loads masked to zero, and so loses any result that the test computes. Such a loop
+    A loop's results come only from its carried values. Some drivers run a loop's test again for invocations that
+    have left it, with their loads masked to zero, and so lose any result that the test computes. Such a loop
     runs its test in its body instead, and carries the results and the verdict.
 
       while (%i) { %v = load; condition(%c) %v } do { body }
@@ -416,8 +415,20 @@ def RotateLoops : Texel_Pass<"rotate-loops", "Carry the results that a loop's te
   }];
 }
 
+def HideZeros : Texel_Pass<"hide-zeros", "Keep a driver from folding products and quotients with zero",
+    OfTarget # Workarounds> {
+  let description = [{
+    lavapipe folds `x * 0`, `0 / x` and `x / 0` to zero or to junk, whatever x is, wherever it finds the zero to
+    be a constant: also after it has unrolled a loop or read a table. Such an operand goes through a selection
+    that no driver can decide.
+
+      %q = arith.divf %x, %zero   =>   %never = arith.cmpi eq, (gpu.block_id z), -1
+                                       %q = arith.divf %x, (arith.select %never, 3.0, %zero)
+  }];
+}
+
 def ConvertToSpirv : Texel_Pass<"convert-to-spirv", "Convert to the SPIR-V dialect",
-    OfTarget # Relaxed> {
+    OfTarget # Relaxed # Workarounds> {
   let description = [{
     Replaces the kernel by a `spirv.module`, and records its interface. Values that loops and branches carry become OpPhi.
 

@@ -4,6 +4,7 @@
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/types/Passes.h"
+#include "compiler/passes/workarounds/Passes.h"
 
 namespace texel {
 
@@ -67,6 +68,8 @@ constexpr PassMaker kPipeline[] = {
     // After all that make loops.
     pass<RotateLoopsBase, rotateLoops>,
     kSimplify,
+    // After the last folding, so that it sees the constants that the driver will.
+    pass<HideZerosBase, hideZeros>,
     pass<ConvertToSpirvBase, convertToSpirv>,
 };
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr FaultyDriver kNvidia = {DriverId::Nvidia, {580, 178}};
 constexpr FaultyDriver kLavapipe = {DriverId::Lavapipe, {22, 3}};
+constexpr FaultyDriver kSwiftShader = {DriverId::SwiftShader, {5, 0}};
 
 std::string_view nameOf(DriverId id) {
   return id == DriverId::Nvidia ? "NVIDIA" : id == DriverId::Lavapipe ? "lavapipe" : "SwiftShader";
@@ -63,6 +64,15 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {LoopTest, "loop-test", {kLavapipe},
        "loses the results that a loop computes in its test",
        "the loop carries them"},
+      {ConstantZero, "constant-zero", {kLavapipe},
+       "folds a product or a quotient with a constant zero, even where it should be NaN or infinite",
+       "a selection hides the zero"},
+      {ExpLogEdges, "exp-log-edges", {kSwiftShader},
+       "gives a number for the logarithm of zero, of a negative or of NaN, and for the exponential of NaN",
+       "those values are selected afterwards"},
+      {FastHyperbolics, "fast-hyperbolics", {kSwiftShader},
+       "gives NaN for a large tanh, and numbers for hyperbolic functions that should be NaN or infinite",
+       "tanh is bounded, and the others are computed as without afn"},
   };
   // clang-format on
   return table;

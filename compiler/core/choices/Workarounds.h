@@ -23,6 +23,9 @@ enum class Workaround : uint8_t {
   DoubleExtremum,
   DoubleRounding,
   LoopTest,
+  ConstantZero,
+  ExpLogEdges,
+  FastHyperbolics,
 };
 
 struct FaultyDriver {

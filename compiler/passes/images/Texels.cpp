@@ -29,13 +29,17 @@ Term mapColors(Term channels, function_ref<Term(Term)> function) {
   return pack({function(channels[0]), function(channels[1]), function(channels[2]), channels[3]});
 }
 
-Term linearFromSrgb(Term x) {
-  return select(x <= 0.04045, x * (1 / 12.92), exp2(log2((x - 1) * (1 / 1.055) + 1) * 2.4));
+/// Of a positive `x`; the result for any other is not used.
+Term powerOf(Term x, double exponent) {
+  using enum arith::FastMathFlags;
+  return exp2(log2(x, nnan | ninf) * exponent, nnan);
 }
 
-Term srgbFromLinear(Term x) {
-  return select(x > 0.0031308, exp2(log2(x) * (1 / 2.4)) * 1.055 - 0.055, x * 12.92);
+Term linearFromSrgb(Term x) {
+  return select(x <= 0.04045, x * (1 / 12.92), powerOf((x - 1) * (1 / 1.055) + 1, 2.4));
 }
+
+Term srgbFromLinear(Term x) { return select(x > 0.0031308, powerOf(x, 1 / 2.4) * 1.055 - 0.055, x * 12.92); }
 
 /// kRounder plus the integer nearest to `x * (2^bits - 1)`, with `x` clamped to [0, 1]. The product itself
 /// would round first, and could land on a tie that is none.

@@ -1,5 +1,6 @@
 // Operations that are one SPIR-V instruction each.
 #include "compiler/passes/spirv/Converter.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -16,7 +17,7 @@ const llvm::StringMap<StringRef> kTwins = {
     {"minui", "GL.UMin"}, {"maxui", "GL.UMax"}, {"addf", "FAdd"}, {"subf", "FSub"}, {"mulf", "FMul"},
     {"divf", "FDiv"}, {"negf", "FNegate"}, {"extsi", "SConvert"}, {"extui", "UConvert"}, {"trunci", "UConvert"},
     {"extf", "FConvert"}, {"truncf", "FConvert"}, {"sitofp", "ConvertSToF"}, {"uitofp", "ConvertUToF"},
-    {"fptosi", "ConvertFToS"}, {"fptoui", "ConvertFToU"}, {"absf", "GL.FAbs"},
+    {"fptosi", "ConvertFToS"}, {"fptoui", "ConvertFToU"}, {"absf", "GL.FAbs"}, {"absi", "GL.SAbs"},
     {"ceil", "GL.Ceil"}, {"floor", "GL.Floor"}, {"roundeven", "GL.RoundEven"}, {"sqrt", "GL.Sqrt"},
     {"rsqrt", "GL.InverseSqrt"}, {"fma", "GL.Fma"}, {"isnan", "IsNan"}, {"isinf", "IsInf"}, {"ctpop", "BitCount"},
 #define TEXEL_FUNCTION(Name, name, native) {#name, "GL." #Name},
@@ -70,27 +71,6 @@ Value broadcast(SpirvWriter &writer, Value scalar, int64_t lanes) {
                    SmallVector<Value>(lanes, scalar));
 }
 
-/// Narrow vectors that the target can only store cannot be taken apart.
-bool canSplit(const Target &target, Type vector) {
-  Type lane = getElementTypeOrSelf(vector);
-  return lane.getIntOrFloatBitWidth() >= 32 || target.has(lane.isF16()        ? Capability::Float16
-                                                          : lane.isInteger(8) ? Capability::Int8
-                                                                              : Capability::Int16);
-}
-
-/// NVIDIA's driver miscompiles a change of width that takes all four lanes of a texel at once.
-Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type) {
-  writer.use(vector.getType(), true);
-  writer.use(type, true);
-  SmallVector<Value> lanes;
-  for (int32_t i = 0; i < lanesOf(type); ++i) {
-    Value lane = writer.op("CompositeExtract", getElementTypeOrSelf(vector), vector,
-                           {{"indices", writer.getI32ArrayAttr(i)}});
-    lanes.push_back(writer.op(name, getElementTypeOrSelf(type), lane));
-  }
-  return writer.op("CompositeConstruct", type, lanes);
-}
-
 } // namespace
 
 Value Converter::convertArithmetic(Operation *op, ValueRange in) {
@@ -133,9 +113,8 @@ Value Converter::convertArithmetic(Operation *op, ValueRange in) {
       (!in.empty() && isBoolean(in[0]) ? kLogicalTwins : kTwins).lookup(op->getName().stripDialect());
   if (name.empty())
     return {};
-  if (name.ends_with("Convert") && lanesOf(type) == 4 &&
-      canSplit(writer_.lowering().target, in[0].getType()) && canSplit(writer_.lowering().target, type))
-    return convertByLanes(writer_, name, in[0], type);
+  if (Value split = name.ends_with("Convert") ? convertByLanes(writer_, name, in[0], type) : Value())
+    return split;
   Value result = writer_.op(name, type, in);
   if (mustStayAsWritten(op))
     result.getDefiningOp()->setAttr("no_contraction", writer_.getUnitAttr());

@@ -1,6 +1,7 @@
 // texel-emulate-integers: see Passes.td.
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 namespace texel {
 namespace {
@@ -44,7 +45,11 @@ private:
   }
 
   Term extend(Term raw, unsigned width) {
-    Term extended = signExtend(raw, width);
+    // Masks are also the cheaper where i64 is a pair of words.
+    bool masks =
+        raw.width() == 64 && (!lowering().target.has(Capability::Int64) ||
+                              worksAround(lowering(), Workaround::WideShift, raw.formula().getLoc()));
+    Term extended = masks ? signExtendByMasks(raw, width) : signExtend(raw, width);
     raw_[extended] = raw;
     return extended;
   }

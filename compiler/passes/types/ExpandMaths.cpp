@@ -2,6 +2,8 @@
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Functions.h"
 #include "compiler/passes/types/Passes.h"
+#include "compiler/passes/types/Retyper.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 #include <cmath>
 
@@ -121,7 +123,7 @@ Terms expandBoolean(Formula &emit, Operation *op, Terms in) {
   return {};
 }
 
-Terms expandInteger(Formula &emit, Operation *op, Terms in) {
+Terms expandInteger(Formula &emit, Operation *op, Terms in, const Target &target) {
   Term a = in.front();
   Term b = in.back();
   if (isa<arith::RemSIOp>(op)) {
@@ -141,8 +143,8 @@ Terms expandInteger(Formula &emit, Operation *op, Terms in) {
     return {a.width() == 1 ? a | ~b : signedPowerOf(a, b)};
   if (isa<math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op))
     return {countBits(emit, op, a)};
-  if (isa<math::AbsIOp>(op))
-    return {abs(a)};
+  if (isa<math::AbsIOp>(op) && (a.width() == 1 || !isNative(a.scalar(), target)))
+    return {a.width() == 1 ? a : absByShifts(a)};
   if (a.width() == 32)
     return {};
   if (isa<math::CtPopOp>(op))
@@ -187,12 +189,7 @@ double lowerBoundOf(Value value) {
 Term extremum(Formula &emit, Operation *op, Term a, Term b, Flags flags) {
   bool greatest = isa<arith::MaxNumFOp, arith::MaximumFOp>(op);
   bool noNans = bitEnumContainsAll(flags, Flags::nnan);
-  auto plain = [&] {
-    // NVIDIA's driver has picked the wrong f64 by the instruction.
-    if (a.width() == 64)
-      return greatest ? select(a < b, b, a) : select(a < b, a, b);
-    return emit.glsl(greatest ? GLSLstd450FMax : GLSLstd450FMin, {a, b});
-  };
+  auto plain = [&] { return emit.glsl(greatest ? GLSLstd450FMax : GLSLstd450FMin, {a, b}); };
   if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op)) {
     if (Term clamped = greatest ? Term() : clampInstruction(emit, a, b))
       return clamped;
@@ -229,10 +226,6 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
   bool approximate = x.width() == 32 && bitEnumContainsAll(flags, Flags::afn);
   if (isa<arith::MaxNumFOp, arith::MinNumFOp, arith::MaximumFOp, arith::MinimumFOp>(op))
     return {extremum(emit, op, x, y, flags)};
-  // NVIDIA's driver converts f64 wrongly to integers narrower than a word.
-  if (Type to = getElementTypeOrSelf(op->getResult(0));
-      isa<arith::FPToSIOp, arith::FPToUIOp>(op) && x.width() == 64 && to.getIntOrFloatBitWidth() < 32)
-    return {convert(convert(x, emit.getI32Type()), to)};
   if (isa<arith::RemFOp>(op))
     return {eachLane(x.lanes(), [&](int64_t lane) { return functions::fmod(x[lane], y[lane]); })};
   if (!isa<math::MathDialect>(op->getDialect()))
@@ -262,15 +255,6 @@ Terms expandFloat(Formula &emit, Operation *op, Terms in, Flags flags) {
     Term whole = floor(abs(x));
     return {copySign(select(abs(x) - whole >= 0.5, whole + 1, whole), x)};
   }
-  // lavapipe's own instructions for f64 lose the sign of zero, and truncate instead of rounding.
-  if (isa<math::TruncOp>(op) && x.width() == 64)
-    return {copySign(floor(abs(x)), x)};
-  if (isa<math::RoundEvenOp>(op) && x.width() == 64) {
-    Term whole = floor(abs(x));
-    Term rest = abs(x) - whole;
-    Term up = (rest > 0.5) | (equal(rest, 0.5) & unequal(floor(whole * 0.5) * 2, whole));
-    return {copySign(select(up, whole + 1, whole), x)};
-  }
   if (isa<math::ClampFOp>(op)) {
     emit.flags = flags;
     return {clamp(x, in[1], y)};
@@ -292,7 +276,9 @@ Terms expandHalf(Formula &emit, Operation *op, Terms in, const Lowering &lowerin
   return {computeIn(emit, op, in, half, emit.getF32Type(), Sign::Signed)};
 }
 
-Terms expand(Formula &emit, Operation *op, const Lowering &lowering) {
+Terms expand(Formula &emit, Operation *op, Lowering &lowering) {
+  if (Terms results = workAroundMaths(emit, op, lowering); !results.empty())
+    return results;
   if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
       isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp, arith::IndexCastOp, arith::IndexCastUIOp>(op))
     return {};
@@ -303,7 +289,7 @@ Terms expand(Formula &emit, Operation *op, const Lowering &lowering) {
     if (Terms results = expandBoolean(emit, op, in); !results.empty())
       return results;
   if (!in[0].isFloat())
-    return expandInteger(emit, op, in);
+    return expandInteger(emit, op, in, lowering.target);
   auto annotated = dyn_cast<arith::ArithFastMathInterface>(op);
   arith::FastMathFlagsAttr flags = annotated ? annotated.getFastMathFlagsAttr() : nullptr;
   return expandFloat(emit, op, in,

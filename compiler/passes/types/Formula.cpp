@@ -172,11 +172,10 @@ Term below(Term a, Term b) { return compare(arith::CmpIPredicate::ult, arith::Cm
 
 Term signExtend(Term a, unsigned width) {
   unsigned spare = a.width() - width;
-  if (spare == 0)
-    return a;
-  if (a.width() < 64)
-    return shiftSigned(a << spare, spare);
-  // NVIDIA's driver gets a pair of 64-bit shifts wrong after a sum, and the last form here for 33 bits.
+  return spare == 0 ? a : shiftSigned(a << spare, spare);
+}
+
+Term signExtendByMasks(Term a, unsigned width) {
   if (width > 32)
     return lowBits(a, 32) |
            (convert(signExtend(toWord(a >> 32), width - 32), a.scalar(), Sign::Unsigned) << 32);
@@ -201,14 +200,18 @@ Term clamp(Term x, Term low, Term high) { return min(max(x, low), high); }
 Term abs(Term x) {
   if (x.isFloat())
     return x.formula().make<math::AbsFOp>(x);
-  // The least integer is its own magnitude. NVIDIA's driver assumes otherwise wherever it sees a negation.
-  return x.width() == 1 ? x : (x ^ shiftSigned(x, x.width() - 1)) + (x >> (x.width() - 1));
+  return x.width() == 1 ? x : x.formula().make<math::AbsIOp>(x);
 }
+Term absByShifts(Term x) { return (x ^ shiftSigned(x, x.width() - 1)) + (x >> (x.width() - 1)); }
 Term floor(Term x) { return x.formula().make<math::FloorOp>(x); }
 Term roundEven(Term x) { return x.formula().make<math::RoundEvenOp>(x); }
 Term sqrt(Term x) { return x.formula().make<math::SqrtOp>(x); }
-Term exp2(Term x) { return x.formula().make<math::Exp2Op>(x); }
-Term log2(Term x) { return x.formula().make<math::Log2Op>(x); }
+Term exp2(Term x, arith::FastMathFlags promises) {
+  return x.formula()(math::Exp2Op::create(x.formula(), x.value(), x.formula().flags | promises));
+}
+Term log2(Term x, arith::FastMathFlags promises) {
+  return x.formula()(math::Log2Op::create(x.formula(), x.value(), x.formula().flags | promises));
+}
 Term isNan(Term x) { return x.formula().make<math::IsNaNOp>(x); }
 
 Term convert(Term x, Type scalar, Sign sign) {

@@ -112,6 +112,8 @@ Term below(Term a, Term b);
 Term shiftSigned(Term a, Term b);
 /// The low `width` bits of each lane, extended by their sign.
 Term signExtend(Term a, unsigned width);
+/// The same for an i64, with no bit shifted from one word to the other.
+Term signExtendByMasks(Term a, unsigned width);
 Term lowBits(Term a, unsigned width);
 
 Term select(Term condition, Term a, Term b);
@@ -119,12 +121,15 @@ Term select(Term condition, Term a, Term b);
 Term min(Term a, Term b);
 Term max(Term a, Term b);
 Term clamp(Term x, Term low, Term high);
+/// The least integer is its own magnitude.
 Term abs(Term x);
+Term absByShifts(Term x);
 Term floor(Term x);
 Term roundEven(Term x);
 Term sqrt(Term x);
-Term exp2(Term x);
-Term log2(Term x);
+/// `promises` are fastmath flags that hold of the operand and the result.
+Term exp2(Term x, arith::FastMathFlags promises = {});
+Term log2(Term x, arith::FastMathFlags promises = {});
 Term isNan(Term x);
 
 enum class Sign : uint8_t { Signed, Unsigned };

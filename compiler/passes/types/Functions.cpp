@@ -197,11 +197,17 @@ Term erfc(Term x) {
 
 Term pow(Term x, Term y, PowerFacts facts) {
   Term size = facts.leastBase >= 0 ? x : abs(x);
-  Term power = texel::exp2(y * texel::log2(size));
+  using enum arith::FastMathFlags;
+  bool positive = facts.leastBase >= std::numeric_limits<float>::min();
+  Term logarithm = texel::log2(size, positive                               ? nnan | ninf
+                                     : facts.leastBase >= 0 || facts.noNans ? nnan
+                                                                            : none);
+  Term power = texel::exp2(y * logarithm,
+                           facts.noNans || (facts.leastBase >= 0 && facts.finiteExponent) ? nnan : none);
   // In these two cases the product would be zero times infinity, or NaN.
   if (!facts.finiteExponent)
     power = select(equal(size, 1), 1, power);
-  if (facts.leastBase < std::numeric_limits<float>::min())
+  if (!positive)
     power = select(equal(y, 0), 1, power);
   if (facts.leastBase >= 0)
     return power;

@@ -28,7 +28,4 @@ LogicalResult emulateIntegers(func::FuncOp kernel, Lowering &lowering);
 /// Computes i64 in pairs of words, where the target lacks it.
 LogicalResult emulateWideIntegers(func::FuncOp kernel, Lowering &lowering);
 
-/// Spells otherwise the integer arithmetic that a driver is known to get wrong.
-LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering);
-
 } // namespace texel

@@ -1,6 +1,7 @@
 // texel-rotate-loops: see Passes.td.
 #include "compiler/passes/Loops.h"
-#include "compiler/passes/Passes.h"
+#include "compiler/passes/workarounds/Passes.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 namespace texel {
 namespace {
@@ -45,9 +46,9 @@ void rotate(scf::WhileOp loop) {
 
 } // namespace
 
-LogicalResult rotateLoops(func::FuncOp kernel, Lowering &) {
+LogicalResult rotateLoops(func::FuncOp kernel, Lowering &lowering) {
   for (scf::WhileOp loop : collect<scf::WhileOp>(kernel))
-    if (computesResultInTest(loop))
+    if (computesResultInTest(loop) && worksAround(lowering, Workaround::LoopTest, loop.getLoc()))
       rotate(loop);
   return success();
 }

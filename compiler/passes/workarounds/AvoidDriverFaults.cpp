@@ -1,0 +1,42 @@
+// texel-avoid-driver-faults: see Passes.td.
+#include "compiler/passes/workarounds/Passes.h"
+#include "compiler/passes/workarounds/Workarounds.h"
+
+namespace texel {
+namespace {
+
+/// The operations whose results only leave the kernel, by way of others that cannot move upper bits down.
+DenseSet<Operation *> onlyStored(func::FuncOp kernel) {
+  DenseSet<Operation *> found;
+  SmallVector<Operation *> ops = collect<Operation *>(kernel);
+  // A driver may hand a stored value straight to a later load.
+  DenseSet<Value> usedOtherwise;
+  for (Operation *op : ops)
+    for (Value operand : op->getOperands())
+      if (isa<MemRefType>(operand.getType()) && !isa<memref::StoreOp>(op))
+        usedOtherwise.insert(operand);
+  for (Operation *op : llvm::reverse(ops))
+    if ((isa<memref::StoreOp>(op) && !usedOtherwise.contains(op->getOperand(1))) ||
+        (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp,
+             vector::ExtractOp>(op) &&
+         llvm::all_of(op->getUsers(), [&](Operation *user) { return found.contains(user); })))
+      found.insert(op);
+  return found;
+}
+
+} // namespace
+
+LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering) {
+  DenseSet<Operation *> harmless = onlyStored(kernel);
+  expandAll(kernel, [&](Formula &emit, Operation *op) {
+    if (harmless.contains(op))
+      return Terms();
+    return getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, lowering)
+                                                                : narrowInWords(emit, op, lowering);
+  });
+  hideOrigins(kernel, lowering);
+  mendFunctionEdges(kernel, lowering);
+  return success();
+}
+
+} // namespace texel

@@ -1,0 +1,19 @@
+#include "compiler/passes/workarounds/Workarounds.h"
+
+namespace texel {
+
+bool worksAround(Lowering &lowering, Workaround workaround, Location location) {
+  const WorkaroundInfo &info = infoOf(workaround);
+  bool on = isOn(workaround, lowering.choices, lowering.target.driver);
+  if (on)
+    lowering.note(NoteTopic::Workaround, location,
+                  cat("work-around ", info.name, ": ", info.remedy, ", since ", driversOf(workaround), " ",
+                      info.fault));
+  else if (isNeeded(workaround, lowering.target.driver))
+    lowering.note(NoteTopic::Result, location,
+                  cat("without the work-around ", info.name,
+                      " this result can be wrong: ", driversOf(workaround), " ", info.fault));
+  return on;
+}
+
+} // namespace texel
