@@ -7,17 +7,6 @@ namespace {
 
 constexpr auto kSubgroup = static_cast<uint32_t>(spv::Scope::Subgroup);
 
-void requireSubgroups(SpirvWriter &writer, Capability capability) {
-  writer.require(Capability::GroupNonUniform);
-  writer.require(capability);
-  writer.requireVersion({1, 3});
-}
-
-Value subgroupBuiltin(SpirvWriter &writer, spirv::BuiltIn which) {
-  requireSubgroups(writer, Capability::GroupNonUniform);
-  return writer.builtin(which, writer.getI32Type());
-}
-
 spv::Op reductionOpcode(gpu::AllReduceOperation kind, bool isFloat) {
   using enum gpu::AllReduceOperation;
   using enum spv::Op;
@@ -40,12 +29,12 @@ spv::Op reductionOpcode(gpu::AllReduceOperation kind, bool isFloat) {
     return OpGroupNonUniformBitwiseOr;
   case XOR:
     return OpGroupNonUniformBitwiseXor;
+  // texel-lower-collectives compares floats as integers.
   case MINNUMF:
   case MINIMUMF:
-    return OpGroupNonUniformFMin;
   case MAXNUMF:
   case MAXIMUMF:
-    return OpGroupNonUniformFMax;
+    break;
   }
   return OpNop;
 }
@@ -82,7 +71,7 @@ Value Converter::convertReduction(gpu::SubgroupReduceOp reduce, Value value) {
 Converter::Values Converter::convertShuffle(gpu::ShuffleOp shuffle, ValueRange in) {
   requireSubgroups(writer_, Capability::GroupNonUniformShuffle);
   Type i32 = writer_.getI32Type();
-  Value own = subgroupBuiltin(writer_, spirv::BuiltIn::SubgroupLocalInvocationId);
+  Value own = ids_.ofSubgroup(spirv::BuiltIn::SubgroupLocalInvocationId);
   gpu::ShuffleMode mode = shuffle.getMode();
   Value source = in[1];
   if (mode != gpu::ShuffleMode::IDX)
@@ -90,8 +79,9 @@ Converter::Values Converter::convertShuffle(gpu::ShuffleOp shuffle, ValueRange i
                         : mode == gpu::ShuffleMode::UP ? "ISub"
                                                        : "IAdd",
                         i32, {own, in[1]});
-  Value width = writer_.op("GL.UMin", i32, {in[2], subgroupBuiltin(writer_, spirv::BuiltIn::SubgroupSize)});
-  Value valid = writer_.op("ULessThan", writer_.getI1Type(), {source, width});
+  Value width = writer_.op("GL.UMin", i32, {in[2], ids_.ofSubgroup(spirv::BuiltIn::SubgroupSize)});
+  Value valid =
+      writer_.op("ULessThan", writer_.getI1Type(), {writer_.op("GL.UMax", i32, {source, own}), width});
   Value lane = writer_.op("Select", i32, {valid, source, own});
   return {writer_.instruction(spv::Op::OpGroupNonUniformShuffle, in[0].getType(),
                               {writer_.word(kSubgroup), in[0], lane}),
@@ -99,16 +89,11 @@ Converter::Values Converter::convertShuffle(gpu::ShuffleOp shuffle, ValueRange i
 }
 
 std::optional<Converter::Values> Converter::convertGpu(Operation *op, ValueRange in) {
-  auto along = [&](spirv::BuiltIn which, gpu::Dimension axis) {
-    Value ids = writer_.builtin(which, withLanes(writer_.getI32Type(), 3));
-    return Values{writer_.op("CompositeExtract", writer_.getI32Type(), ids,
-                             {{"indices", writer_.getI32ArrayAttr(static_cast<int32_t>(axis))}})};
-  };
-  auto ofSubgroup = [&](spirv::BuiltIn which) { return Values{subgroupBuiltin(writer_, which)}; };
+  auto ofSubgroup = [&](spirv::BuiltIn which) { return Values{ids_.ofSubgroup(which)}; };
   return TypeSwitch<Operation *, std::optional<Values>>(op)
-      .Case([&](gpu::GlobalIdOp id) { return along(spirv::BuiltIn::GlobalInvocationId, id.getDimension()); })
-      .Case([&](gpu::ThreadIdOp id) { return along(spirv::BuiltIn::LocalInvocationId, id.getDimension()); })
-      .Case([&](gpu::BlockIdOp id) { return along(spirv::BuiltIn::WorkgroupId, id.getDimension()); })
+      .Case([&](gpu::GlobalIdOp id) { return Values{ids_.global(id.getDimension())}; })
+      .Case([&](gpu::ThreadIdOp id) { return Values{ids_.thread(id.getDimension())}; })
+      .Case([&](gpu::BlockIdOp id) { return Values{ids_.block(id.getDimension())}; })
       .Case([&](gpu::LaneIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupLocalInvocationId); })
       .Case([&](gpu::SubgroupIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupId); })
       .Case([&](gpu::SubgroupSizeOp) { return ofSubgroup(spirv::BuiltIn::SubgroupSize); })

@@ -2,6 +2,7 @@
 // Upstream's conversion is not used; it widens types and lowers loops wrongly, and knows almost no images.
 #pragma once
 
+#include "compiler/passes/spirv/InvocationIds.h"
 #include "compiler/passes/spirv/Resources.h"
 
 namespace texel {
@@ -9,7 +10,7 @@ namespace texel {
 class Converter {
 public:
   Converter(func::FuncOp kernel, Lowering &lowering)
-      : kernel_(kernel), writer_(kernel, lowering), resources_(writer_) {}
+      : kernel_(kernel), writer_(kernel, lowering), resources_(writer_), ids_(kernel, writer_) {}
 
   LogicalResult run();
 
@@ -49,6 +50,7 @@ private:
   func::FuncOp kernel_;
   SpirvWriter writer_;
   Resources resources_;
+  InvocationIds ids_;
   DenseMap<Value, Value> values_;
   bool failed_ = false;
 };

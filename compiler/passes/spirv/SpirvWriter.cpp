@@ -1,5 +1,6 @@
 #include "compiler/passes/spirv/SpirvWriter.h"
 
+#include "compiler/core/capabilities/Features.h"
 #include "compiler/emit/MarkedCalls.h"
 #include "compiler/frontend/Parse.h"
 
@@ -235,7 +236,7 @@ LogicalResult SpirvWriter::finish() {
      {{"execution_model", getAttr<spirv::ExecutionModelAttr>(spirv::ExecutionModel::GLCompute)},
       {"fn", FlatSymbolRefAttr::get(getContext(), "main")},
       {"interface", getArrayAttr(interface)}});
-  const Dim3 &workgroup = lowering_.kernel.shader.workgroup;
+  Dim3 workgroup = lowering_.kernel.shader.localSize();
   setMode(spirv::ExecutionMode::LocalSize, SmallVector<int32_t>(workgroup.begin(), workgroup.end()));
   setFloatControls();
   settleNarrowTypes();
@@ -255,6 +256,7 @@ LogicalResult SpirvWriter::finish() {
         extensions.insert(origin.extension);
   }
   requirements_.spirv = version_;
+  fixSubgroups(requirements_, workgroup, lowering_.target);
   for (spirv::Extension extension : extensions)
     requirements_.extensions.push_back(stringifyExtension(extension).str());
   module_->setAttr("memory_model",

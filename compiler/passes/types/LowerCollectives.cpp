@@ -1,6 +1,7 @@
 // texel-lower-collectives: see Passes.td.
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
+#include "compiler/passes/types/Uniformity.h"
 
 namespace texel {
 namespace {
@@ -50,11 +51,14 @@ Term reduceNatively(gpu::SubgroupReduceOp op, Term x, const Target &target) {
   std::optional<uint32_t> cluster = op.getClusterSize();
   bool clusterWorks =
       !cluster || (op.getClusterStride() == 1 && target.has(Capability::GroupNonUniformClustered));
-  if (clusterWorks && x.scalar().isF32() && (kind == Reduction::MINIMUMF || kind == Reduction::MAXIMUMF)) {
-    // These integers are in the order of the floats, with NaN at the end that wins.
-    bool least = kind == Reduction::MINIMUMF;
+  bool least = kind == Reduction::MINIMUMF || kind == Reduction::MINNUMF;
+  if (clusterWorks && x.scalar().isF32() &&
+      (least || kind == Reduction::MAXIMUMF || kind == Reduction::MAXNUMF)) {
+    // SPIR-V's own leave the result undefined where every lane is NaN. These integers are in the order of the
+    // floats, with NaN at the end that wins, or at the one that loses.
+    bool nanFirst = kind == Reduction::MINIMUMF || kind == Reduction::MAXNUMF;
     auto reorder = [](Term bits) { return bits ^ (shiftSigned(bits, 31) >> 1); };
-    Term key = select(isNan(x), least ? INT32_MIN : INT32_MAX, reorder(bitsOf(x)));
+    Term key = select(isNan(x), nanFirst ? INT32_MIN : INT32_MAX, reorder(bitsOf(x)));
     return fromBits(reorder(reduce(key, least ? Reduction::MINSI : Reduction::MAXSI, cluster)), x.scalar());
   }
   // Sign extension keeps the unsigned order too.
@@ -96,40 +100,11 @@ std::optional<Capability> capabilityFor(Operation *op) {
   return std::nullopt;
 }
 
-/// Finds the control flow that a whole workgroup surely follows together.
-class Uniformity {
-public:
-  explicit Uniformity(func::FuncOp kernel) {
-    kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      auto known = [&](ValueRange values) {
-        return llvm::all_of(values, [&](Value value) { return values_.contains(value); });
-      };
-      auto loop = dyn_cast<scf::ForOp>(op);
-      auto load = dyn_cast<memref::LoadOp>(op);
-      if (loop && known({loop.getLowerBound(), loop.getUpperBound(), loop.getStep()})) {
-        values_.insert(loop.getInductionVar());
-        regions_.insert(op);
-      } else if (isa<scf::IfOp>(op) && known(op->getOperands())) {
-        regions_.insert(op);
-      } else if (isa<gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp, gpu::SubgroupSizeOp,
-                     gpu::NumSubgroupsOp>(op) ||
-                 (load && load.getMemRefType().getRank() == 0) ||
-                 (isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect>(op->getDialect()) &&
-                  known(op->getOperands()))) {
-        values_.insert(op->result_begin(), op->result_end());
-      }
-    });
-  }
-
-  bool allReach(Operation *op) const {
-    Operation *parent = op->getParentOp();
-    return isa<func::FuncOp>(parent) || (regions_.contains(parent) && allReach(parent));
-  }
-
-private:
-  DenseSet<Value> values_;
-  DenseSet<Operation *> regions_;
-};
+/// The lanes from the first of a cluster to the first of the next.
+uint64_t spanOf(Operation *op) {
+  auto reduction = dyn_cast<gpu::SubgroupReduceOp>(op);
+  return reduction ? uint64_t{reduction.getClusterSize().value_or(0)} * reduction.getClusterStride() : 0;
+}
 
 /// Passes values between the invocations of a workgroup.
 class Exchange {
@@ -227,6 +202,17 @@ private:
   DenseMap<Type, Value> slots_;
 };
 
+LogicalResult checkTogether(func::FuncOp kernel, ArrayRef<Operation *> ops, Operation *lacking,
+                            const Target &target) {
+  Uniformity uniformity(kernel);
+  for (Operation *op : ops)
+    if (op->getNumOperands() != 0 && !uniformity.allReach(op))
+      return op->emitOpError() << "cannot be emulated where invocations may have diverged, and the target '"
+                               << target.name << "' lacks " << nameOf(*capabilityFor(lacking))
+                               << "; move it out of the branch or loop, or choose a target that has it";
+  return success();
+}
+
 } // namespace
 
 LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
@@ -242,7 +228,16 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
       ops.push_back(op);
     if (needed && !lowering.target.has(*needed) && (!lacking || lacking->getNumOperands() == 0))
       lacking = op;
+    if (spanOf(op) > lowering.target.subgroupSize)
+      lowering.note(NoteTopic::Result, op->getLoc(),
+                    cat("this cluster spans ", spanOf(op),
+                        " lanes, so its result is undefined on the target's ", "subgroups of ",
+                        lowering.target.subgroupSize));
   });
+  // An instrument may end a loop early in any invocation, but only in a run that fails.
+  if (lacking && lowering.instruments == Instruments{} &&
+      failed(checkTogether(kernel, ops, lacking, lowering.target)))
+    return failure();
   for (gpu::AllReduceOp reduction : reductions)
     if (failed(exchange.allReduce(reduction)))
       return failure();
@@ -261,12 +256,7 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
           lacking->getLoc(), lacking->getName().getStringRef().str(), missing,
           cat("workgroup memory stands in for subgroups of ", lowering.target.subgroupSize))))
     return failure();
-  Uniformity uniformity(kernel);
   for (Operation *op : ops) {
-    if (op->getNumOperands() != 0 && !uniformity.allReach(op))
-      return op->emitOpError() << "cannot be emulated where invocations may have diverged, and the target '"
-                               << lowering.target.name << "' lacks " << missing
-                               << "; move it out of the branch or loop, or choose a target that has it";
     Formula emit(op);
     replaceOp(op, valuesOf(exchange.playSubgroup(emit, op)));
   }

@@ -94,6 +94,11 @@ void Machine::meetInSubgroup(const Party &party) {
   if (op.opcode == Opcode::SubgroupReduce) {
     uint64_t size = op.list[0] == 0 ? options_.subgroupSize : op.list[0];
     uint64_t stride = op.list[1];
+    if (size * stride > options_.subgroupSize)
+      find(*party.front(), FindingKind::Undefined, op.site, [&] {
+        return cat("a cluster wider than the subgroup: this '", code_.sites[op.site].name, "' spans ",
+                   size * stride, " lanes, and a subgroup has ", options_.subgroupSize);
+      });
     auto clusterOf = [&](uint64_t lane) { return (lane / (size * stride) * stride) + (lane % stride); };
     std::map<uint64_t, std::optional<Datum>> totals;
     for (const Invocation *self : party)
