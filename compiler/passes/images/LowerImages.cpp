@@ -49,7 +49,8 @@ DenseSet<Operation *> findExactStores(func::FuncOp kernel) {
 StoreRounding roundingOf(const Lowering &lowering) {
   if (lowering.choices.relaxed)
     return StoreRounding::Relaxed;
-  return lowering.target.processor == Processor::Gpu ? StoreRounding::Fused : StoreRounding::Exact;
+  // Vulkan lets a multiply-add round twice, as it does on Polaris, Vega and Navi 10.
+  return lowering.target.driver.id == DriverId::Nvidia ? StoreRounding::Fused : StoreRounding::Exact;
 }
 
 Terms pinnedIndices(Formula &emit, Operation *atomic) {

@@ -9,7 +9,7 @@ namespace texel {
 enum class StoreRounding : uint8_t {
   /// With any arithmetic that Vulkan allows.
   Exact,
-  /// As exact, and shorter, where multiply-adds are fused.
+  /// As exact, and shorter, on a driver that is known to fuse multiply-adds.
   Fused,
   /// As the hardware likes.
   Relaxed,

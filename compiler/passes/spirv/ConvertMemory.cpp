@@ -21,7 +21,6 @@ StringRef atomicName(arith::AtomicRMWKind kind) {
 bool has(uint32_t mask, ImageOperandsMask operands) { return (mask & static_cast<uint32_t>(operands)) != 0; }
 
 bool isQuery(Op opcode) { return opcode >= Op::OpImageQuerySizeLod && opcode <= Op::OpImageQuerySamples; }
-bool isAtomic(Op opcode) { return opcode >= Op::OpAtomicLoad && opcode <= Op::OpAtomicXor; }
 
 Value constantOffsets(SpirvWriter &writer, ArrayRef<int32_t> numbers) {
   auto pair = VectorType::get({2}, writer.getIntegerType(32, true));
@@ -69,8 +68,11 @@ spirv::Scope Converter::atomicScope(Value memref) const {
 
 Value Converter::atomic(StringRef name, Value memref, Value pointer, ValueRange operands) {
   Type type = operands[0].getType();
-  if (type.isInteger(64))
+  if (type.isInteger(64)) {
     writer_.require(Capability::Int64Atomics);
+    writer_.lowering().kernel.shader.requirements.sharedInt64Atomics |=
+        atomicScope(memref) == spirv::Scope::Workgroup;
+  }
   Attribute relaxed = writer_.getAttr<spirv::MemorySemanticsAttr>(spirv::MemorySemantics::None);
   SmallVector<NamedAttribute> attributes = {
       {"memory_scope", writer_.getAttr<spirv::ScopeAttr>(atomicScope(memref))}};
@@ -107,7 +109,7 @@ std::optional<Converter::Values> Converter::convertMemory(Operation *op) {
     Value found = atomic("AtomicCompareExchange", update.getMemref(), pointer, {wanted, expected[0]});
     return Values{writer_.op("INotEqual", writer_.getI1Type(), {found, expected[0]}), found, expected[0]};
   };
-  // The two are equal at the end, and only the carried one survives on lavapipe: see RotateLoops.cpp.
+  // The two are equal at the end, and only the carried one survives on lavapipe.
   auto retry = [](ValueRange values) { return Values{values[0]}; };
   return Values{emitLoop(writer_.op("Load", update.getType(), pointer), attempt, retry)[1]};
 }

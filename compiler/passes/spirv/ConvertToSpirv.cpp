@@ -1,4 +1,5 @@
 // texel-convert-to-spirv: the walk, and control flow. See Passes.td.
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/spirv/Converter.h"
 
@@ -28,6 +29,22 @@ bool mayWrap(scf::ForOp loop) {
   std::optional<int64_t> step = getConstantIntValue(loop.getStep());
   std::optional<int64_t> bound = getConstantIntValue(loop.getUpperBound());
   return step != 1 && (!step || !bound || *bound + *step > INT32_MAX);
+}
+
+/// One such operation puts the whole module under the Vulkan memory model. Once another kernel has had that
+/// enabled, device scope takes a feature of its own; a target without it has the model's queue scope instead.
+bool needsMemoryModel(Operation *op, const Target &target) {
+  using enum spv::ImageOperandsMask;
+  auto image = dyn_cast<ImageInstructionOp>(op);
+  if (image && (image.getMask() & static_cast<uint32_t>(NonPrivateTexel | VolatileTexel)) != 0)
+    return true;
+  if (!target.has(Capability::VulkanMemoryModel) || target.has(Capability::VulkanMemoryModelDeviceScope))
+    return false;
+  if (image)
+    return isAtomic(static_cast<spv::Op>(image.getOpcode()));
+  return isAtomic(op) && llvm::any_of(op->getOperandTypes(), [](Type type) {
+           return isa<MemRefType>(type) && spaceOf(cast<MemRefType>(type)) != Space::Workgroup;
+         });
 }
 
 } // namespace
@@ -167,11 +184,10 @@ Converter::Values Converter::convertFor(scf::ForOp loop) {
 }
 
 LogicalResult Converter::run() {
-  // One access under the Vulkan memory model puts the whole module under it.
-  kernel_.walk([&](ImageInstructionOp instruction) {
-    writer_.setLoc(instruction.getLoc());
-    if ((instruction.getMask() & static_cast<uint32_t>(spv::ImageOperandsMask::NonPrivateTexel |
-                                                       spv::ImageOperandsMask::VolatileTexel)) != 0)
+  kernel_.walk([&](Operation *op) {
+    if (isa<ImageInstructionOp>(op))
+      writer_.setLoc(op->getLoc());
+    if (needsMemoryModel(op, writer_.lowering().target))
       writer_.require(Capability::VulkanMemoryModel);
   });
   if (failed(resources_.declare(kernel_)))

@@ -7,6 +7,10 @@
 
 namespace texel {
 
+inline bool isAtomic(spv::Op opcode) {
+  return opcode >= spv::Op::OpAtomicLoad && opcode <= spv::Op::OpAtomicXor;
+}
+
 class Converter {
 public:
   Converter(func::FuncOp kernel, Lowering &lowering)

@@ -29,6 +29,19 @@ constexpr Origin kOrigins[] = {
 
 spirv::StorageClass storageOf(Type pointer) { return cast<spirv::PointerType>(pointer).getStorageClass(); }
 
+/// f16, and the widths that must have the same mode; none if the mode is not offered for them all.
+std::set<uint32_t> widthsWithHalf(const std::set<uint32_t> &offered, Independence independence,
+                                  const Target &target) {
+  std::set<uint32_t> widths = {16};
+  if (independence == Independence::All || target.floatControls.independent)
+    return widths;
+  if (independence == Independence::None)
+    widths.insert(32);
+  if (offered.contains(64) || target.has(Capability::Float64))
+    widths.insert(64);
+  return std::ranges::includes(offered, widths) ? widths : std::set<uint32_t>();
+}
+
 } // namespace
 
 SpirvWriter::SpirvWriter(func::FuncOp kernel, Lowering &lowering)
@@ -208,12 +221,14 @@ void SpirvWriter::setFloatControls() {
   for (uint32_t width : lowering_.choices.relaxed ? std::set<uint32_t>() : floatWidths_) {
     set(&FloatControls::signedZeroInfNan, width, Capability::SignedZeroInfNanPreserve,
         spirv::ExecutionMode::SignedZeroInfNanPreserve);
-    if (width != 16 || !offered.independent)
+    if (width != 16)
       continue;
-    set(&FloatControls::denormPreserve, width, Capability::DenormPreserve,
-        spirv::ExecutionMode::DenormPreserve);
-    set(&FloatControls::roundToEven, width, Capability::RoundingModeRTE,
-        spirv::ExecutionMode::RoundingModeRTE);
+    for (uint32_t tied : widthsWithHalf(offered.denormPreserve, offered.denormIndependence, lowering_.target))
+      set(&FloatControls::denormPreserve, tied, Capability::DenormPreserve,
+          spirv::ExecutionMode::DenormPreserve);
+    for (uint32_t tied : widthsWithHalf(offered.roundToEven, offered.roundingIndependence, lowering_.target))
+      set(&FloatControls::roundToEven, tied, Capability::RoundingModeRTE,
+          spirv::ExecutionMode::RoundingModeRTE);
   }
 }
 
@@ -256,6 +271,8 @@ LogicalResult SpirvWriter::finish() {
         extensions.insert(origin.extension);
   }
   requirements_.spirv = version_;
+  requirements_.deviceScope =
+      usesMemoryModel() && lowering_.target.has(Capability::VulkanMemoryModelDeviceScope);
   fixSubgroups(requirements_, workgroup, lowering_.target);
   for (spirv::Extension extension : extensions)
     requirements_.extensions.push_back(stringifyExtension(extension).str());

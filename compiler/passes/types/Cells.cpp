@@ -94,7 +94,7 @@ public:
     op.erase();
   }
 
-  LogicalResult atomic(Formula &emit, Operation *op, Value memref, Term index) const override {
+  void atomic(Formula &emit, Operation *op, Value memref, Term index) const override {
     auto simple = dyn_cast<memref::AtomicRMWOp>(op);
     // Sign extension keeps every kind right but the sum.
     bool direct =
@@ -105,7 +105,6 @@ public:
                    return encode(updatedBy(op, decode(held, scalar_)), container_);
                  });
     replaceOp(op, decode(old, scalar_).value());
-    return success();
   }
 
 private:
@@ -172,7 +171,7 @@ public:
     op.erase();
   }
 
-  LogicalResult atomic(Formula &emit, Operation *op, Value memref, Term index) const override {
+  void atomic(Formula &emit, Operation *op, Value memref, Term index) const override {
     if (laneBits_ == 64)
       return splitAtomic(emit, op, memref, index);
     Place place = placeOf(index, 0);
@@ -190,7 +189,6 @@ public:
       });
     }
     replaceOp(op, decode(old >> place.shift, scalar_).value());
-    return success();
   }
 
 private:
@@ -277,16 +275,8 @@ private:
     simpleAtomic(Kind::ori, field, memref, place.word);
   }
 
-  /// Sums and bitwise updates reach the right total word by word, though no invocation sees a whole old
-  /// value.
-  LogicalResult splitAtomic(Formula &emit, Operation *op, Value memref, Term index) const {
-    auto simple = dyn_cast<memref::AtomicRMWOp>(op);
-    if (!simple || !isUnused(op->getResult(0)) ||
-        !llvm::is_contained({Kind::addi, Kind::andi, Kind::ori, Kind::xori}, simple.getKind()))
-      return emitError(op->getLoc())
-             << "this atomic on " << spelling(scalar_)
-             << " needs Int64Atomics, which the target lacks; without it only addi, "
-                "andi, ori or xori whose result is unused is exact. Choose a target that has it";
+  void splitAtomic(Formula &emit, Operation *op, Value memref, Term index) const {
+    auto simple = cast<memref::AtomicRMWOp>(op);
     Terms words = wordsOf(emit(simple.getValue()));
     Term low = simpleAtomic(simple.getKind(), words[0], memref, index * 2);
     if (simple.getKind() == Kind::addi)
@@ -298,7 +288,6 @@ private:
     else
       simpleAtomic(simple.getKind(), words[1], memref, index * 2 + 1);
     replaceOp(op, emit.zero(scalar_));
-    return success();
   }
 
   Type scalar_;
@@ -311,6 +300,12 @@ private:
 } // namespace
 
 unsigned laneBytesOf(Type element) { return elementTypeOf(getElementTypeOrSelf(element))->laneBytes(); }
+
+bool worksByWords(Operation *atomic) {
+  auto simple = dyn_cast<memref::AtomicRMWOp>(atomic);
+  return simple && isUnused(simple.getResult()) &&
+         llvm::is_contained({Kind::addi, Kind::andi, Kind::ori, Kind::xori}, simple.getKind());
+}
 
 std::unique_ptr<Cells> Cells::ofLanes(Type element, Type container, bool split) {
   return std::make_unique<LaneCells>(element, container, split);

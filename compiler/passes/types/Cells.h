@@ -8,6 +8,10 @@ namespace texel {
 /// The bytes that a lane of this type takes in tightly packed memory.
 unsigned laneBytesOf(Type element);
 
+/// Whether a 64-bit atomic is exact if done word by word. Sums and bitwise updates reach the right total so,
+/// though no invocation sees a whole old value.
+bool worksByWords(Operation *atomic);
+
 /// Accesses the elements of a memref whose element type has become `cell()`. Indices are i32s that count
 /// elements.
 class Cells {
@@ -27,7 +31,7 @@ public:
   /// Each of these replaces an access.
   virtual void load(Formula &emit, memref::LoadOp op, Term index) const = 0;
   virtual void store(Formula &emit, memref::StoreOp op, Term index) const = 0;
-  virtual LogicalResult atomic(Formula &emit, Operation *op, Value memref, Term index) const = 0;
+  virtual void atomic(Formula &emit, Operation *op, Value memref, Term index) const = 0;
 };
 
 } // namespace texel

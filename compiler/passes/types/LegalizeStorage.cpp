@@ -70,9 +70,16 @@ private:
     return IntegerType::get(scalar.getContext(), 8 * laneBytesOf(scalar));
   }
 
-  std::unique_ptr<Cells> atomicCells(Type element) const {
+  /// What the target lacks for 64-bit atomics in a space; empty if nothing.
+  std::string lackForWideAtomics(Space space) const {
+    if (!target_.has(Capability::Int64Atomics))
+      return "Int64Atomics";
+    return space == Space::Workgroup && !target_.sharedInt64Atomics ? "shaderSharedInt64Atomics" : "";
+  }
+
+  std::unique_ptr<Cells> atomicCells(Type element, Space space) const {
     unsigned bytes = laneBytesOf(element);
-    if (bytes == 4 || (bytes == 8 && target_.has(Capability::Int64Atomics)))
+    if (bytes == 4 || (bytes == 8 && lackForWideAtomics(space).empty()))
       return Cells::ofLanes(element, container(element, true), false);
     return Cells::ofWords(element, 1);
   }
@@ -109,8 +116,14 @@ private:
     unsigned bytes = laneBytesOf(scalar);
     auto simple = dyn_cast<memref::AtomicRMWOp>(access);
     Location location = access->getLoc();
-    if (isAtomic(access) && bytes == 8 && !target_.has(Capability::Int64Atomics))
-      return lowering_.emulate(location, "a 64-bit atomic", "Int64Atomics", "each word is updated by itself");
+    if (std::string lack = lackForWideAtomics(space); isAtomic(access) && bytes == 8 && !lack.empty()) {
+      if (!worksByWords(access))
+        return emitError(location)
+               << "this atomic on " << spelling(scalar) << " needs " << lack
+               << ", which the target lacks; without it only addi, andi, ori or xori whose "
+                  "result is unused is exact. Choose a target that has it";
+      return lowering_.emulate(location, "a 64-bit atomic", lack, "each word is updated by itself");
+    }
     if (isAtomic(access) && bytes < 4)
       lowering_.note(NoteTopic::Emulation, location,
                      cat("an atomic on ", spelling(scalar), " updates the whole word around it"));
@@ -158,7 +171,7 @@ private:
       dropAtomics(memref);
     bool visible = space == Space::StorageBuffer || space == Space::Uniform || space == Space::PushConstant;
     bool atomic = llvm::any_of(memref.getUsers(), isAtomic);
-    std::unique_ptr<Cells> cells = atomic    ? atomicCells(type.getElementType())
+    std::unique_ptr<Cells> cells = atomic    ? atomicCells(type.getElementType(), space)
                                    : visible ? visibleCells(type, space)
                                              : localCells(memref, space);
     if (cells->cell() == type.getElementType() && !atomic)
@@ -177,8 +190,8 @@ private:
         cells->load(emit, load, index);
       else if (auto store = dyn_cast<memref::StoreOp>(access))
         cells->store(emit, store, index);
-      else if (failed(cells->atomic(emit, access, memref, index)))
-        return failure();
+      else
+        cells->atomic(emit, access, memref, index);
     }
     return success();
   }
