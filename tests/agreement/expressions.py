@@ -1,6 +1,7 @@
-"""Random straight-line code with no division by zero, oversized shift, NaN or f32 denormal."""
+"""Random straight-line code with no integer division by zero, oversized shift or f32 denormal."""
 from __future__ import annotations
 
+import math
 import random
 
 from kernel_model import FINEST, FLOAT_LIMIT, Statement, Type, Value
@@ -11,12 +12,15 @@ PLAIN = ["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui
 DIVISIONS = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
 SHIFTS = ["shli", "shrsi", "shrui"]
 EXTREMES = ["minimumf", "maximumf", "minnumf", "maxnumf"]
+INTEGER_TESTS = "eq ne slt sle sgt sge ult ule ugt uge".split()
+FLOAT_TESTS = "oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno".split()
 #: What `tame` leaves.
 TAME_FINENESS = 30
 
 
 class Expressions:
-    def __init__(self, rng: random.Random, scalars: list[str]) -> None:
+    def __init__(self, rng: random.Random, scalars: list[str], nans: bool) -> None:
+        self.nans = nans
         self.rng = rng
         self.scalars = scalars
         self.scope: list[Value] = []
@@ -24,9 +28,9 @@ class Expressions:
         self.depth = 0
         self.names = 0
 
-    def line(self, text: str, stock: str = "") -> None:
+    def line(self, text: str, stock: str | None = None) -> None:
         indent = "  " * self.depth
-        self.statement.lines.append((indent + text, indent + (stock or text)))
+        self.statement.lines.append((indent + text, indent + (text if stock is None else stock)))
 
     def new_name(self) -> str:
         self.names += 1
@@ -57,6 +61,9 @@ class Expressions:
     def apply(self, operation: str, a: Value, b: Value, bound: float = 16, fineness: int = 24) -> Value:
         return self.emit(a.type, f"arith.{operation} {a}, {b} : {a.type}", bound, fineness)
 
+    def random_lanes(self, type: Type, elements: int = 1) -> list[int]:
+        return [type.random_bits(self.rng, self.nans) for _ in range(elements * type.lanes)]
+
     def any_type(self) -> Type:
         return Type(self.rng.choice(self.scalars), self.rng.choice([1, 1, 1, 1, 2, 3, 4]))
 
@@ -67,7 +74,7 @@ class Expressions:
     def get(self, type: Type) -> Value:
         """A value of this type, made from one in scope, or now and then a constant."""
         if self.rng.random() < 0.12:
-            return self.literal(type, [type.random_bits(self.rng) for _ in range(type.lanes)])
+            return self.literal(type, self.random_lanes(type))
         alike = [value for value in self.scope if value.type == type]
         if alike and self.rng.random() < 0.6:
             return self.rng.choice(alike)
@@ -99,6 +106,14 @@ class Expressions:
                                                                   2**30 if value.type.bits == 64 else 1)
             value = self.apply("subf", self.apply("addf", value, large), large, value.bound + 2, 24)
         return self.clamp(value, FLOAT_LIMIT)
+
+    def finite(self, value: Value) -> Value:
+        if not self.nans:
+            return value
+        size = self.emit(value.type, f"math.absf {value} : {value.type}")
+        limit = self.constant(value.type, math.inf)
+        test = self.emit(value.type.of("i1"), f"arith.cmpf olt, {size}, {limit} : {value.type}")
+        return self.select(test, value, self.constant(value.type, 1))
 
     def below(self, value: Value, limit: int) -> Value:
         return self.apply("remui", value, self.constant(value.type, limit))
@@ -150,7 +165,7 @@ class Expressions:
             return self.apply("mulf", whole, self.constant(new, 2.0**-scale), 128, scale)
         if new.bits < 8:
             return self.convert(self.convert(value, "i8"), scalar)
-        value = self.clamp(value, 100)
+        value = self.finite(self.clamp(value, 100))
         value = self.apply("mulf", value,
                            self.constant(old, 2.0**min(new.bits - 8, 8 if old.scalar == "f16" else 64)))
         return cast("fptosi", value) if signed else cast("fptoui", self.emit(old,
@@ -158,10 +173,9 @@ class Expressions:
 
     def compare(self, a: Value) -> Value:
         alike = [value for value in self.scope if value.type == a.type and value != a]
-        b = self.rng.choice(alike) if alike else self.literal(a.type, [a.type.random_bits(self.rng)] *
-                                                              a.type.lanes)
-        predicate = "cmpf " + self.rng.choice("ou") + self.rng.choice(["eq", "ne", "lt", "le", "gt", "ge"]) \
-            if a.type.is_float else "cmpi " + self.rng.choice("eq ne slt sle sgt sge ult ule ugt uge".split())
+        b = self.rng.choice(alike) if alike else self.literal(a.type, self.random_lanes(a.type))
+        predicate = f"cmpf {self.rng.choice(FLOAT_TESTS)}" if a.type.is_float else \
+            f"cmpi {self.rng.choice(INTEGER_TESTS)}"
         return self.emit(a.type.of("i1"), f"arith.{predicate}, {a}, {b} : {a.type}")
 
     def select(self, condition: Value, a: Value, b: Value) -> Value:
@@ -193,6 +207,9 @@ class Expressions:
         return self.apply(operation, a, b)
 
     def unary(self, a: Value) -> Value:
+        if a.type.is_float and self.nans and self.rng.random() < 0.2:
+            # The only exact quotients.
+            return self.apply("divf", *self.rng.sample([a, self.constant(a.type, 0)], 2))
         if a.type.is_float:
             operation = self.rng.choice(
                 ["arith.negf", *(f"math.{name}" for name in "absf floor ceil trunc round roundeven".split())])

@@ -1,6 +1,7 @@
 """Makes a well-defined kernel from a seed. Its operations are exact, so each result has one right value."""
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from functools import partial
 
 from expressions import INTEGERS, ODD_INTEGERS, Expressions
 from kernel_model import Kernel, Memref, Statement, Type, Value
+from views import View
 
 IMAGE_ELEMENTS = [
     Type(scalar, lanes) for scalar in ("f32", "f16", "i32", "i16", "i8") for lanes in (1, 1, 2, 3, 4)
 ]
+WORKGROUPS = [(4, 4), (8, 2), (7, 3), (16, 4), (32, 1), (8, 8), (3, 1)]
 
 
 class Generator(Expressions):
@@ -19,7 +22,8 @@ class Generator(Expressions):
         rng = random.Random(seed)
         scalars = rng.sample(INTEGERS, 2) + rng.sample(INTEGERS + ODD_INTEGERS, 2)
         scalars += rng.sample(["f32", "f32", "f32", "f16", "f16", "bf16", "bf16", "f64"], 2)
-        super().__init__(rng, scalars)
+        super().__init__(rng, scalars, nans=rng.random() < 0.4)
+        self.workgroup = rng.choice(WORKGROUPS) if rng.random() < 0.25 else None
         self.name = f"k{seed}"
         self.width, self.height = (rng.randint(33, 45), rng.randint(17, 20)) if rng.random() < 0.1 else \
             (rng.randint(3, 19), rng.randint(1, 6))
@@ -30,13 +34,16 @@ class Generator(Expressions):
         # These need Int64Atomics, which few targets have.
         if self.output.element.bits > 32 and self.atomic.startswith("m"):
             self.atomic = "addi"
+        # Every store goes through the same view, so that no two invocations meet. Nor may an edge join them.
+        self.output_view = rng.getrandbits(32) if rng.random() < 0.25 else 0
+        if self.output.edge and (self.workgroup or self.output_view):
+            self.output.edge = "zero"
         self.in_helper = False
 
     def memref(self, name: str, element: Type, shape: list[int], is_image: bool) -> Memref:
         element = self.rng.choice(IMAGE_ELEMENTS) if is_image else element
-        count = element.lanes * shape[0] * (shape[1] if len(shape) > 1 else 1)
         edge = self.rng.choice(["zero", "clamp", "wrap", "mirror"]) if is_image else ""
-        return Memref(name, element, shape, [element.random_bits(self.rng) for _ in range(count)], edge,
+        return Memref(name, element, shape, self.random_lanes(element, math.prod(shape)), edge,
                       self.rng.random() < 0.5)
 
     def input(self, name: str) -> Memref:
@@ -47,11 +54,12 @@ class Generator(Expressions):
 
     def kernel(self) -> Kernel:
         types = [self.any_type() for _ in range(self.rng.randint(0, 2))]
-        parameters = [(Value(f"%p{i}", type), [type.random_bits(self.rng) for _ in range(type.lanes)])
-                      for i, type in enumerate(types)]
+        parameters = [(Value(f"%p{i}", type), self.random_lanes(type)) for i, type in enumerate(types)]
         self.scope += [value for value, _ in parameters]
         steps: list[Callable[[], list[Value]]] = [partial(self.load, memref) for memref in self.inputs]
-        steps += [self.step] * self.rng.randint(8, 20) + [self.write] * self.rng.randint(1, 2)
+        middle: list[Callable[[], list[Value]]] = [self.step] * self.rng.randint(8, 20)
+        middle += [self.exchange] * (self.rng.randint(1, 3) if self.workgroup else 0)
+        steps += self.rng.sample(middle, len(middle)) + [self.write] * self.rng.randint(1, 2)
         statements = []
         for step in steps:
             self.statement = Statement()
@@ -61,7 +69,7 @@ class Generator(Expressions):
         observed = [value for i, statement in enumerate(statements) for value in statement.results
                     if not any(value.name in later.names() for later in statements[i + 1:])]
         return Kernel(self.name, self.width, self.height, [*self.inputs, self.output], parameters, statements,
-                      observed)
+                      observed, self.nans, self.workgroup)
 
     def step(self) -> list[Value]:
         steps: list[Callable[[], list[Value]]] = [lambda: [self.expression()]] * 12
@@ -146,19 +154,19 @@ class Generator(Expressions):
         """A window of loads in loops of constant bounds, as a blur has."""
         if self.in_helper:
             return self.loop()
-        memref = self.rng.choice(self.inputs)
+        view = self.view(self.rng.choice(self.inputs))
 
         def around(inner: Callable[[str, list[Value]], str]) -> list[Value]:
             lower, upper = self.index(self.rng.randint(-2, 0)), self.index(self.rng.randint(1, 2))
             bounds = f"{lower} to {upper} step {self.index(1)}"
-            return self.counted(bounds, [memref.element], inner)
+            return self.counted(bounds, [view.base.element], inner)
 
         def row(dy: str, total: list[Value]) -> str:
             def tap(dx: str, part: list[Value]) -> str:
                 at = [
                     self.emit_index(f"arith.addi {id}, {by} : index") for id, by in (("%y", dy), ("%x", dx))
                 ]
-                return str(self.tame(self.binary(part[0], self.read(memref, at[-len(memref.shape):]))))
+                return str(self.tame(self.binary(part[0], self.read(view, at[-len(view.shape):]))))
             return str(self.tame(self.binary(total[0], around(tap)[0])))
 
         return around(row)
@@ -205,9 +213,34 @@ class Generator(Expressions):
                   f"({listed([value.type for value in operands])}) -> ({listed(types)})")
         return results
 
-    def read(self, memref: Memref, at: list[str]) -> Value:
-        value = Value(self.new_name(), memref.element)
-        self.line(*(f"{value} = {load}" for load in memref.load(self.name, at)))
+    def view(self, memref: Memref, rng: random.Random | None = None) -> View:
+        """Now and then a view, or a view of a view. With `rng`, always, and one for all invocations."""
+        view, chance = View.whole(memref), rng or self.rng
+        index_below = self.index_below if self.scope and not rng else lambda limit: self.index(limit - 1)
+        for _ in range(chance.choice([1, 2] if rng else [0, 0, 0, 0, 1, 1, 2, 3])):
+            name, kind = self.new_name(), chance.randrange(6)
+            if kind == 0 and len(view.shape) == 2 and not memref.edge:
+                view, text = view.transposed(name)
+            elif kind == 1 and len(view.shape) == 2 and not memref.edge and not view.strided:
+                view, text = view.collapsed(name)
+            elif kind == 2:
+                view, text = view.forgetful(name)
+            else:
+                view, text = view.subview(chance, name, index_below)
+            self.line(f"{name} = {text}", "")
+        return view
+
+    def in_base(self, view: View, at: list[str], edge: str) -> list[str]:
+        """Stock MLIR's indices for an access to the view's base."""
+        lines, indices = view.stock_indices(at, edge, self.new_name)
+        self.line("", "\n".join(lines))
+        return indices
+
+    def read(self, view: View, at: list[str]) -> Value:
+        base = view.base
+        value = Value(self.new_name(), base.element)
+        self.line(f"{value} = memref.load {view.name}[{listed(at)}] : {view}",
+                  f"{value} = {base.load(self.name, self.in_base(view, at, base.edge))[1]}")
         return value
 
     def load(self, memref: Memref | None = None) -> list[Value]:
@@ -218,13 +251,13 @@ class Generator(Expressions):
             by = self.rng.choice([0, 0, 0, 1, -1, 2, -3])
             return self.emit_index(f"arith.addi {id}, {self.index(by)} : index") if by else id
 
-        source = memref or self.rng.choice(self.inputs)
+        source = self.view(memref or self.rng.choice(self.inputs))
         return [self.read(source, [coordinate(id) for id in ("%y", "%x")[-len(source.shape):]])]
 
     def table(self) -> list[Value]:
         element, count = Type(self.rng.choice(self.scalars)), self.rng.randint(1, 7)
         name, type = f"@{self.name}_{self.new_name()[1:]}", f"memref<{count}x{element}>"
-        values = listed([element.literal(element.random_bits(self.rng)) for _ in range(count)])
+        values = listed([element.literal(bits) for bits in self.random_lanes(element, count)])
         self.statement.helpers.append(
             f'memref.global "private" constant {name} : {type} = dense<[{values}]>\n')
         table = self.emit_index(f"memref.get_global {name} : {type}")
@@ -240,25 +273,70 @@ class Generator(Expressions):
         self.line(f"{value} = memref.load {array}[{self.index_below(count)}] : {type}")
         return [value]
 
+    def exchange(self) -> list[Value]:
+        """Through workgroup memory: another invocation's value, or by atomics the total of all."""
+        assert self.workgroup
+        (width, height), value = self.workgroup, self.tame(self.pick())
+        type, count = value.type, width * height
+        kinds = ["addi", "ori", "xori"] + ["maxu"] * (type.bits <= 32)
+        kind = self.rng.choice(kinds) if str(type) in INTEGERS[:-1] and self.rng.random() < 0.5 else ""
+        column, row, own, group, shared, result = (self.new_name() for _ in range(6))
+        self.line(f"{column} = gpu.thread_id x", f"{column} = arith.remui %x, {self.index(width)} : index")
+        self.line(f"{row} = gpu.thread_id y", f"{row} = arith.remui %y, {self.index(height)} : index")
+        self.line(f"{own} = affine.apply affine_map<(y, x) -> (y * {width} + x)>({row}, {column})")
+        groups = [math.ceil(self.height / height), math.ceil(self.width / width)]
+        memory = f"memref<{count}x{type}, #gpu.address_space<workgroup>>"
+        slots, symbol = f"memref<{math.prod(groups)}x{count}x{type}>", f"@{self.name}_{shared[1:]}"
+        self.statement.exchange = f'memref.global "private" {symbol} : {slots} = uninitialized\n'
+        self.line(f"{shared} = memref.alloc() : {memory}", f"{shared} = memref.get_global {symbol} : {slots}")
+        self.line("", f"{group} = affine.apply affine_map<(y, x) -> "
+                      f"(y floordiv {height} * {groups[1]} + x floordiv {width})>(%y, %x)")
+        first = self.constant(type, 0) if kind else value
+        self.line(f"memref.store {first}, {shared}[{own}] : {memory}",
+                  f"memref.store {value}, {shared}[{group}, {own}] : {slots}")
+        self.line("gpu.barrier", "")
+        if kind:
+            other = self.index(self.rng.randrange(count))
+            update = f"memref.atomic_rmw {kind} {value}, {shared}[{other}]"
+            self.line(f"{update} : ({type}, {memory}) -> {type}", "")
+            self.line("gpu.barrier", "")
+            stock = (f"affine.for %i = 0 to {count} iter_args(%total = {first}) -> {type} {{\n"
+                     f"%one = memref.load {shared}[{group}, %i] : {slots}\n"
+                     f"%next = arith.{kind.replace('maxu', 'maxui')} %total, %one : {type}\n"
+                     f"affine.yield %next : {type}\n}}")
+        else:
+            turned = f"affine.apply affine_map<(i) -> ((i + {self.rng.randrange(count)}) mod {count})>({own})"
+            other = self.emit_index(turned) if self.rng.random() < 0.6 else self.index_below(count)
+            stock = f"memref.load {shared}[{group}, {other}] : {slots}"
+        self.line(f"{result} = memref.load {shared}[{other}] : {memory}", f"{result} = {stock}")
+        return [self.tamed(result, type)]
+
     def write(self) -> list[Value]:
         """An atomic whose order cannot matter, or a store to the invocation's own element."""
         out = self.output
+        self.line("", "scf.if %live {")
         guarded = self.rng.random() < 0.3
         if guarded:
             self.line(f"scf.if {self.get(Type('i1'))} {{")
+        view = self.view(out, random.Random(self.output_view)) if self.output_view else View.whole(out)
         value = self.get(out.element)
         at = [self.index_below(4), self.index_below(6)] if self.atomic else ["%y", "%x"]
-        if not self.atomic and self.rng.random() < 0.3:
-            value = self.binary(self.tamed(self.read(out, at).name, out.element), value)
+        if len(view.shape) == 1:
+            rows = self.height + (self.workgroup[1] if self.workgroup else 0)
+            at = [self.emit_index(f"affine.apply affine_map<(y, x) -> (y + x * {rows})>({listed(at)})")]
+        # --coarsen refuses a kernel that reads its output through a view.
+        if not self.atomic and (self.workgroup or not self.output_view) and self.rng.random() < 0.3:
+            value = self.binary(self.tamed(self.read(view, at).name, out.element), value)
         value = self.tame(value)
-        access = f"{value}, %out[{listed(at)}]"
+        access, in_base = f"{value}, {view.name}[{listed(at)}]", self.in_base(view, at, "")
         self.line(
-            f"memref.atomic_rmw {self.atomic} {access} : ({out.element}, {out}) -> {out.element}"
-            if self.atomic else f"memref.store {access} : {out}",
-            f"func.call @{self.name}_{self.atomic or 'store'}_out({listed(at)}, {value}) : "
+            f"memref.atomic_rmw {self.atomic} {access} : ({out.element}, {view}) -> {out.element}"
+            if self.atomic else f"memref.store {access} : {view}",
+            f"func.call @{self.name}_{self.atomic or 'store'}_out({listed(in_base)}, {value}) : "
             f"(index, index, {out.element}) -> ()")
         if guarded:
             self.line("}")
+        self.line("", "}")
         return []
 
 

@@ -1,9 +1,11 @@
 """A generated kernel: its types, memrefs and statements, and its text for Texel."""
 from __future__ import annotations
 
+import math
 import random
 import re
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -43,8 +45,10 @@ class Type:
             return Type("f32").float_bits(number) >> 16
         return int.from_bytes(struct.pack({16: "<e", 32: "<f", 64: "<d"}[self.bits], number), "little")
 
-    def random_bits(self, rng: random.Random) -> int:
-        """Integers favour the ends of their range. Floats are within 16, and multiples of 2^-24."""
+    def random_bits(self, rng: random.Random, nans: bool = False) -> int:
+        """Integers favour the ends of their range. Finite floats are within 16, and multiples of 2^-24."""
+        if self.is_float and nans and rng.random() < 0.2:
+            return self.float_bits(rng.choice([math.nan, math.nan, math.inf, -math.inf, 0.0, -0.0]))
         if self.is_float:
             return self.float_bits(
                 rng.randint(-32, 32) / 2 if rng.random() < 0.3 else rng.randint(-2**28, 2**28) / 2**24)
@@ -67,17 +71,20 @@ class Type:
             for bits in lanes)
 
     def unpack(self, data: bytes) -> list[int]:
-        """Each lane's bits; the two zeros of floats count as one."""
+        """Each lane's bits; the two zeros of floats count as one, and so do all NaNs."""
         size, top = self.lane_bytes, 1 << (self.bits - 1)
         lanes = [int.from_bytes(data[i:i + size], "little") % (2 * top) for i in range(0, len(data), size)]
-        return [0 if self.is_float and bits == top else bits for bits in lanes]
+        if not self.is_float:
+            return lanes
+        infinity = self.float_bits(math.inf)
+        return [0 if bits == top else top if bits % top > infinity else bits for bits in lanes]
 
 
 @dataclass(frozen=True)
 class Value:
     name: str
     type: Type
-    #: A float is within `bound`, and a multiple of 2^-fineness.
+    #: A finite float is within `bound`, and a multiple of 2^-fineness.
     bound: float = 16
     fineness: int = 24
 
@@ -98,7 +105,10 @@ class Memref:
 
     def __str__(self) -> str:
         extents = "".join(f"{'?' if self.dynamic else extent}x" for extent in self.shape)
-        return f"memref<{extents}{self.element}{f', #texel.image<edge = {self.edge}>' if self.edge else ''}>"
+        return f"memref<{extents}{self.element}{self.space()}>"
+
+    def space(self) -> str:
+        return f", #texel.image<edge = {self.edge}>" if self.edge else ""
 
     def load(self, kernel: str, at: list[str]) -> tuple[str, str]:
         """The operation for Texel, and for stock MLIR."""
@@ -107,24 +117,36 @@ class Memref:
                 f"func.call @{kernel}_load_{self.name}({indices}) : ({types}) -> {self.element}")
 
 
+def edge_rule(emit: Callable[[str], str], edge: str, index: str, extent: int) -> str:
+    """Where an index lands, in stock MLIR. `emit` names the result of an operation."""
+    period = 2 * extent
+    if edge == "clamp":
+        index = emit(f"affine.max affine_map<(i) -> (i, 0)>({index})")
+    rule = {"clamp": f"i, {extent - 1}", "wrap": f"i mod {extent}",
+            "mirror": f"i mod {period}, {period - 1} - i mod {period}"}.get(edge)
+    return emit(f"affine.min affine_map<(i) -> ({rule})>({index})") if rule else index
+
+
 @dataclass
 class Statement:
     """One step of the kernel's top level, with all that is nested in it."""
-    #: For Texel, and for stock MLIR, where accesses are calls that check their range.
+    #: For Texel, and for stock MLIR, where accesses are calls that check their range. Either may be empty.
     lines: list[tuple[str, str]] = field(default_factory=list)
     #: What it adds outside the kernel.
     helpers: list[str] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
+    #: The global that stands for its workgroup memory in stock MLIR.
+    exchange: str = ""
 
     def text(self, stock: bool = False) -> str:
-        return "".join(f"  {line[stock]}\n" for line in self.lines)
+        return "".join(f"  {line[stock]}\n" for line in self.lines if line[stock].strip())
 
     def names(self) -> set[str]:
         return set(re.findall(r"%\w+", self.text()))
 
 
 def observation(values: list[Value]) -> tuple[str, int]:
-    """Code that stores every bit of the values (but zero's sign) to %seen, and its count of words."""
+    """Code that stores the values (with one zero and one NaN) to %seen, and its count of words."""
     lines: list[str] = []
 
     def emit(text: str) -> str:
@@ -141,9 +163,11 @@ def observation(values: list[Value]) -> tuple[str, int]:
             if value.type.is_float:
                 zero = emit(f"arith.constant 0.0 : {scalar}")
                 is_zero = emit(f"arith.cmpf oeq, {word}, {zero} : {scalar}")
+                is_nan = emit(f"arith.cmpf uno, {word}, {word} : {scalar}")
                 word = emit(f"arith.bitcast {word} : {scalar} to i{bits}")
-                word = emit(
-                    f"arith.select {is_zero}, {emit(f'arith.constant 0 : i{bits}')}, {word} : i{bits}")
+                for test, number in ((is_zero, 0), (is_nan, -1)):
+                    constant = emit(f"arith.constant {number} : i{bits}")
+                    word = emit(f"arith.select {test}, {constant}, {word} : i{bits}")
             if bits > 32:
                 high = emit(f"arith.shrui {word}, {emit(f'arith.constant 32 : i{bits}')} : i{bits}")
                 words += [emit(f"arith.trunci {half} : i{bits} to i32") for half in (word, high)]
@@ -165,6 +189,10 @@ class Kernel:
     parameters: list[tuple[Value, list[int]]]
     statements: list[Statement]
     observed: list[Value]
+    #: Whether it has NaNs and infinities, which only a target with SignedZeroInfNanPreserve must keep.
+    has_nans: bool = False
+    #: Its width and height, if the kernel observes it.
+    workgroup: tuple[int, int] | None = None
 
     def seen(self) -> Memref:
         return Memref("seen", Type("i32"), [observation(self.observed)[1], self.height, self.width], [])
@@ -174,13 +202,15 @@ class Kernel:
 
     def body(self, stock: bool) -> str:
         statements = "".join(statement.text(stock) for statement in self.statements)
-        return statements + observation(self.observed)[0].replace("!Seen", str(self.seen()))
+        seen = observation(self.observed)[0].replace("!Seen", str(self.seen()))
+        return statements + (f"scf.if %live {{\n{seen}}}\n" if stock else seen)
 
     def source(self) -> str:
         arguments = [f"%{memref.name}: {memref}" for memref in [*self.memrefs, self.seen()]]
         arguments += [f"{value}: {value.type}" for value, _ in self.parameters]
+        workgroup = f", texel.workgroup = {list(self.workgroup)}" if self.workgroup else ""
         return (f"{self.helpers()}func.func @{self.name}({', '.join(arguments)})\n"
-                f"    attributes {{texel.grid = [{self.width}, {self.height}, 1]}} {{\n"
+                f"    attributes {{texel.grid = [{self.width}, {self.height}, 1]{workgroup}}} {{\n"
                 f"  %x = gpu.global_id x\n  %y = gpu.global_id y\n{self.body(False)}  return\n}}\n")
 
     def inputs(self) -> list[dict[str, Any]]:

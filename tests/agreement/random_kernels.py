@@ -28,11 +28,6 @@ TARGETS = [
     "vulkan1.0", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "desktop", "android-2022", "device"
 ]
 CAPABILITIES = ["Int8", "Int16", "Int64", "Float16", "StorageBuffer8BitAccess", "StorageBuffer16BitAccess"]
-#: Seeds that LLVM 22 gets wrong on x86.
-LLVM_FAULTS = {
-    5813: "it takes 1 << n for a power of two after truncating it to zero",
-    7439: "it rounds 0x86800001 to bf16 by way of f32, and so twice",
-}
 
 
 @dataclass
@@ -54,6 +49,7 @@ def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
     flags = [f"--target {target}"]
     changes = [f"{'-' if target == 'device' else '+'}{name}" for name in CAPABILITIES if rng.random() < 0.2]
     changes += ["+Float64"] * ("f64" in kernel.source() and target != "device")
+    changes += ["+SignedZeroInfNanPreserve"] * (kernel.has_nans and target != "device")
     flags += [f"--cap={','.join(changes)}"] * bool(changes)
     for flag, values in {
             "--opt": ["none", "size"],
@@ -63,9 +59,10 @@ def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
             "--stage": ["on"],
             "--gather": ["on"],
             "--hoist": ["on", "off"],
+            "--workarounds": ["auto", "auto", "all"],
             "--specialize": ["a", *(value.name[1:] for value, _ in kernel.parameters)]
     }.items():
-        if rng.random() < 0.35:
+        if rng.random() < 0.35 and not (kernel.workgroup and flag in ("--coarsen", "--workgroup")):
             flags.append(f"{flag} {rng.choice(values)}")
     return " ".join(flags)
 
@@ -136,7 +133,7 @@ def check_batch(plan: Plan, seeds: Sequence[int], comparer: Comparer) -> list[st
     faults = []
     for i, (seed, kernel) in enumerate(zip(seeds, kernels)):
         rng = random.Random(seed)
-        choices = [random_choices(kernel, rng, native=line == 1) for line in range(plan.choices)]
+        choices = [random_choices(kernel, rng, native=(seed + line) % 2 == 1) for line in range(plan.choices)]
         outcome = comparer.compare(kernel.source(), kernel.inputs(), choices)
         for flags, fault in zip(choices, outcome.faults
                                 or [device_fault(comparer, kernel, line) for line in choices]):
@@ -144,9 +141,7 @@ def check_batch(plan: Plan, seeds: Sequence[int], comparer: Comparer) -> list[st
                 faults.append(save_device_fault(plan, comparer, kernel, flags, fault))
                 break
         agrees = on_cpu and not outcome.error and not cpu_difference(kernel, outcome.outputs, on_cpu[i])
-        if plan.cpu and not agrees and seed in LLVM_FAULTS:
-            print(f"mlir-runner is wrong on seed {seed}: {LLVM_FAULTS[seed]}")
-        elif plan.cpu and not agrees and (fault := cpu_fault(comparer, kernel)):
+        if plan.cpu and not agrees and (fault := cpu_fault(comparer, kernel)):
             part, fault = smallest(kernel, fault, lambda part: cpu_fault(comparer, part))
             faults.append(save(plan, part, part.source(), "mlir-runner", fault))
     return faults

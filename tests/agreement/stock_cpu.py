@@ -2,6 +2,9 @@
 
 Stock MLIR leaves an access out of range undefined, so each memref becomes a global of scalars behind
 functions that check the range. All the arithmetic and the control flow is the very text that Texel gets.
+
+There are no barriers either. Each exchange through workgroup memory has a slot for every invocation, and the
+grid runs once more for each exchange, so that the last round reads only right values. Only that round writes.
 """
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from kernel_model import Kernel, Memref
+from kernel_model import Kernel, Memref, edge_rule
 
 TOOLS = Path(os.environ.get("TEXEL_MLIR_TOOLS", "/usr/lib/llvm-22/bin"))
 PASSES = ["--arith-expand", "--convert-scf-to-cf", "--convert-vector-to-llvm", "--convert-to-llvm",
@@ -30,24 +33,19 @@ def definition(symbol: str, memref: Memref) -> str:
 
 def addressing(symbol: str, memref: Memref, edge: str) -> str:
     """From %i0 and %i1 to %memory, %inside and each lane's %at."""
-    lines = [f"%memory = memref.get_global {symbol} : {storage(memref)}", "%zero = arith.constant 0 : index",
+    lines = [f"%memory = memref.get_global {symbol} : {storage(memref)}",
              "%inside0 = arith.constant true", "%flat0 = arith.constant 0 : index"]
+
+    def emit(text: str) -> str:
+        lines.append(f"%t{len(lines)} = {text}")
+        return f"%t{len(lines) - 1}"
+
     for d, extent in enumerate(memref.shape):
-        period = 2 * extent
-        index = {
-            "clamp":
-            f"affine.min affine_map<(i) -> (i, {extent - 1})>(%low{d})",
-            "wrap":
-            f"affine.apply affine_map<(i) -> (i mod {extent})>(%i{d})",
-            "mirror":
-            f"affine.min affine_map<(i) -> (i mod {period}, {period - 1} - i mod {period})>(%i{d})"
-        }
+        index = edge_rule(emit, edge, f"%i{d}", extent)
         lines += [
-            f"%low{d} = arith.maxsi %i{d}, %zero : index", f"%n{d} = arith.constant {extent} : index",
-            f"%j{d} = {index.get(edge, f'arith.addi %i{d}, %zero : index')}",
-            f"%in{d} = arith.cmpi ult, %j{d}, %n{d} : index",
+            f"%n{d} = arith.constant {extent} : index", f"%in{d} = arith.cmpi ult, {index}, %n{d} : index",
             f"%inside{d + 1} = arith.andi %inside{d}, %in{d} : i1",
-            f"%flat{d + 1} = affine.apply affine_map<(f, j) -> (f * {extent} + j)>(%flat{d}, %j{d})"
+            f"%flat{d + 1} = affine.apply affine_map<(f, j) -> (f * {extent} + j)>(%flat{d}, {index})"
         ]
     rank, lanes = len(memref.shape), memref.element.lanes
     lines += [
@@ -100,18 +98,26 @@ def program(kernel: Kernel) -> str:
     memrefs = {memref.name: memref for memref in kernel.memrefs}
     text = "".join(definition(f"@{name}_{memref.name}", memref) for memref in kernel.memrefs)
     text += f'memref.global "private" @{name}_seen : {seen} = dense<0>\n{kernel.helpers()}'
+    exchanges = [statement.exchange for statement in kernel.statements if statement.exchange]
+    text += "".join(exchanges)
+    width, height = (math.ceil(extent / size) * size
+                     for extent, size in zip((kernel.width, kernel.height), kernel.workgroup or (1, 1)))
     for access, memref_name in sorted(set(re.findall(rf"@{name}_([a-z]+)_(\w+)\(", body))):
         text += accessor(kernel, access, memrefs[memref_name])
-    text += f"func.func private @{name}_point(%x: index, %y: index) {{\n"
+    text += f"func.func private @{name}_point(%x: index, %y: index, %live: i1) {{\n"
     text += f"%seen = memref.get_global @{name}_seen : {seen}\n"
     for value, lanes in kernel.parameters:
         literal = ", ".join(map(value.type.literal, lanes))
         suffix = "" if str(value.type) == "i1" else f" : {value.type}"
         text += f"{value} = arith.constant {f'dense<[{literal}]>' if len(lanes) > 1 else literal}{suffix}\n"
     text += (
-        f"{body}return\n}}\nfunc.func private @{name}() {{\naffine.for %y = 0 to {kernel.height} {{\n"
-        f"affine.for %x = 0 to {kernel.width} {{\n"
-        f"func.call @{name}_point(%x, %y) : (index, index) -> ()\n}}\n}}\n"
+        f"{body}return\n}}\nfunc.func private @{name}() {{\n"
+        f"affine.for %round = 0 to {len(exchanges) + 1} {{\n"
+        f"affine.for %y = 0 to {height} {{\naffine.for %x = 0 to {width} {{\n"
+        f"%room = affine.min affine_map<(r, y, x) -> (r - {len(exchanges)}, {kernel.height - 1} - y, "
+        f"{kernel.width - 1} - x)>(%round, %y, %x)\n"
+        "%zero = arith.constant 0 : index\n%live = arith.cmpi sge, %room, %zero : index\n"
+        f"func.call @{name}_point(%x, %y, %live) : (index, index, i1) -> ()\n}}\n}}\n}}\n"
         "%stdout = arith.constant 1 : i32\n")
     for memref in outputs_of(kernel):
         m, type = f"%{memref.name}", str(seen) if memref.name == "seen" else storage(memref)
