@@ -6,7 +6,8 @@ namespace texel {
 namespace {
 
 constexpr FaultyDriver kNvidia = {DriverId::Nvidia, {580, 178}};
-constexpr FaultyDriver kLavapipe = {DriverId::Lavapipe, {22, 3}};
+constexpr FaultyDriver kLavapipe = {DriverId::Lavapipe, {26, 2}};
+constexpr FaultyDriver kOldLavapipe = {DriverId::Lavapipe, {22, 3}, Version{26, 2}};
 constexpr FaultyDriver kSwiftShader = {DriverId::SwiftShader, {5, 0}};
 
 std::string_view nameOf(DriverId id) {
@@ -34,7 +35,7 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {WideFromFloat, "wide-from-float", {kNvidia},
        "converts some floats to i64 inexactly",
        "each word is converted by itself"},
-      {WideExtension, "wide-extension", {kLavapipe},
+      {WideExtension, "wide-extension", {kOldLavapipe},
        "wrongly compares a constant with an i32 that was extended to i64 by its sign",
        "the sign is extended by arithmetic"},
       {IntegerMagnitude, "integer-magnitude", {kNvidia},
@@ -59,11 +60,14 @@ std::span<const WorkaroundInfo> allWorkarounds() {
        "can pick the wrong f64 as a minimum or a maximum",
        "a comparison picks it"},
       {DoubleRounding, "double-rounding", {kLavapipe},
-       "truncates an f64 that it should round to even, and loses the sign of zero",
+       "truncates an f64 that it should round, and loses the sign of zero, on a processor without AVX-512",
        "the rounding is made of floor"},
-      {LoopTest, "loop-test", {kLavapipe},
+      {LoopTest, "loop-test", {kOldLavapipe, kSwiftShader},
        "loses the results that a loop computes in its test",
        "the loop carries them"},
+      {SubgroupCount, "subgroup-count", {kOldLavapipe},
+       "leaves a subgroup that is not full out of their count",
+       "the count is at least what the workgroup needs"},
       {ConstantZero, "constant-zero", {kLavapipe},
        "folds a product or a quotient with a constant zero, even where it should be NaN or infinite",
        "a selection hides the zero"},
@@ -112,7 +116,7 @@ std::string driversOf(Workaround workaround) {
     names.push_back(
         cat(nameOf(faulty.id), faulty.mended ? " before " : " ", version.major, ".", version.minor));
   }
-  return join(names, " and ");
+  return join(names, " or ");
 }
 
 } // namespace texel

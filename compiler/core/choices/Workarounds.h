@@ -23,6 +23,7 @@ enum class Workaround : uint8_t {
   DoubleExtremum,
   DoubleRounding,
   LoopTest,
+  SubgroupCount,
   ConstantZero,
   ExpLogEdges,
   FastHyperbolics,
@@ -41,7 +42,7 @@ struct WorkaroundInfo {
   /// As `--workarounds` takes it.
   std::string_view name;
   std::vector<FaultyDriver> drivers;
-  /// What such a driver does, as the rest of a sentence about it.
+  /// What such a driver does, as a sentence without its subject.
   std::string_view fault;
   /// What the code does instead.
   std::string_view remedy;

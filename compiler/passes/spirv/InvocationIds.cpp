@@ -33,6 +33,10 @@ InvocationIds::InvocationIds(func::FuncOp kernel, SpirvWriter &writer)
   uint32_t count = size_[0] * size_[1] * size_[2];
   lowering.kernel.shader.flatWorkgroup =
       count != size_[0] && count <= lowering.target.limits.workgroupSize[0];
+  if (count % lowering.target.subgroupSize != 0)
+    lowering.note(NoteTopic::Result, use->getLoc(),
+                  cat("a workgroup of ", count, " does not fill subgroups of ", lowering.target.subgroupSize,
+                      ", so which lane an invocation gets is the device's choice"));
   place_ = placeByLane();
 }
 

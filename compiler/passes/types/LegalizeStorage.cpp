@@ -116,6 +116,13 @@ private:
     unsigned bytes = laneBytesOf(scalar);
     auto simple = dyn_cast<memref::AtomicRMWOp>(access);
     Location location = access->getLoc();
+    if (isAtomic(access) && isa<FloatType>(scalar) &&
+        (!simple ||
+         llvm::is_contained({arith::AtomicRMWKind::addf, arith::AtomicRMWKind::mulf}, simple.getKind())))
+      lowering_.note(
+          NoteTopic::Result, location,
+          "float atomics round in whatever order the invocations reach them, so the result can change "
+          "with the device, the choices and the run");
     if (std::string lack = lackForWideAtomics(space); isAtomic(access) && bytes == 8 && !lack.empty()) {
       if (!worksByWords(access))
         return emitError(location)

@@ -1,4 +1,5 @@
 // texel-avoid-driver-faults: see Passes.td.
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/workarounds/Passes.h"
 #include "compiler/passes/workarounds/Workarounds.h"
 
@@ -24,6 +25,19 @@ DenseSet<Operation *> onlyStored(func::FuncOp kernel) {
   return found;
 }
 
+void mendSubgroupCount(func::FuncOp kernel, Lowering &lowering) {
+  for (gpu::NumSubgroupsOp count : collect<gpu::NumSubgroupsOp>(kernel)) {
+    if (!worksAround(lowering, Workaround::SubgroupCount, count.getLoc()))
+      continue;
+    Formula emit(count);
+    Dim3 workgroup = Launch::of(kernel).size();
+    Term size = emit.pinned(gpu::SubgroupSizeOp::create(emit, emit.getIndexType(), nullptr));
+    Term needed = (size + (workgroup[0] * workgroup[1] * workgroup[2] - 1)) / size;
+    replaceOp(count,
+              emit.cast(max(emit.pinned(emit.clone(*count)->getResult(0)), needed), emit.getIndexType()));
+  }
+}
+
 } // namespace
 
 LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering) {
@@ -36,6 +50,7 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering) {
   });
   hideOrigins(kernel, lowering);
   mendFunctionEdges(kernel, lowering);
+  mendSubgroupCount(kernel, lowering);
   return success();
 }
 

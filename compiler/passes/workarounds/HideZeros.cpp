@@ -12,17 +12,27 @@ enum class Known : uint8_t { Never, Sometimes, Always };
 
 Known either(Known a, Known b) { return a == b ? a : Known::Sometimes; }
 
-bool isZeroIn(Attribute constant) {
-  if (auto lanes = dyn_cast<DenseFPElementsAttr>(constant))
-    return llvm::any_of(lanes, [](const APFloat &lane) { return lane.isZero(); });
-  auto scalar = dyn_cast<FloatAttr>(constant);
-  return !scalar || scalar.getValue().isZero();
+/// Whether it is a constant of which some lane passes `test`.
+bool anyLane(Value value, function_ref<bool(const APFloat &)> test) {
+  Attribute constant;
+  if (!matchPattern(value, m_Constant(&constant)))
+    return false;
+  auto lanes = dyn_cast<DenseFPElementsAttr>(constant);
+  return lanes ? llvm::any_of(lanes, test) : test(cast<FloatAttr>(constant).getValue());
+}
+
+bool isLiteral(Value value) { return matchPattern(value, m_Constant()); }
+bool hasLiteralZero(Value value) {
+  return anyLane(value, [](const APFloat &lane) { return lane.isZero(); });
 }
 
 /// To be given each operation after those that define its operands, and before those inside it.
 class Constants {
 public:
   Known of(Value value) const { return known_.lookup(value); }
+
+  /// Whether the driver may find a constant zero in some lane of a float.
+  bool mayBeZero(Value value) const { return of(value) != Known::Never && !nonzero_.contains(value); }
 
   void enter(Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
@@ -39,6 +49,8 @@ public:
     } else if (op->getNumRegions() == 0) {
       for (Value result : op->getResults())
         known_[result] = resultOf(op);
+      if (op->getNumResults() == 1 && keepsClearOfZero(op))
+        nonzero_.insert(op->getResult(0));
     }
   }
 
@@ -84,7 +96,19 @@ private:
                                                               : all(op->getOperands());
   }
 
+  /// A literal with no zero, or a rearrangement of floats in which there is none to find.
+  bool keepsClearOfZero(Operation *op) const {
+    auto isFloat = [](Value value) { return isa<FloatType>(getElementTypeOrSelf(value)); };
+    Value result = op->getResult(0);
+    if (!isFloat(result) || isLiteral(result))
+      return isFloat(result) && !hasLiteralZero(result);
+    return isa<vector::BroadcastOp, vector::FromElementsOp, vector::ShuffleOp, vector::InsertOp,
+               vector::ExtractOp, arith::SelectOp>(op) &&
+           llvm::none_of(op->getOperands(), [&](Value part) { return isFloat(part) && mayBeZero(part); });
+  }
+
   DenseMap<Value, Known> known_;
+  DenseSet<Value> nonzero_;
 };
 
 /// The operands in which a constant zero would mislead the driver.
@@ -102,10 +126,12 @@ SmallVector<OpOperand *, 2> suspectsOf(Operation *op, const Constants &constants
   bool foldsWhole = constants.of(op->getResult(0)) == Known::Always;
   SmallVector<OpOperand *, 2> suspects;
   for (OpOperand &operand : op->getOpOperands().take_front(2)) {
-    Attribute literal;
-    if (matchPattern(operand.get(), m_Constant(&literal))
-            ? isZeroIn(literal)
-            : scales && !foldsWhole && constants.of(operand.get()) != Known::Never)
+    // Zero is the right product with an ordinary number, and the right quotient by one.
+    Value other = op->getOperand(1 - operand.getOperandNumber());
+    bool harmless = isLiteral(other) && !(isa<arith::DivFOp>(op) && operand.getOperandNumber() == 1) &&
+                    !anyLane(other, [](const APFloat &lane) { return !lane.isFiniteNonZero(); });
+    if (!harmless &&
+        (hasLiteralZero(operand.get()) || (scales && !foldsWhole && constants.mayBeZero(operand.get()))))
       suspects.push_back(&operand);
   }
   return suspects;
