@@ -235,7 +235,7 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
                         lowering.target.subgroupSize));
   });
   // An instrument may end a loop early in any invocation, but only in a run that fails.
-  if (lacking && lowering.instruments == Instruments{} &&
+  if (lacking && lowering.run.instruments == Instruments{} &&
       failed(checkTogether(kernel, ops, lacking, lowering.target)))
     return failure();
   for (gpu::AllReduceOp reduction : reductions)
