@@ -42,6 +42,8 @@ class Plan:
     #: The seconds that cutting down one mismatch may take.
     reducing: float = 30
     generate: Callable[[int], Kernel] = generate
+    #: The seconds after which a kernel counts as hung.
+    timeout: float = 120
 
 
 def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
@@ -111,6 +113,8 @@ def save(plan: Plan, kernel: Kernel, source: str, where: str, fault: str) -> str
 
 
 def save_device_fault(plan: Plan, comparer: Comparer, kernel: Kernel, flags: str, fault: str) -> str:
+    if fault.startswith("no answer"):
+        return save(plan, kernel, kernel.source(), flags, fault)
     kernel, fault = smallest(kernel, fault, lambda part: device_fault(comparer, part, flags))
     inputs = kernel.inputs()
 
@@ -150,7 +154,7 @@ def check_batch(plan: Plan, seeds: Sequence[int], comparer: Comparer) -> list[st
 def check(plan: Plan) -> tuple[int, list[str]]:
     """How many kernels ran, and their mismatches."""
     count, faults = 0, []
-    with Comparer() as comparer:
+    with Comparer(plan.timeout) as comparer:
         for first in range(0, len(plan.seeds), BATCH):
             if time.time() > plan.deadline:
                 break
@@ -174,12 +178,14 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=float("inf"),
                         help="start no more kernels after this long")
     parser.add_argument("--reduce", type=float, default=Plan.reducing, help="seconds to cut down a mismatch")
+    parser.add_argument("--timeout", type=float, default=Plan.timeout, help="seconds for one kernel")
     parser.add_argument("--out", type=Path, default=Path("mismatches"), help="the folder for mismatches")
     options = parser.parse_args()
     seeds = options.seeds or range(options.first, options.first + options.count)
     plans = [
         Plan(seeds[job::options.jobs], options.choices, not options.no_cpu, options.out,
-             time.time() + options.seconds, options.reduce, generate_chains if options.chains else generate)
+             time.time() + options.seconds, options.reduce, generate_chains if options.chains else generate,
+             options.timeout)
         for job in range(options.jobs)
     ]
     with multiprocessing.Pool(options.jobs) as pool:

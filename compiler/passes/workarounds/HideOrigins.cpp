@@ -5,12 +5,6 @@
 namespace texel {
 namespace {
 
-/// The same word, but the driver knows nothing of where it came from.
-Term opaque(Term word) {
-  Formula &emit = word.formula();
-  return emit.instruction(spv::Op::OpBitFieldInsert, word.type(), {word, word, emit.word(0), emit.word(16)});
-}
-
 /// A select between the two sides of a comparison counts too.
 bool isUnsignedExtremum(Value value) {
   auto choice = value.getDefiningOp<arith::SelectOp>();
@@ -84,6 +78,11 @@ void separateCoordinates(func::FuncOp kernel, Lowering &lowering) {
 }
 
 } // namespace
+
+Term opaque(Term word) {
+  Formula &emit = word.formula();
+  return emit.instruction(spv::Op::OpBitFieldInsert, word.type(), {word, word, emit.word(0), emit.word(16)});
+}
 
 void hideOrigins(func::FuncOp kernel, Lowering &lowering) {
   for (Operation *op : collect<Operation *>(kernel)) {

@@ -32,6 +32,8 @@ void hideOrigins(func::FuncOp kernel, Lowering &lowering);
 /// Gives GLSL's exponentials, logarithms and tanh their values at the edges of their ranges.
 void mendFunctionEdges(func::FuncOp kernel, Lowering &lowering);
 
+/// The same word, but NVIDIA's driver knows nothing of where it came from.
+Term opaque(Term word);
 /// How a minimum, a maximum or a comparison orders integers.
 std::optional<Sign> orderOf(Operation *op);
 

@@ -1,11 +1,13 @@
-// Four lanes of words become four of 16 bits.
-// in a: i16[1,2,4] 1 -2 3 -4 500 -600 32767 -32768
-// want out: i16[1,2,4] 1 -2 3 -4 500 -600 32767 -32768
-!Picture = memref<1x2xvector<4xi16>, #texel.image<mode = fetch>>
-func.func @k(%a: !Picture, %out: memref<1x2xvector<4xi16>>) {
+// Four lanes of words become four of 64 bits.
+// in a: i32[1,2,4] 1 -2 3 -4 500 -600 -70000 80000
+// want out: i64[1,2] 3 -70000
+!Picture = memref<1x2xvector<4xi32>, #texel.image<mode = fetch>>
+func.func @k(%a: !Picture, %out: memref<1x2xi64>) {
   %x = gpu.global_id x
   %y = gpu.global_id y
   %v = memref.load %a[%y, %x] : !Picture
-  memref.store %v, %out[%y, %x] : memref<1x2xvector<4xi16>>
+  %wide = arith.extsi %v : vector<4xi32> to vector<4xi64>
+  %r = vector.extract %wide[2] : i64 from vector<4xi64>
+  memref.store %r, %out[%y, %x] : memref<1x2xi64>
   return
 }
