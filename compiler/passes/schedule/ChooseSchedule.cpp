@@ -32,10 +32,11 @@ std::optional<Obstacle> readOfNeighbour(BlockArgument memref) {
   for (Operation *user : memref.getUsers())
     if (auto store = dyn_cast<StoreOp>(user))
       stored.push_back(store.getIndices());
+  bool storesAgree =
+      llvm::all_of(stored, [&](ValueRange indices) { return llvm::equal(indices, stored[0]); });
   for (Operation *user : memref.getUsers()) {
     auto load = dyn_cast<LoadOp>(user);
-    if (load &&
-        llvm::any_of(stored, [&](ValueRange indices) { return !llvm::equal(indices, load.getIndices()); }))
+    if (load && !stored.empty() && !(storesAgree && llvm::equal(stored[0], load.getIndices())))
       return Obstacle{load.getLoc(), cat("this reads '", argumentName(memref),
                                          "' where a neighbouring invocation may write it")};
   }

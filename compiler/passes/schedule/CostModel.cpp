@@ -132,6 +132,8 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
 }
 
 Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {
+  if (Launch::of(kernel).grid.size == Dim3{1, 1, 1})
+    return {1, 1, 1};
   if (!hasRows(kernel))
     return {128, 1, 1};
   return lowering.target.processor == Processor::Gpu ? Dim3{32, 4, 1} : Dim3{16, 8, 1};

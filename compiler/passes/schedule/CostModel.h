@@ -28,5 +28,7 @@ bool wantsGathers(const Lowering &lowering);
 constexpr uint64_t kUnrollBudget = 6000;
 constexpr uint64_t kMaxUnrolledTrips = 64;
 constexpr uint64_t kBlockBudget = 400'000;
+/// The most loops that either may leave by copying. A driver's time grows much faster than their number.
+constexpr uint64_t kMaxCopiedLoops = 8;
 
 } // namespace texel

@@ -2,6 +2,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/schedule/CostModel.h"
 
 namespace texel {
 namespace {
@@ -11,16 +12,18 @@ using Point = std::array<Value, 3>;
 class GridMapper {
 public:
   GridMapper(func::FuncOp kernel, const Lowering &lowering)
-      : kernel_(kernel), launch_(Launch::of(kernel)), unchecked_(lowering.choices.unchecked) {}
+      : kernel_(kernel), launch_(Launch::of(kernel)), unchecked_(lowering.choices.unchecked),
+        loops_(collect<LoopLikeOpInterface>(kernel).size()) {}
+
+  bool loopsOverPoints() const { return launch_.points() > 1 && loops_ * launch_.points() > kMaxCopiedLoops; }
 
   void run() {
     // Allocations are shared by the points, and belong at the top in SPIR-V.
     Operation *top = &kernel_.front().front();
-    SmallVector<Operation *> allocations = llvm::filter_to_vector(
-        collect<Operation *>(kernel_), llvm::IsaPred<memref::AllocaOp, memref::AllocOp>);
-    while (llvm::is_contained(allocations, top))
+    auto isAllocation = llvm::IsaPred<memref::AllocaOp, memref::AllocOp>;
+    while (isAllocation(top))
       top = top->getNextNode();
-    for (Operation *allocation : allocations)
+    for (Operation *allocation : llvm::filter_to_vector(collect<Operation *>(kernel_), isAllocation))
       allocation->moveBefore(top);
     for (Operation *op = top; op != kernel_.front().getTerminator(); op = op->getNextNode())
       body_.push_back(op);
@@ -80,17 +83,36 @@ private:
     }
   }
 
-  /// Whether a point outside the grid can run all but its effects: it must end, and read nothing unguarded.
-  bool isHarmless() const {
-    return !unchecked_ && llvm::all_of(body_, [](Operation *op) {
-      return !op->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
-    });
-  }
-
   void runBlock(Emitter &emit, Value inGrid) {
     auto guard = scf::IfOp::create(emit, inGrid, false);
     guard->setAttr(attr::kInGrid, emit.getUnitAttr());
-    bool harmless = isHarmless();
+    if (loopsOverPoints())
+      emitLoopOverPoints(emit, guard);
+    else
+      emitEachPoint(emit, guard);
+    for (Operation *op : llvm::reverse(body_))
+      op->erase();
+  }
+
+  void emitLoopOverPoints(Emitter &emit, scf::IfOp guard) {
+    emit.setInsertionPoint(guard.thenYield());
+    Point point = origin_;
+    Value inside;
+    for (unsigned axis : {1, 0}) {
+      if (launch_.block[axis] == 1)
+        continue;
+      auto loop = scf::ForOp::create(emit, emit.i32(0), emit.i32(launch_.block[axis]), emit.i32(1));
+      emit.setInsertionPointToStart(loop.getBody());
+      point[axis] = emit.add(origin_[axis], loop.getInductionVar());
+      inside = emit.both(inside, emit.inRange(point[axis], grid_[axis]));
+    }
+    emit.setInsertionPoint(scf::IfOp::create(emit, inside, false).thenYield());
+    emitPoint(emit, point, nullptr);
+  }
+
+  void emitEachPoint(Emitter &emit, scf::IfOp guard) {
+    // Whether a point outside the grid can run all but its effects: it must end, and read nothing unguarded.
+    bool harmless = !unchecked_ && loops_ == 0;
     for (uint32_t y = 0; y < launch_.block[1]; ++y)
       for (uint32_t x = 0; x < launch_.block[0]; ++x) {
         emit.setInsertionPoint(guard.thenYield());
@@ -101,8 +123,6 @@ private:
           emit.setInsertionPoint(scf::IfOp::create(emit, std::exchange(inside, nullptr), false).thenYield());
         emitPoint(emit, point, inside);
       }
-    for (Operation *op : llvm::reverse(body_))
-      op->erase();
   }
 
   void emitPoint(Emitter &emit, const Point &point, Value inside) {
@@ -130,6 +150,7 @@ private:
   func::FuncOp kernel_;
   Launch launch_;
   bool unchecked_;
+  uint64_t loops_;
   SmallVector<Operation *> body_;
   Point origin_;
   Point grid_;
@@ -138,7 +159,11 @@ private:
 } // namespace
 
 LogicalResult mapGrid(func::FuncOp kernel, Lowering &lowering) {
-  GridMapper(kernel, lowering).run();
+  GridMapper mapper(kernel, lowering);
+  if (mapper.loopsOverPoints())
+    lowering.note(NoteTopic::Schedule, kernel.getLoc(),
+                  "the block's points run in a loop, since drivers are slow to compile copies of many loops");
+  mapper.run();
   return success();
 }
 

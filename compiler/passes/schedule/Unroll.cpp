@@ -36,6 +36,25 @@ bool allocates(scf::ForOp loop) {
       .wasInterrupted();
 }
 
+/// Whether unrolling the loops around it could make a value constant.
+bool followsConstants(Value value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 6;
+  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+    return depth < kMaxDepth && followsConstants(loop.getLowerBound(), depth + 1) &&
+           followsConstants(loop.getUpperBound(), depth + 1);
+  Operation *op = value.getDefiningOp();
+  return op && depth < kMaxDepth && isa<arith::ArithDialect>(op->getDialect()) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) { return followsConstants(operand, depth + 1); });
+}
+
+/// The loops in `root` that no round will unroll.
+uint64_t lastingLoopsIn(Operation *root) {
+  return llvm::count_if(collect<LoopLikeOpInterface>(root), [](Operation *op) {
+    auto loop = dyn_cast<scf::ForOp>(op);
+    return !loop || tripCount(loop) > kMaxUnrolledTrips || !followsConstants(loop.getInductionVar());
+  });
+}
+
 } // namespace
 
 LogicalResult unrollLoops(func::FuncOp kernel, Lowering &lowering) {
@@ -44,15 +63,18 @@ LogicalResult unrollLoops(func::FuncOp kernel, Lowering &lowering) {
   uint64_t budget = std::min(kUnrollBudget, kBlockBudget / 4 / Launch::of(kernel).points());
   for (int round = 0; round < kRounds; ++round) {
     uint64_t size = sizeOf(kernel);
+    uint64_t lasting = lastingLoopsIn(kernel);
     bool changed = false;
     for (scf::ForOp loop : collect<scf::ForOp>(kernel)) {
       std::optional<uint64_t> trips = tripCount(loop);
       if (!trips || *trips == 0 || *trips > kMaxUnrolledTrips || allocates(loop))
         continue;
       uint64_t growth = (*trips - 1) * sizeOf(loop);
-      if (size + growth > budget)
+      uint64_t copiedLoops = (*trips - 1) * lastingLoopsIn(loop);
+      if (size + growth > budget || (copiedLoops != 0 && lasting + copiedLoops > kMaxCopiedLoops))
         continue;
       size += growth;
+      lasting += copiedLoops;
       changed = true;
       lowering.note(NoteTopic::Schedule, loop.getLoc(), "this loop is unrolled");
       unroll(loop, *trips);
