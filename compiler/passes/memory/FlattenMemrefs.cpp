@@ -105,6 +105,7 @@ LogicalResult flattenMemrefs(func::FuncOp kernel, Lowering &lowering) {
     setArgumentType(argument, flatten(argument, *space));
   }
   SymbolTable symbols(kernel->getParentOp());
+  DenseSet<StringAttr> usedTables;
   for (Operation *op :
        llvm::filter_to_vector(collect<Operation *>(kernel),
                               llvm::IsaPred<memref::AllocaOp, memref::AllocOp, memref::GetGlobalOp>)) {
@@ -112,13 +113,13 @@ LogicalResult flattenMemrefs(func::FuncOp kernel, Lowering &lowering) {
     auto table = dyn_cast<memref::GetGlobalOp>(op);
     Space space = table ? Space::Private : spaceOf(cast<MemRefType>(memref.getType()));
     memref.setType(flatten(memref, space == Space::Default ? Space::Function : space));
-    if (table)
+    if (table && usedTables.insert(table.getNameAttr().getAttr()).second)
       flattenTable(symbols.lookup<memref::GlobalOp>(table.getName()), cast<MemRefType>(memref.getType()));
-    else if (space != Space::Workgroup)
+    else if (!table && space != Space::Workgroup)
       lowerPrivateAtomics(memref);
   }
   for (memref::GlobalOp global : llvm::make_early_inc_range(kernel->getBlock()->getOps<memref::GlobalOp>()))
-    if (SymbolTable::symbolKnownUseEmpty(global, kernel))
+    if (!usedTables.contains(global.getSymNameAttr()))
       global.erase();
   return success();
 }
