@@ -47,9 +47,9 @@ TEXEL_FIELD_NAMES(Launch, "grid observed workgroup block")
 
 TEXEL_FIELD_NAMES(Kernel,
                   "signature shader instrumented images workgroup_fixed coarsen_illegal notes listings "
-                  "stages reused probed")
+                  "stages reused probed pausing")
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
-                          "requirements sites flat_workgroup")
+                          "requirements sites flat_workgroup scratch_start scratch_bytes pauses")
 TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler")
 TEXEL_FIELD_NAMES(Sampler, "filter edge compare")
 TEXEL_FIELD_NAMES(Field, "name source argument index offset size spilled")

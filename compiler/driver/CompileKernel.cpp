@@ -5,7 +5,8 @@
 #include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Pipeline.h"
 #include "compiler/passes/State.h"
-#include "compiler/passes/memory/GuardLoops.h"
+#include "compiler/passes/memory/Iterations.h"
+#include "compiler/passes/memory/Scratch.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/AsmState.h"
@@ -52,7 +53,9 @@ Listing listingOf(Operation *module) {
 
 struct Lowered {
   Kernel kernel;
+  /// What the requested instruments would find to do.
   bool loopsLong = false;
+  bool needsScratch = false;
 };
 
 Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &instruments,
@@ -72,6 +75,7 @@ Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &in
   };
   record("source");
   bool loopsLong = false;
+  bool needsScratch = false;
   if (choicesOf(*module).lowering == LoweringKind::Stock) {
     lowerByStock(workspace, *module, record);
   } else {
@@ -79,6 +83,8 @@ Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &in
       if (failed(verifyAfter(pass, *module)))
         return failure();
       loopsLong |= pass == "texel-guard-loops" && mayLoopLong(kernelIn(*module));
+      needsScratch |= pass == "texel-use-scratch" &&
+                      !scratchMemrefs(kernelIn(*module), runOf(original).instruments).empty();
       record(pass);
       return success();
     }));
@@ -86,7 +92,39 @@ Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &in
   Kernel kernel =
       emitKernel(workspace, *module->getOps<spirv::ModuleOp>().begin(), recordOf(*module), outputs.listings);
   kernel.stages = std::move(stages);
-  return {std::move(kernel), loopsLong};
+  return {std::move(kernel), loopsLong, needsScratch};
+}
+
+/// Nothing for a kernel whose loops cannot pause on this device; a run then reports that they were cut.
+std::optional<Shader> lowerPausing(Workspace &workspace, ModuleOp original, Instruments instruments,
+                                   bool observesWorkgroup) {
+  OwningOpRef<ModuleOp> module = original.clone();
+  Choices choices = choicesOf(original);
+  // Saving a value may take a type that the kernel itself does not use; a staged tile would only be more to
+  // keep.
+  choices.unsupported = Unsupported::Emulate;
+  choices.stage = Switch::Off;
+  setState<ChoicesAttr>(*module, std::move(choices));
+  // Invocations that have paused apart meet again only at a barrier, which is how subgroups are emulated.
+  Target target = targetOf(original);
+  for (Capability capability : {Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformShuffle,
+                                Capability::GroupNonUniformBallot, Capability::GroupNonUniform})
+    target.capabilities.erase(capability);
+  setState<TargetAttr>(*module, std::move(target));
+  instruments.pauseLoops = true;
+  try {
+    Shader shader = lowerCopy(workspace, *module, instruments, {}).kernel.shader;
+    if (llvm::count_if(shader.bindings, [](const Binding &binding) {
+          return binding.kind == BindingKind::StorageBuffer;
+        }) > instruments.storageBuffers)
+      return std::nullopt;
+    return shader;
+  } catch (const Error &) {
+    // Emulation refuses subgroup operations under divergence, and some 64-bit atomics on workgroup memory.
+    if (!observesWorkgroup)
+      throw;
+    return std::nullopt;
+  }
 }
 
 } // namespace
@@ -139,13 +177,16 @@ Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
 }
 
 Kernel compileKernel(Workspace &workspace, ModuleOp module, const Outputs &outputs) {
-  auto [kernel, loopsLong] = lowerCopy(workspace, module, {}, outputs);
-  const Instruments &wanted = runOf(module).instruments;
+  auto [kernel, loopsLong, needsScratch] = lowerCopy(workspace, module, {}, outputs);
+  Instruments wanted = runOf(module).instruments;
+  wanted.cutLoops &= loopsLong;
   if (wanted.probe)
     module.walk(
         [&probed = kernel.probed](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
-  if (kernel.probed || (loopsLong && (wanted.loopBudget || wanted.cutLoops)))
+  if (kernel.probed || needsScratch || wanted.cutLoops || (loopsLong && wanted.loopBudget))
     kernel.instrumented = lowerCopy(workspace, module, wanted, {}).kernel.shader;
+  if (wanted.cutLoops)
+    kernel.pausing = lowerPausing(workspace, module, wanted, !kernel.workgroupFixed.empty());
   return std::move(kernel);
 }
 

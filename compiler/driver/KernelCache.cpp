@@ -35,7 +35,8 @@ std::optional<Kernel> moved(Kernel kernel, std::span<const SourceLocation> from,
     move(argument.location);
   for (Note &note : kernel.notes)
     move(note.location);
-  for (Shader *shader : {&kernel.shader, kernel.instrumented ? &*kernel.instrumented : nullptr}) {
+  for (Shader *shader : {&kernel.shader, kernel.instrumented ? &*kernel.instrumented : nullptr,
+                         kernel.pausing ? &*kernel.pausing : nullptr}) {
     for (size_t i = 0; shader && i < shader->sites.size(); ++i)
       move(shader->sites[i].location);
     for (size_t i = 0; shader && i < shader->requirements.capabilities.size(); ++i)

@@ -14,7 +14,8 @@ PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, 
 PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
     shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
-PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields;
+PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields,
+    pauseLoops, detectCuts, useScratch;
 // spirv/: it replaces the kernel by a `spirv.module`.
 PassFunction convertToSpirv;
 

@@ -141,7 +141,8 @@ def ChooseSchedule : Texel_Pass<"choose-schedule", "Choose the workgroup and the
 def Unroll : Texel_Pass<"unroll", "Unroll constant loops",
     Opt> {
   let description = [{
-    Writes out loops with constant bounds, inner ones first, within a budget.
+    Writes out loops with constant bounds, inner ones first, within a budget of operations, and of copies of the
+    loops that stay.
 
       scf.for %i = 0 to 2 { body(%i) }   =>   body(0); body(1)
   }];
@@ -167,12 +168,8 @@ def LowerReports : Texel_Pass<"lower-reports", "Write assertions, prints and pro
 
 def GuardLoops : Texel_Pass<"guard-loops", "Stop and report runaway loops"> {
   let description = [{
-    Instruments for a run, which the shown and exported code does not have.
-
-    The budget: every iteration of every loop takes one from a counter, and all loops end when it is spent.
-
-    Cut loops: lavapipe ends every loop of a shader early once they have run 65,535 iterations in all. After each
-    loop nest a canary loop of two or three iterations counts how often it really ran.
+    An instrument for a run, which the shown and exported code does not have. Every iteration of every loop takes
+    one from a counter, and all loops end when it is spent.
 
       scf.while (%go) { body }   =>   scf.while (%go and %left > 0) { %left -= 1; body }; report if spent
   }];
@@ -186,7 +183,8 @@ def MapGrid : Texel_Pass<"map-grid", "Guard the grid's edge and coarsen",
 
     A kernel that observes its workgroup runs whole, with its writes to arguments guarded. Any other runs under
     one guard, once for each point of its block. A point past the grid's edge then skips just its effects where
-    the rest is harmless, so that all the block's loads lie in one scope and can merge.
+    the rest is harmless, so that all the block's loads lie in one scope and can merge. Where copies of the body
+    would hold many loops, which drivers are slow to compile, the points are a loop too.
 
       body(global_id)   =>   if (origin < grid) { body(origin); body(origin + 1) with stores under origin + 1 < grid }
   }];
@@ -311,6 +309,36 @@ def LowerCollectives : Texel_Pass<"lower-collectives", "Lower workgroup and subg
 
       %m = gpu.subgroup_reduce maxui %v : i8   =>   %w = gpu.subgroup_reduce maxui (arith.extui %v) : i32
                                                     %m = arith.trunci %w : i32 to i8
+  }];
+}
+
+def PauseLoops : Texel_Pass<"pause-loops", "Spread long loops over several dispatches"> {
+  let description = [{
+    An instrument for lavapipe, which ends all the loops of a shader once they have run 65,535 iterations in all.
+    An invocation counts its iterations. When it has run the dispatch's share, it saves its place and its values
+    and says so in the report; the host dispatches again, and it goes on from there. It also pauses at a barrier,
+    until no invocation is left in a loop.
+
+      scf.while (%i = 0) { test; body }   =>   restore; scf.while (%go) { pause if spent; test; body }; save
+  }];
+}
+
+def DetectCuts : Texel_Pass<"detect-cuts", "Report loops that the driver cut short"> {
+  let description = [{
+    An instrument for lavapipe. Once it has cut one loop it cuts all that follow, so a last loop of two or three
+    iterations counts how often it really ran.
+
+      body   =>   body; %n = count to %trips; report if %n != %trips
+  }];
+}
+
+def UseScratch : Texel_Pass<"use-scratch", "Move large tables and allocations to a buffer"> {
+  let description = [{
+    An instrument for a run. Drivers take minutes over a large array in a shader, so tables and allocations past an
+    allowance move to the one Scratch binding, as does all that a paused invocation keeps. With no storage buffer
+    to spare on the device, tables go to a uniform buffer if they fit, and the rest stays.
+
+      memref.load %table[%i]   =>   memref.load %scratch[4 + %i]
   }];
 }
 

@@ -57,6 +57,10 @@ constexpr PassMaker kPipeline[] = {
     pass<LowerFieldsBase, lowerFields>,
     // Types are legalised here, so that the conversion never has to widen anything.
     pass<LowerCollectivesBase, lowerCollectives>,
+    // Instruments that must see every loop, barrier and allocation, while types may still be emulated.
+    pass<PauseLoopsBase, pauseLoops>,
+    pass<DetectCutsBase, detectCuts>,
+    pass<UseScratchBase, useScratch>,
     pass<ExpandCompositesBase, expandComposites>,
     kContract,
     pass<LegalizeStorageBase, legalizeStorage>,

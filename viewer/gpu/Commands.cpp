@@ -8,9 +8,6 @@ constexpr uint32_t kMaxTimes = 1024;
 constexpr uint32_t kSpareTimes = 16;
 constexpr uint32_t kSetsInPool = 32;
 constexpr uint64_t kPollNanoseconds = 10'000'000;
-/// How long a slice may go on after the work was told to stop, before the device counts as lost.
-constexpr double kOverdueGraceSeconds = 2;
-constexpr double kCancelledGraceSeconds = 10;
 
 constexpr vk::AccessFlags kAnyAccess = vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite;
 
@@ -34,18 +31,6 @@ void abandon(std::shared_ptr<void> objects) {
 }
 
 } // namespace
-
-std::string Watch::overdueText() const {
-  return cat("the run timed out after ", limits_.timeoutSeconds,
-             " s; look for an endless loop, or allow more time with --timeout SECONDS");
-}
-
-void Watch::check() const {
-  if (cancelled())
-    throw RunCancelled();
-  if (overdue())
-    throw Error(overdueText());
-}
 
 /// All that must live until the commands have run.
 struct Commands::Batch {
@@ -261,21 +246,9 @@ void Commands::flush() {
 void Commands::wait() {
   const vk::raii::Device &device = context().device();
   batch_->running = true;
-  std::optional<double> giveUpAt;
-  while (device.waitForFences(*batch_->fence, true, kPollNanoseconds) == vk::Result::eTimeout) {
-    if (context().hardware().lost)
-      throw DeviceLost("the device was lost, and must be opened again");
-    if (!giveUpAt && watch_.overdue())
-      giveUpAt = watch_.seconds() + kOverdueGraceSeconds;
-    if (!giveUpAt && watch_.cancelled())
-      giveUpAt = watch_.seconds() + kCancelledGraceSeconds;
-    if (giveUpAt && watch_.seconds() > *giveUpAt) {
-      context().hardware().lost = true;
-      throw DeviceLost(watch_.overdue()
-                           ? watch_.overdueText()
-                           : "a kernel does not stop, and holds the device; look for an endless loop");
-    }
-  }
+  watch_.await(context().hardware(), [&] {
+    return device.waitForFences(*batch_->fence, true, kPollNanoseconds) != vk::Result::eTimeout;
+  });
   batch_->running = false;
   device.resetFences(*batch_->fence);
 }

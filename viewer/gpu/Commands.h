@@ -2,28 +2,9 @@
 #pragma once
 
 #include "viewer/gpu/Storage.h"
-
-#include <chrono>
+#include "viewer/gpu/Watch.h"
 
 namespace texel::gpu {
-
-/// RunLimits, counted from when the work began.
-class Watch {
-public:
-  explicit Watch(RunLimits limits = {}) : limits_(std::move(limits)) {}
-
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-  bool cancelled() const { return limits_.cancelled && limits_.cancelled(); }
-  bool overdue() const { return limits_.timeoutSeconds > 0 && seconds() > limits_.timeoutSeconds; }
-  std::string overdueText() const;
-  /// Throws if the work must stop.
-  void check() const;
-
-private:
-  using Clock = std::chrono::steady_clock;
-  RunLimits limits_;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// What one command does to a buffer or to an image.
 struct Access {

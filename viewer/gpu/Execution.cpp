@@ -2,6 +2,7 @@
 
 #include "viewer/gpu/Checks.h"
 
+#include <future>
 #include <thread>
 
 namespace texel::gpu {
@@ -46,14 +47,24 @@ std::span<const uint32_t> wordsOf(const Buffer &buffer) {
   return {reinterpret_cast<const uint32_t *>(buffer.mapped), report::kWords};
 }
 
-void write(Commands &commands, const std::shared_ptr<Buffer> &buffer, Bytes bytes) {
-  constexpr size_t kLargestUpdate = 65536;
-  bytes.resize(buffer->bytes);
-  for (size_t at = 0; at < bytes.size(); at += kLargestUpdate)
-    commands.with({{.buffer = buffer, .writes = true}})
-        .updateBuffer<std::byte>(
-            *buffer->handle, at,
-            {static_cast<uint32_t>(std::min(kLargestUpdate, bytes.size() - at)), &bytes[at]});
+/// On a thread that can be left behind, since nothing interrupts the driver.
+std::shared_ptr<const Pipeline> compile(const std::shared_ptr<Context> &context, const Kernel &kernel,
+                                        const Watch &watch) {
+  std::packaged_task build(
+      [context, shader = kernel.runnable()] { return context->pipelines().get(shader); });
+  std::future<std::shared_ptr<const Pipeline>> built = build.get_future();
+  std::thread builder(std::move(build));
+  try {
+    watch.whileCompiling(kernel.signature, [&] {
+      watch.await(context->hardware(),
+                  [&] { return built.wait_for(std::chrono::milliseconds(10)) == std::future_status::ready; });
+    });
+  } catch (...) {
+    builder.detach();
+    throw;
+  }
+  builder.join();
+  return built.get();
 }
 
 bool sharesItsAlloc(const Plan &plan, const PlannedResource &resource) {
@@ -87,26 +98,28 @@ double Times::total() const {
 }
 
 Execution::Execution(std::shared_ptr<Context> context, const Program &program, const Inputs &inputs,
-                     FieldSettings fields)
+                     FieldSettings fields, const Watch &watch)
     : context_(std::move(context)), program_(program), fields_(fields), plan_(makePlan(program, inputs)),
       memrefs_(plan_.resources.size()), kernels_(program.kernels.size()) {
+  std::map<uint32_t, uint64_t> mostWorkgroups;
   for (const Step &step : plan_.steps)
     if (step.kind == StepKind::Launch) {
-      checkLaunch(context_->hardware(), program.kernels[step.kernel], plan_, step);
-      prepareKernel(step.kernel);
+      const Kernel &kernel = program.kernels[step.kernel];
+      checkLaunch(context_->hardware(), kernel, plan_, step);
+      uint64_t &most = mostWorkgroups[step.kernel];
+      most = std::max(most, Slice{.size = workgroupCount(kernel.runnable(), step.grid)}.workgroups());
     }
+  for (auto [kernel, most] : mostWorkgroups)
+    prepareKernel(kernel, most, watch);
   chooseFirstForms();
   for (size_t i = 0; i < memrefs_.size(); ++i)
     memrefs_[i].storage = newStorage(plan_.resources[i]);
 }
 
-void Execution::prepareKernel(uint32_t index) {
+void Execution::prepareKernel(uint32_t index, uint64_t mostWorkgroups, const Watch &watch) {
   KernelState &state = kernels_[index];
-  if (state.pipeline)
-    return;
-  const Shader &shader = program_.kernels[index].runnable();
-  state.pipeline = context_->pipelines().get(shader);
-  state.pace = firstGuess(shader, *state.pipeline, context_->hardware().isCpu());
+  const Kernel &kernel = program_.kernels[index];
+  const Shader &shader = kernel.runnable();
   for (const Binding &binding : shader.bindings) {
     if (binding.role == BindingRole::SpilledFields)
       state.spilled = context_->makeBuffer(shader.spilledBytes, MemoryUse::Device, "parameters");
@@ -115,7 +128,11 @@ void Execution::prepareKernel(uint32_t index) {
       state.reported = context_->makeBuffer(kReportBytes, MemoryUse::Download, "messages");
       std::memset(state.reported->mapped, 0, kReportBytes);
     }
+    if (binding.role == BindingRole::Scratch)
+      state.scratch.emplace(*context_, kernel, mostWorkgroups);
   }
+  state.pipeline = compile(context_, kernel, watch);
+  state.pace = firstGuess(shader, *state.pipeline, context_->hardware().isCpu());
 }
 
 void Execution::chooseFirstForms() {
@@ -168,17 +185,21 @@ void Execution::load(const Inputs &inputs, const std::map<uint32_t, Resource> &r
 uint64_t Execution::consume(Inputs &inputs, const std::map<uint32_t, Resource> &resident,
                             const Watch &watch) {
   consumed_ = true;
+  bool mayRunAgain =
+      std::ranges::any_of(program_.kernels, [](const Kernel &kernel) { return kernel.pausing.has_value(); });
   uint64_t uploaded = 0;
   for (size_t i = 0; i < memrefs_.size() && plan_.resources[i].argument; ++i) {
     const PlannedResource &resource = plan_.resources[i];
-    Bytes bytes =
-        std::visit([](auto &held) { return std::move(held.bytes); }, inputs.arguments[*resource.argument]);
+    Contents &input = inputs.arguments[*resource.argument];
+    std::span<const std::byte> bytes = bytesOf(input);
     if (auto given = resident.find(*resource.argument); given != resident.end() && given->second) {
       startFrom(i, residentStorage(resource, given->second, memrefs_[i].firstForm, watch));
     } else if (!allZero(bytes)) {
       upload(*memrefs_[i].storage, memrefs_[i].firstForm, bytes, watch);
       uploaded += bytes.size();
     }
+    if (!mayRunAgain)
+      std::visit([](auto &held) { held.bytes = Bytes(); }, input);
   }
   return uploaded;
 }
@@ -277,7 +298,7 @@ Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, M
 
 std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, const Bytes &spilled,
                                         Times &times) {
-  const KernelState &state = kernels_[step.kernel];
+  KernelState &state = kernels_[step.kernel];
   const std::vector<Binding> &bindings = program_.kernels[step.kernel].runnable().bindings;
   std::vector<Descriptor> descriptors;
   for (const Binding &binding : bindings) {
@@ -287,11 +308,15 @@ std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, co
           bindArgument(commands, binding, memrefs_[step.resource(binding.argument)], times));
       break;
     case BindingRole::SpilledFields:
-      write(commands, state.spilled, spilled);
+      update(commands, state.spilled, spilled);
       descriptors.push_back({binding.kind, {.buffer = state.spilled}});
       break;
     case BindingRole::Report:
       descriptors.push_back({binding.kind, {.buffer = state.report, .writes = true}});
+      break;
+    case BindingRole::Scratch:
+      descriptors.push_back(
+          {binding.kind, {.buffer = state.scratch->prepare(commands, step.grid), .writes = binding.written}});
       break;
     case BindingRole::Probe: {
       auto [x, y, z] = step.grid;
@@ -327,6 +352,11 @@ void Execution::launch(Commands &commands, const Step &step, Times &times) {
                     join(limit, "x"), "; use larger workgroups or a smaller grid"));
   PackedFields fields = packFields(shader, plan_, step, fields_);
   std::vector<Descriptor> descriptors = bind(commands, step, fields.spilled, times);
+  auto dispatch = [&](Dim3 workgroups, TimeSink sink = {}) {
+    commands.dispatch(state.pipeline, descriptors, fields.pushConstants, workgroups, std::move(sink));
+  };
+  if (context_->hardware().isCpu() && !std::exchange(state.dispatched, true))
+    compileByDispatch(commands, step, [&] { dispatch({0, 0, 0}); });
 
   size_t pass = times.passes.size();
   times.passes.push_back({step.kernel, step.location, step.grid});
@@ -337,20 +367,68 @@ void Execution::launch(Commands &commands, const Step &step, Times &times) {
     double most = std::min(commands.sliceMilliseconds() / state.pace.milliseconds(), 1e18);
     // Fewer workgroups than the device runs at once would end no sooner.
     uint64_t least = context_->hardware().isCpu() ? std::thread::hardware_concurrency() : 256;
-    Slice slice = slicer.take(sliced ? std::max(static_cast<uint64_t>(most), least) : UINT64_MAX);
+    uint64_t room = state.scratch ? state.scratch->capacity() : UINT64_MAX;
+    Slice slice =
+        slicer.take(sliced ? std::min(std::max(static_cast<uint64_t>(most), least), room) : UINT64_MAX);
     setBase(shader, slice.base, fields.pushConstants);
     commands.expect(state.pace.milliseconds() * static_cast<double>(slice.workgroups()));
-    commands.dispatch(state.pipeline, descriptors, fields.pushConstants, slice.size,
-                      [&times, &state, pass, slice](double milliseconds) {
-                        times.passes[pass].milliseconds += milliseconds;
-                        state.pace.observe(slice.workgroups(), milliseconds);
-                      });
+    TimeSink sink = [&times, &state, pass, slice](double milliseconds) {
+      times.passes[pass].milliseconds += milliseconds;
+      state.pace.observe(slice.workgroups(), milliseconds);
+    };
+    if (shader.pauses) {
+      state.scratch->clear(commands, slice.workgroups());
+      dispatchUntilDone(commands, step, [&] { dispatch(slice.size); }, sink);
+    } else {
+      dispatch(slice.size, sink);
+    }
+  }
+}
+
+/// lavapipe compiles at a pipeline's first dispatch. In a submission of its own, that can be told from a run.
+void Execution::compileByDispatch(Commands &commands, const Step &step,
+                                  const std::function<void()> &dispatchNothing) {
+  flush(commands);
+  dispatchNothing();
+  commands.watch().whileCompiling(program_.kernels[step.kernel].signature, [&] { commands.flush(); });
+}
+
+void Execution::dispatchUntilDone(Commands &commands, const Step &step, const std::function<void()> &dispatch,
+                                  const TimeSink &sink) {
+  constexpr uint32_t kMostInSubmission = 256;
+  constexpr uint64_t kWord = sizeof(uint32_t);
+  const KernelState &state = kernels_[step.kernel];
+  const Watch &watch = commands.watch();
+  auto dispatchAgain = [&] {
+    copyBytes(commands, state.report, report::kPaused * kWord, state.report, report::kWasPaused * kWord,
+              kWord);
+    commands.with({{.buffer = state.report, .writes = true}})
+        .fillBuffer(*state.report->handle, report::kPaused * kWord, kWord, 0);
+    dispatch();
+  };
+  // A dispatch after the last does nothing, and costs less than asking after each.
+  for (uint32_t count = 1;;) {
+    double began = watch.seconds();
+    commands.timed(sink, [&] {
+      for (uint32_t i = 0; i < count; ++i)
+        dispatchAgain();
+    });
+    flush(commands);
+    uint32_t site = wordsOf(*state.reported)[report::kPaused] & ~report::kPausedInLoop;
+    if (site == 0 || failed_)
+      return watch.setRunningLoop(std::nullopt);
+    watch.setRunningLoop(program_.kernels[step.kernel].runnable().sites.at(site - 1).location);
+    if (2000 * (watch.seconds() - began) < commands.sliceMilliseconds())
+      count = std::min(2 * count, kMostInSubmission);
   }
 }
 
 void Execution::flushIfFull(Commands &commands) {
-  if (!commands.full())
-    return;
+  if (commands.full())
+    flush(commands);
+}
+
+void Execution::flush(Commands &commands) {
   fetchReports(commands);
   commands.flush();
   failed_ = std::ranges::any_of(kernels_, [](const KernelState &kernel) {

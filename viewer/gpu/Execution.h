@@ -2,6 +2,7 @@
 #pragma once
 
 #include "viewer/gpu/InputCache.h"
+#include "viewer/gpu/ScratchBuffer.h"
 #include "viewer/gpu/Slices.h"
 
 namespace texel::gpu {
@@ -18,13 +19,13 @@ class Execution {
 public:
   /// Plans the run, checks it against the device, and has the driver compile the kernels.
   Execution(std::shared_ptr<Context> context, const Program &program, const Inputs &inputs,
-            FieldSettings fields);
+            FieldSettings fields, const Watch &watch);
 
   /// Gives the arguments their first contents, which every recording starts from.
   void load(const Inputs &inputs, const std::map<uint32_t, Resource> &resident, InputCache &cache,
             const Watch &watch);
-  /// The same for a single recording: the inputs' bytes are freed, and nothing is kept to start again from.
-  /// Returns the bytes uploaded.
+  /// The same for a single recording: nothing is kept to start again from, and the inputs' bytes are freed
+  /// unless the driver may yet cut a loop. Returns the bytes uploaded.
   uint64_t consume(Inputs &inputs, const std::map<uint32_t, Resource> &resident, const Watch &watch);
   /// For runs whose results nobody reads: takes over `other`'s memory for what both write, and leaves
   /// outputs uncleared.
@@ -54,9 +55,11 @@ private:
     std::shared_ptr<Buffer> report;
     /// The host's copy of `report`.
     std::shared_ptr<Buffer> reported;
+    std::optional<ScratchBuffer> scratch;
+    bool dispatched = false;
   };
 
-  void prepareKernel(uint32_t index);
+  void prepareKernel(uint32_t index, uint64_t mostWorkgroups, const Watch &watch);
   void chooseFirstForms();
   std::shared_ptr<Storage> newStorage(const PlannedResource &resource) const;
   std::shared_ptr<Storage> residentStorage(const PlannedResource &resource, const Resource &given, Form form,
@@ -68,8 +71,12 @@ private:
   Descriptor bindArgument(Commands &commands, const Binding &binding, Memref &memref, Times &times);
   std::vector<Descriptor> bind(Commands &commands, const Step &step, const Bytes &spilled, Times &times);
   void launch(Commands &commands, const Step &step, Times &times);
+  void compileByDispatch(Commands &commands, const Step &step, const std::function<void()> &dispatchNothing);
+  void dispatchUntilDone(Commands &commands, const Step &step, const std::function<void()> &dispatch,
+                         const TimeSink &sink);
   void copyMemref(Commands &commands, const Step &step, Times &times);
   void flushIfFull(Commands &commands);
+  void flush(Commands &commands);
   void fetchReports(Commands &commands);
 
   std::shared_ptr<Context> context_;

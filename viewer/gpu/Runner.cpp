@@ -33,27 +33,53 @@ void prepareForDisplay(const RunResult &result, const Watch &watch) {
       prepareForDisplay(*resource.storage(), watch);
 }
 
-/// `load` gives the execution its inputs, and returns the bytes that it uploaded.
+/// The same program with loops that pause; nothing if it has none that could.
+std::optional<Program> withPauses(Program program) {
+  bool changed = false;
+  for (Kernel &kernel : program.kernels)
+    if (kernel.pausing) {
+      kernel.instrumented = std::exchange(kernel.pausing, std::nullopt);
+      changed = true;
+    }
+  return changed ? std::optional(std::move(program)) : std::nullopt;
+}
+
+/// Gives an execution its inputs, and returns the bytes that it uploaded.
+using Load = std::function<uint64_t(Execution &, const Watch &)>;
+
 RunResult runOnce(Adapter &adapter, const Program &program, const Inputs &inputs, const RunOptions &options,
-                  const std::function<uint64_t(Execution &, const Watch &)> &load) {
+                  const Load &load, const Watch &watch) {
+  watch.check();
+  double began = watch.seconds();
+  std::shared_ptr<Context> context = adapter.contextFor(checkProgram(adapter.hardware(), program));
+  Execution execution(context, program, inputs, options.fields, watch);
+  double compiled = watch.seconds();
+  uint64_t uploaded = load(execution, watch);
+  double loaded = watch.seconds();
+
+  Times times;
+  Commands commands(context, watch);
+  execution.record(commands, times);
+  commands.flush();
+  RunResult result = execution.result();
+  result.driverMilliseconds = (compiled - began + watch.seconds() - loaded) * 1000;
+  result.milliseconds = times.total();
+  result.passes = std::move(times.passes);
+  result.uploadedBytes = uploaded;
+  return result;
+}
+
+/// Shaders that pause are slower, so they run only once the driver has cut a loop.
+RunResult runWhole(Adapter &adapter, const Program &program, const Inputs &inputs, const RunOptions &options,
+                   const Load &load) {
   return guarded(adapter.hardware(), [&] {
     Watch watch(options.limits);
-    watch.check();
-    std::shared_ptr<Context> context = adapter.contextFor(checkProgram(adapter.hardware(), program));
-    Execution execution(context, program, inputs, options.fields);
-    double compiled = watch.seconds();
-    uint64_t uploaded = load(execution, watch);
-    double loaded = watch.seconds();
-
-    Times times;
-    Commands commands(context, watch);
-    execution.record(commands, times);
-    commands.flush();
-    RunResult result = execution.result();
-    result.driverMilliseconds = (compiled + watch.seconds() - loaded) * 1000;
-    result.milliseconds = times.total();
-    result.passes = std::move(times.passes);
-    result.uploadedBytes = uploaded;
+    RunResult result = runOnce(adapter, program, inputs, options, load, watch);
+    if (std::optional<Program> pausing = wasCut(result.messages) ? withPauses(program) : std::nullopt) {
+      result = {};
+      result = runOnce(adapter, *pausing, inputs, options, load, watch);
+      result.paused = true;
+    }
     if (options.forDisplay)
       prepareForDisplay(result, watch);
     failOnValidationMessages();
@@ -93,10 +119,13 @@ std::vector<Times> runRound(std::deque<Execution> &executions, Commands &command
     executions[i].record(commands, times[i]);
   }
   commands.flush();
+  return times;
+}
+
+void requireResults(const std::deque<Execution> &executions) {
   for (const Execution &execution : executions)
     if (std::optional<Diagnostic> failure = failureOf(execution.messages()))
       throw Error(failure->location, failure->message);
-  return times;
 }
 
 } // namespace
@@ -126,7 +155,7 @@ Runner &Runner::operator=(Runner &&) noexcept = default;
 Runner::~Runner() = default;
 
 RunResult Runner::run(const Program &program, const Inputs &inputs, const RunOptions &options) {
-  return runOnce(device_.adapter(), program, inputs, options, [&](Execution &execution, const Watch &watch) {
+  return runWhole(device_.adapter(), program, inputs, options, [&](Execution &execution, const Watch &watch) {
     TrimOnExit trim(*inputs_);
     uint64_t before = inputs_->uploaded();
     execution.load(inputs, options.resident, *inputs_, watch);
@@ -135,7 +164,7 @@ RunResult Runner::run(const Program &program, const Inputs &inputs, const RunOpt
 }
 
 RunResult Runner::run(const Program &program, Inputs &&inputs, const RunOptions &options) {
-  return runOnce(device_.adapter(), program, inputs, options, [&](Execution &execution, const Watch &watch) {
+  return runWhole(device_.adapter(), program, inputs, options, [&](Execution &execution, const Watch &watch) {
     inputs_->trim();
     return execution.consume(inputs, options.resident, watch);
   });
@@ -156,7 +185,7 @@ std::vector<Timing> Runner::time(std::span<const TimedRun> runs, const TimingOpt
       TrimOnExit trim(*inputs_);
       for (const TimedRun &run : runs) {
         watch.check();
-        executions.emplace_back(context, *run.program, *run.inputs, options.fields);
+        executions.emplace_back(context, *run.program, *run.inputs, options.fields, watch);
         executions.back().load(*run.inputs, run.resident, *inputs_, watch);
         executions.back().shareScratch(executions.front());
       }
@@ -164,6 +193,16 @@ std::vector<Timing> Runner::time(std::span<const TimedRun> runs, const TimingOpt
 
     Commands commands(context, watch);
     runRound(executions, commands, 0);
+    std::deque<Program> pausing;
+    std::vector<TimedRun> again(runs.begin(), runs.end());
+    for (size_t i = 0; i < runs.size(); ++i)
+      if (auto program = wasCut(executions[i].messages()) ? withPauses(*runs[i].program) : std::nullopt)
+        again[i].program = &pausing.emplace_back(std::move(*program));
+    if (!pausing.empty()) {
+      executions.clear();
+      return time(again, options);
+    }
+    requireResults(executions);
     for (double end = watch.seconds() + options.warmUpSeconds; watch.seconds() < end;)
       runRound(executions, commands, 0);
     std::vector<std::vector<Times>> rounds(runs.size());
@@ -172,6 +211,7 @@ std::vector<Timing> Runner::time(std::span<const TimedRun> runs, const TimingOpt
          round < std::max(options.minRounds, 1U) || (round < options.maxRounds && watch.seconds() < end);
          ++round) {
       std::vector<Times> times = runRound(executions, commands, round);
+      requireResults(executions);
       for (size_t i = 0; i < runs.size(); ++i)
         rounds[i].push_back(std::move(times[i]));
     }

@@ -91,6 +91,8 @@ struct RunResult {
   double driverMilliseconds = 0;
   /// The size of the inputs that had to be uploaded.
   uint64_t uploadedBytes = 0;
+  /// Whether the driver cut a loop, so that the program ran again with `Kernel::pausing`.
+  bool paused = false;
 };
 
 /// `RunOptions::resident` for the frame after `last`: each `previousOf` argument gets what the other held.

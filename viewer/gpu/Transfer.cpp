@@ -277,6 +277,15 @@ void fill(Commands &commands, const std::shared_ptr<Buffer> &buffer, uint32_t wo
   commands.with({{.buffer = buffer, .writes = true}}).fillBuffer(*buffer->handle, 0, buffer->bytes, word);
 }
 
+void update(Commands &commands, const std::shared_ptr<Buffer> &buffer, std::span<const std::byte> bytes) {
+  constexpr size_t kLargestUpdate = 65536;
+  for (size_t at = 0; at < bytes.size(); at += kLargestUpdate)
+    commands.with({{.buffer = buffer, .writes = true}})
+        .updateBuffer<std::byte>(
+            *buffer->handle, at,
+            {static_cast<uint32_t>(std::min(kLargestUpdate, bytes.size() - at)), &bytes[at]});
+}
+
 void refresh(Commands &commands, Storage &storage, Form form) {
   if (storage.isCurrent(form))
     return;

@@ -22,6 +22,8 @@ void prepareForDisplay(Storage &storage, const Watch &watch);
 // These only record, and mark their work as done: they are for a Storage that the caller alone has.
 
 void fill(Commands &commands, const std::shared_ptr<Buffer> &buffer, uint32_t word);
+/// Writes a few whole words at the buffer's start, by way of the commands themselves.
+void update(Commands &commands, const std::shared_ptr<Buffer> &buffer, std::span<const std::byte> bytes);
 void copyBytes(Commands &commands, const std::shared_ptr<Buffer> &from, uint64_t fromOffset,
                const std::shared_ptr<Buffer> &to, uint64_t toOffset, uint64_t bytes);
 /// Makes `form` hold the contents.

@@ -5,12 +5,18 @@
 namespace texel {
 namespace {
 
-/// Times the code that is shown, without the loop guards of a live run; that run has proved that it ends.
-std::vector<Timing> timeBoth(Errand::Tools &tools, const Outcome &a, const Outcome &b) {
-  std::array programs = {a.build().program, b.build().program};
-  for (Program &program : programs)
-    for (Kernel &kernel : program.kernels)
+/// The code that is shown, without the loop guards of a live run; that run has proved that it ends. Where the
+/// driver needed help with long loops or large arrays, the code that ran.
+Program programToTime(const Outcome &outcome) {
+  Program program = outcome.build().program;
+  for (Kernel &kernel : program.kernels)
+    if (!outcome.result.paused && kernel.runnable().scratchStart.empty())
       kernel.instrumented.reset();
+  return program;
+}
+
+std::vector<Timing> timeBoth(Errand::Tools &tools, const Outcome &a, const Outcome &b) {
+  std::array programs = {programToTime(a), programToTime(b)};
   std::array inputs = {a.order.hostInputs(), b.order.hostInputs()};
   std::array runs = {TimedRun{&programs[0], &inputs[0]}, TimedRun{&programs[1], &inputs[1]}};
   return tools.runner().time(runs, {.limits = tools.limits()});

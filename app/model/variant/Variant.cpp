@@ -40,6 +40,8 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
   request.facts = factsOf(prepared.signature(), prepared.inputs, choices);
   request.gridGiven = prepared.inputs.grid.has_value();
   request.instruments.cutLoops = device.cutsLoops();
+  request.instruments.storageBuffers = device.target().limits.storageBuffers;
+  request.instruments.cpu = device.info().kind == DeviceKind::Cpu;
   return request;
 }
 

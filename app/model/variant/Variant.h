@@ -50,7 +50,7 @@ Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputS
 Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec &spec);
 
 /// The request for a run on `device` under `choices`, which must give the prepared signature. It has
-/// the target, the facts, and `cutLoops` where the device needs it.
+/// the target, the facts, and the instruments that the device needs.
 CompileRequest requestFor(const Prepared &prepared, const Choices &choices, const Device &device);
 
 /// Sets the fed parameters that `--set` does not fix.

@@ -19,6 +19,8 @@ enum class BindingRole : uint8_t {
   Report,
   /// A storage buffer of four floats (NaN until written) for each point of the grid, x fastest.
   Probe,
+  /// Large tables and allocations, and what a paused invocation needs to go on: see Scratch.h.
+  Scratch,
 };
 
 Spellings spellings(BindingKind);
@@ -139,6 +141,12 @@ struct Shader {
   std::vector<ReportSite> sites;
   /// Whether the module lays the workgroup out as one row, as subgroups need, and works out the ids.
   bool flatWorkgroup = false;
+  /// The Scratch binding's first words: room for its header, then the constant tables.
+  std::vector<uint32_t> scratchStart;
+  /// The size of one workgroup's area in it.
+  uint64_t scratchBytes = 0;
+  /// Whether long loops pause, so that a slice is dispatched again until its report says that none did.
+  bool pauses = false;
 
   /// The module's LocalSize.
   Dim3 localSize() const {
@@ -188,7 +196,7 @@ struct Kernel {
   Signature signature;
   /// What is shown and exported.
   Shader shader;
-  /// The same with the requested instruments (loop guards, a probe), where it needs any.
+  /// The same with the requested instruments (loop guards, a probe, the Scratch binding), where it needs any.
   std::optional<Shader> instrumented;
   std::vector<ImageDecision> images;
   /// Why `--workgroup` or `--coarsen` would be refused; empty if it is free.
@@ -201,6 +209,8 @@ struct Kernel {
   bool reused = false;
   /// The type of the value that `instrumented` probes, if it does.
   std::optional<ElementType> probed;
+  /// What to run in place of `instrumented` if the driver cuts its loops.
+  std::optional<Shader> pausing;
 
   const Shader &runnable() const { return instrumented ? *instrumented : shader; }
   bool operator==(const Kernel &) const = default;

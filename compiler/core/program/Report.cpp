@@ -70,7 +70,8 @@ KernelMessage messageOf(const ReportSite &site, Dim3 invocation, std::span<const
   if (site.kind == ReportKind::Print)
     message.text = formatPrint(site.text, site.values, values);
   else if (site.kind == ReportKind::LoopBudget && site.text.empty())
-    message.text = "this loop ran past the loop budget and was stopped; check that it ends";
+    message.text =
+        "this loop ran past the loop budget and was stopped; check that it ends, or raise the budget";
   else if (site.kind == ReportKind::LoopCut && site.text.empty())
     message.text = "lavapipe cut this loop short, as it does after 65,535 iterations in all, so the result "
                    "would be wrong; check that the loop ends, and run long loops on a GPU or with --device "
@@ -123,11 +124,19 @@ KernelMessages decodeReport(std::span<const uint32_t> words, std::span<const Rep
   for (auto &[place, message] : ordered)
     result.messages.push_back(std::move(message));
   uint32_t failed = words[kFailedSite];
-  if (failed != 0 && failed <= sites.size() && !failureOf(result)) {
+  if (failed == 0 || failed > sites.size())
+    return result;
+  if (sites[failed - 1].kind == ReportKind::LoopCut)
+    return {{messageOf(sites[failed - 1], kUnrecorded, {})}};
+  if (!failureOf(result)) {
     result.messages.push_back(messageOf(sites[failed - 1], kUnrecorded, {}));
     result.dropped -= std::min<uint64_t>(result.dropped, 1);
   }
   return result;
+}
+
+bool wasCut(const KernelMessages &messages) {
+  return std::ranges::count(messages.messages, ReportKind::LoopCut, &KernelMessage::kind) != 0;
 }
 
 std::optional<Diagnostic> failureOf(const KernelMessages &messages) {

@@ -14,6 +14,11 @@ constexpr uint32_t kCount = 0;
 /// One more than the index of a LoopBudget, LoopCut or Assert site that fired, so that a full
 /// buffer hides no failure.
 constexpr uint32_t kFailedSite = 1;
+/// In a shader that pauses: one more than the site of a place where an invocation did, with kPausedInLoop if
+/// any did so in a loop and not at a barrier. Between dispatches the host moves it to kWasPaused.
+constexpr uint32_t kPaused = 2;
+constexpr uint32_t kWasPaused = 3;
+constexpr uint32_t kPausedInLoop = 1U << 31U;
 constexpr uint32_t kFirstRecord = 4;
 constexpr uint32_t kMaxValues = 14;
 constexpr uint32_t kRecordWords = 4 + (2 * kMaxValues);
@@ -41,6 +46,9 @@ std::string formatPrint(std::string_view format, std::span<const ElementType> ty
 
 /// The records of a Report binding, ordered by invocation.
 KernelMessages decodeReport(std::span<const uint32_t> words, std::span<const ReportSite> sites);
+
+/// Whether the driver cut a loop short, which spoils all else that the kernel did and said.
+bool wasCut(const KernelMessages &messages);
 
 /// The first failed assertion or stopped loop, as an error at its line. With one, a run has no result.
 std::optional<Diagnostic> failureOf(const KernelMessages &messages);

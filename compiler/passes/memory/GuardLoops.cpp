@@ -1,43 +1,11 @@
 // texel-guard-loops: see Passes.td.
-#include "compiler/passes/memory/GuardLoops.h"
-
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/memory/Iterations.h"
 #include "compiler/passes/memory/Reporter.h"
 
 namespace texel {
 namespace {
-
-/// Kernels known to stay under this many iterations need no guards.
-constexpr uint64_t kHarmlessIterations = 60'000;
-
-/// The most iterations, for each lane, of the loop that a later pass makes of an operation.
-uint64_t hiddenIterations(Operation *op) {
-  // A power takes one for each bit; a remainder crosses the range of exponents 11 or 8 at a time.
-  if (isa<math::IPowIOp, math::FPowIOp>(op))
-    return 65;
-  if (isa<arith::RemFOp>(op))
-    return getElementTypeOrSelf(op->getResult(0)).isF64() ? 187 : 33;
-  return 0;
-}
-
-uint64_t iterationsIn(Region &region) {
-  uint64_t total = 0;
-  for (Operation &op : region.getOps()) {
-    uint64_t inner = 0;
-    for (Region &nested : op.getRegions())
-      inner += iterationsIn(nested);
-    if (isa<LoopLikeOpInterface>(op)) {
-      auto loop = dyn_cast<scf::ForOp>(op);
-      inner = (inner + 1) *
-              (std::min(loop ? tripCount(loop).value_or(UINT32_MAX) : UINT32_MAX, kHarmlessIterations) + 1);
-    }
-    if (uint64_t hidden = hiddenIterations(&op))
-      inner = hidden * lanesOf(op.getResult(0).getType());
-    total = std::min(total + inner, kHarmlessIterations + 1);
-  }
-  return total;
-}
 
 /// An i32 that belongs to the invocation.
 class Variable {
@@ -60,42 +28,20 @@ private:
   Value memory_;
 };
 
-Value canaryIsCut(Emitter &emit) {
-  Value opaque = FieldOp::create(emit, FieldSource::LoopBudget, 0, 0);
-  Value trips = emit.add(emit.bitAnd(opaque, emit.i32(1)), emit.i32(2));
-  Value zero = emit.i32(0);
-  auto canary = scf::ForOp::create(emit, zero, trips, emit.i32(1), zero,
-                                   [](OpBuilder &builder, Location location, Value, ValueRange count) {
-                                     Emitter inner(location, builder);
-                                     scf::YieldOp::create(inner, inner.add(count[0], inner.i32(1)));
-                                   });
-  return emit.compare(arith::CmpIPredicate::ne, canary.getResult(0), trips);
-}
-
 bool hasKnownTrips(Operation *loop) { return isa<scf::ForOp>(loop) && tripCount(cast<scf::ForOp>(loop)); }
-
-/// The loop of a nest that most likely ran long: the outermost of unknown length, or else the nest itself.
-Operation *suspectIn(Operation *nest) {
-  Operation *suspect = nest;
-  nest->walk<WalkOrder::PreOrder>([&](LoopLikeOpInterface loop) {
-    if (hasKnownTrips(loop))
-      return WalkResult::advance();
-    suspect = loop;
-    return WalkResult::interrupt();
-  });
-  return suspect;
-}
 
 } // namespace
 
-bool mayLoopLong(func::FuncOp kernel) {
-  return iterationsIn(kernel.getBody()) * Launch::of(kernel).points() > kHarmlessIterations;
-}
-
 LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
-  if (!(lowering.run.instruments.loopBudget || lowering.run.instruments.cutLoops) || !mayLoopLong(kernel))
+  const Instruments &instruments = lowering.run.instruments;
+  // A driver drops all that follows a loop which it can see never ends, the test for cut loops included.
+  bool hidesEndlessLoops = instruments.cutLoops && !instruments.pauseLoops;
+  SmallVector<LoopLikeOpInterface> loops =
+      llvm::filter_to_vector(collect<LoopLikeOpInterface>(kernel), [&](Operation *loop) {
+        return instruments.loopBudget || (hidesEndlessLoops && isa<scf::WhileOp>(loop));
+      });
+  if (loops.empty() || !mayLoopLong(kernel))
     return success();
-  SmallVector<LoopLikeOpInterface> loops = collect<LoopLikeOpInterface>(kernel);
   Emitter emit(&kernel.front().front());
   emit.setLoc(kernel.getLoc());
   Variable blamed(emit, emit.i32(0));
@@ -104,9 +50,6 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
   Value cost = arith::ExtUIOp::create(emit, emit.getI32Type(),
                                       emit.compare(arith::CmpIPredicate::ne, budget, emit.i32(-1)));
 
-  SmallVector<std::pair<Operation *, Location>> suspects;
-  for (Operation *loop : loops)
-    suspects.emplace_back(loop, suspectIn(loop)->getLoc());
   DenseMap<Operation *, Location> fixedInside;
   for (Operation *loop : loops)
     if (hasKnownTrips(loop)) {
@@ -116,15 +59,8 @@ LogicalResult guardLoops(func::FuncOp kernel, Lowering &lowering) {
         outer = outer->getParentOfType<LoopLikeOpInterface>();
       fixedInside.try_emplace(loop, outer->getLoc());
     }
-  for (auto [loop, suspect] : suspects) {
+  for (Operation *loop : loops) {
     Emitter inner(loop);
-    if (lowering.run.instruments.cutLoops && !loop->getParentOfType<LoopLikeOpInterface>()) {
-      inner.setInsertionPointAfter(loop);
-      blamed.blame(inner, canaryIsCut(inner), addSite(lowering, ReportKind::LoopCut, suspect));
-    }
-    // A driver drops all that follows a loop which it can see never ends, the canary included.
-    if (!lowering.run.instruments.loopBudget && isa<scf::ForOp>(loop))
-      continue;
     uint32_t site = addSite(lowering, ReportKind::LoopBudget, fixedInside.lookup_or(loop, loop->getLoc()));
     scf::ConditionOp test =
         (isa<scf::ForOp>(loop) ? toWhile(cast<scf::ForOp>(loop)) : cast<scf::WhileOp>(loop)).getConditionOp();

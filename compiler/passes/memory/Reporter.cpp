@@ -48,4 +48,18 @@ void emitRecord(Emitter &emit, func::FuncOp kernel, Value site, ValueRange words
     StoreOp::create(emit, word, buffer, emit.add(start, emit.i32(report::kFirstRecord + position)), false);
 }
 
+MemRefType wordsType(func::FuncOp kernel, int64_t count, Space space) {
+  MLIRContext *context = kernel.getContext();
+  return MemRefType::get({count}, IntegerType::get(context, 32), AffineMap(), spaceAttribute(context, space));
+}
+
+Value flatReport(func::FuncOp kernel) {
+  return bufferOf(kernel, BindingRole::Report, wordsType(kernel, report::kWords, Space::StorageBuffer));
+}
+
+void raiseReportWord(Emitter &emit, func::FuncOp kernel, uint32_t word, Value value) {
+  memref::AtomicRMWOp::create(emit, arith::AtomicRMWKind::maxu, value, flatReport(kernel),
+                              emit.cast(emit.i32(word), emit.getIndexType()));
+}
+
 } // namespace texel

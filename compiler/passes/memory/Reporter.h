@@ -16,4 +16,11 @@ void emitRecord(Emitter &emit, func::FuncOp kernel, Value site, ValueRange words
 /// The buffer of a role, added to the kernel's arguments if it is not yet there.
 Value bufferOf(func::FuncOp kernel, BindingRole role, Type type);
 
+// These are for the passes after texel-flatten.
+
+MemRefType wordsType(func::FuncOp kernel, int64_t count, Space space);
+Value flatReport(func::FuncOp kernel);
+/// Raises a word of the report's header to at least `value`, an i32.
+void raiseReportWord(Emitter &emit, func::FuncOp kernel, uint32_t word, Value value);
+
 } // namespace texel

@@ -227,7 +227,7 @@ void Resources::declareAllocation(Operation *op) {
   Space space = spaceOf(type);
   writer_.use(element, true);
   if (auto table = dyn_cast<memref::GetGlobalOp>(op)) {
-    auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
+    auto global = symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
     auto contents = cast<DenseElementsAttr>(global.getInitialValueAttr());
     memories_[memref].local =
         writer_.local(array, writer_.getArrayAttr(llvm::to_vector(contents.getValues<Attribute>())));
@@ -256,10 +256,10 @@ LogicalResult Resources::checkLimits(func::FuncOp kernel) const {
   const uint32_t limits[] = {target.limits.sampledImages, target.limits.storageImages,
                              target.limits.storageBuffers, target.limits.uniformBuffers};
   for (auto [kind, limit] : llvm::enumerate(limits)) {
-    // The debugger's buffers exist only on the device at hand.
+    // The instruments' buffers exist only on the device at hand.
     auto count = llvm::count_if(shader_.bindings, [&](const Binding &binding) {
-      return static_cast<size_t>(binding.kind) == kind && binding.role != BindingRole::Report &&
-             binding.role != BindingRole::Probe;
+      return static_cast<size_t>(binding.kind) == kind &&
+             (binding.role == BindingRole::Argument || binding.role == BindingRole::SpilledFields);
     });
     if (count > limit)
       return kernel.emitError()

@@ -43,6 +43,7 @@ private:
   Shader &shader_;
   DenseMap<Value, Memory> memories_;
   DenseMap<Operation *, SpirvWriter::Variable> images_;
+  SymbolTableCollection symbols_;
   Operation *lastShared_ = nullptr;
 };
 

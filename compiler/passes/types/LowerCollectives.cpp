@@ -234,8 +234,9 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
                         " lanes, so its result is undefined on the target's ", "subgroups of ",
                         lowering.target.subgroupSize));
   });
-  // An instrument may end a loop early in any invocation, but only in a run that fails.
-  if (lacking && lowering.run.instruments == Instruments{} &&
+  // An instrument may end a loop early in any invocation, but only in a run that fails. A shader that pauses
+  // emulates what the shown one does not, so nothing has checked it yet.
+  if (lacking && (lowering.run.instruments == Instruments{} || lowering.run.instruments.pauseLoops) &&
       failed(checkTogether(kernel, ops, lacking, lowering.target)))
     return failure();
   for (gpu::AllReduceOp reduction : reductions)
