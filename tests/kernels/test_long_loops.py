@@ -2,15 +2,18 @@
 import numpy as np
 import pytest
 
-from harness import error, input_flags, kernel, report, run, texel
+from harness import error, input_flags, kernel, run, texel
 from loop_nests import loop_nest
+from vulkan_drivers import use_driver
 
 CONSTANTS = "".join(f"%c{n} = arith.constant {n} : index\n" for n in range(3))
 LONG = 70_001
 
 
-def on_lavapipe():
-    return "llvmpipe" in report("run", "example:blur", "--in", "src=pattern:scene")["device"]
+@pytest.fixture
+def old_lavapipe(tmp_path, monkeypatch):
+    if "Mesa 22." not in use_driver("lavapipe", tmp_path, monkeypatch)["driver"]:
+        pytest.skip("this is about the faults of Debian 12's lavapipe")
 
 
 def numbers(*shape, seed=0):
@@ -59,11 +62,12 @@ def test_no_point_of_a_block_is_lost_at_the_cap(tmp_path, end):
 
 
 def test_a_serial_nest_gives_a_matrix_product(tmp_path):
-    source = kernel(tmp_path, f"""!M = memref<70x70xi32>
+    source = kernel(tmp_path, f"""!M = memref<?x?xi32>
       func.func @k(%a: !M, %b: !M, %dst: !M) attributes {{texel.grid = [1]}} {{
         {CONSTANTS}
-        %n = memref.dim %a, %c0 : !M
-        scf.for %i = %c0 to %n step %c1 {{ scf.for %j = %c0 to %n step %c1 {{
+        %rows = memref.dim %a, %c0 : !M
+        %n = memref.dim %a, %c1 : !M
+        scf.for %i = %c0 to %rows step %c1 {{ scf.for %j = %c0 to %n step %c1 {{
           scf.for %k = %c0 to %n step %c1 {{
             %p = memref.load %a[%i, %k] : !M
             %q = memref.load %b[%k, %j] : !M
@@ -72,17 +76,17 @@ def test_a_serial_nest_gives_a_matrix_product(tmp_path):
             %new = arith.addi %old, %product : i32
             memref.store %new, %dst[%i, %j] : !M }} }} }}
         return }}""")
-    a, b = numbers(70, 70), numbers(70, 70, seed=1)
+    a, b = numbers(16, 250), numbers(250, 250, seed=1)
     np.testing.assert_array_equal(run(tmp_path, source, {"a": a, "b": b}), a @ b)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_nest_agrees_with_the_reference(tmp_path, seed):
     source = kernel(tmp_path, loop_nest(seed))
     settings = ["--size", "dst=9", "--set", "rounds=20000"]
     expected = run(tmp_path, source, {}, *settings, "--device", "reference")
-    target = ["device", "vulkan1.0"][seed % 2]
-    np.testing.assert_array_equal(run(tmp_path, source, {}, *settings, "--target", target), expected)
+    flags = ["--target=device", "--target=vulkan1.0", "--workgroup=1"][seed % 3]
+    np.testing.assert_array_equal(run(tmp_path, source, {}, *settings, flags), expected)
 
 
 SHARED = "memref<4xi32, #gpu.address_space<workgroup>>"
@@ -130,9 +134,7 @@ def test_a_workgroup_waits_for_its_longest_loop(tmp_path, join):
     np.testing.assert_array_equal(got, np.append(0, source.cumsum())[ENDS].reshape(3, 4).sum(1).repeat(4))
 
 
-def test_a_loop_that_cannot_pause_is_reported(tmp_path):
-    if not on_lavapipe():
-        pytest.skip("only lavapipe cuts loops")
+def test_a_loop_that_cannot_pause_is_reported(tmp_path, old_lavapipe):
     divergent = """%low = arith.cmpi ult, %lane, %c2 : index
       %joined = scf.if %low -> i32 { %some = gpu.subgroup_reduce add %total : (i32) -> i32
         scf.yield %some : i32 } else { scf.yield %zero : i32 }"""
@@ -168,9 +170,7 @@ def test_a_cut_loop_fails_no_assertion_and_prints_once(tmp_path):
     assert (said.count("before"), said.count("after"), said.count(f"after {LONG}")) == (1, 1, 1), said
 
 
-def test_an_endless_loop_is_stopped_at_its_line(tmp_path):
-    if not on_lavapipe():
-        pytest.skip("an endless loop would hold any other device")
+def test_an_endless_loop_is_stopped_at_its_line(tmp_path, old_lavapipe):
     source = kernel(tmp_path, f"""func.func @k(%dst: memref<4xindex>) {{
         {CONSTANTS}
         %x = gpu.global_id x
@@ -184,6 +184,21 @@ def test_an_endless_loop_is_stopped_at_its_line(tmp_path):
         return }}""")
     said = error("run", source, "--timeout", "5")
     assert "endless loop" in said and "%last = scf.while" in said
+
+
+def test_a_slow_driver_is_named(tmp_path, old_lavapipe):
+    """LLVM's time is exponential in the number of these loops."""
+    loops = "".join(f"""%v{n + 1} = scf.for %i = %c0 to %x step %c1 iter_args(%s = %v{n}) -> index {{
+        %square = arith.muli %s, %s : index
+        scf.yield %square : index }}\n""" for n in range(300))
+    source = kernel(tmp_path, f"""func.func @k(%v0: index, %dst: memref<4xindex>) {{
+        {CONSTANTS}
+        %x = gpu.global_id x
+        {loops}
+        memref.store %v300, %dst[%x] : memref<4xindex>
+        return }}""")
+    said = error("run", source, "--set", "v0=3", "--timeout", "1", env={"MESA_SHADER_CACHE_DISABLE": "true"})
+    assert "the driver is slow to compile 'k'" in said and "endless" not in said
 
 
 def repeated(times):

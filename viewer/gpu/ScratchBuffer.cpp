@@ -12,8 +12,6 @@ constexpr uint64_t kReasonableGpuBytes = 256U << 20U;
 
 /// Of lavapipe's 65,535, this leaves room for the way back into a nest of loops, and out again.
 constexpr uint32_t kIterationsInDispatch = 48'000;
-/// The invocations of one vector share the driver's count. Where they diverge, each spends its own part.
-constexpr uint64_t kMostLanes = 16;
 
 } // namespace
 
@@ -42,12 +40,12 @@ const std::shared_ptr<Buffer> &ScratchBuffer::prepare(Commands &commands, Dim3 g
   if (shader_.scratchBytes == 0)
     return buffer_;
   Dim3 count = workgroupCount(shader_, grid);
-  auto [width, height, depth] = shader_.workgroup;
-  uint64_t lanes = std::min(uint64_t{width} * height * depth, kMostLanes);
   std::array<uint32_t, scratch::kHeaderWords> header{};
   header[scratch::kWorkgroupsX] = count[0];
   header[scratch::kWorkgroupsY] = count[1];
-  header[scratch::kIterations] = kIterationsInDispatch / lanes;
+  // A vector's lanes share the driver's count, and where they diverge each spends its own part. So do the
+  // lanes that a small workgroup leaves empty: lavapipe runs their loops too.
+  header[scratch::kIterations] = kIterationsInDispatch / commands.context().hardware().target.subgroupSize;
   update(commands, buffer_, std::as_bytes(std::span(header)));
   return buffer_;
 }
