@@ -63,3 +63,14 @@ func.func @copy(%src: !Image, %dst: !Image) {
   return
 }
 """
+
+# Earns a warning on line 4.
+SERIAL = """\
+func.func @serial(%seed: memref<f32>, %dst: memref<4xf32>) attributes {texel.pipeline} {
+  %one = arith.constant 1.0 : f32
+  linalg.fill ins(%one : f32) outs(%seed : memref<f32>)
+  %v = memref.load %seed[] : memref<f32>
+  linalg.fill ins(%v : f32) outs(%dst : memref<4xf32>)
+  return
+}
+"""

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from harness import TEXEL, error, kernel, texel
-from sample_kernels import SCALE
+from sample_kernels import SCALE, SERIAL
 
 
 def test_the_spellings_of_a_flag(tmp_path):
@@ -63,3 +63,11 @@ def test_the_help_and_completion_know_the_workarounds():
     for typed, offered in ("n", ["none"]), ("-", [f"-{name}" for name in names]):
         done = subprocess.run(["bash", "-c", script + ask, typed], capture_output=True, text=True, check=True)
         assert done.stdout.split() == offered
+
+
+@pytest.mark.parametrize("command", [
+    ["compile"], ["run"], ["check"], ["diff", "-b", "--opt none"], ["tune", "--budget", 0.1],
+    ["export", "-o", "out"]])
+def test_every_command_passes_on_the_compilers_warnings_even_when_quiet(tmp_path, command):
+    said = texel(*command, kernel(tmp_path, SERIAL), "--quiet", cwd=tmp_path).stderr
+    assert len(re.findall(r"kernel.mlir:4:\d+: warning: .*one invocation", said)) == 1, said

@@ -6,6 +6,7 @@ import shlex
 import pytest
 from PIL import Image
 
+from commands.sample_kernels import SCALE, SERIAL
 from harness import kernel, texel
 
 
@@ -112,3 +113,48 @@ def test_controls_menus_and_the_palette_work_by_keyboard(flat):
     flat.settle(lambda state: "--mode" not in state["command"])
     flat.keys("ctrl+1", "alt+f", "Down", "Return")
     assert not flat.wait(lambda state: "menu/New" not in state["controls"])["modified"]
+
+
+def test_a_workaround_is_switched_diffed_and_saved(start, tmp_path):
+    studio = start(kernel(tmp_path, """
+        func.func @divide(%dst: memref<8xi64>, %by: i64 {texel.default = -7 : i64}) {
+          %x = gpu.global_id x
+          %wide = arith.index_cast %x : index to i64
+          %large = arith.constant 700 : i64
+          %product = arith.muli %wide, %large : i64
+          %quotient = arith.divsi %product, %by : i64
+          memref.store %quotient, %dst[%x] : memref<8xi64>
+          return
+        }"""))
+    studio.settle(lambda state: state["runs"] > 0)
+    studio.keys("ctrl+6", "ctrl+m")
+    studio.scroll_to("workarounds/all")
+    studio.click("workarounds/all")
+    studio.settle(lambda state: "--workarounds=all" in state["command"] and "OpSDiv" not in state["spirv"])
+    studio.keys("ctrl+p")
+    studio.scroll_to("workaround/wide-division")
+    studio.box("workaround/wide-division/line 7")
+    studio.click("workaround/wide-division")
+    state = studio.settle(lambda state: state.get("changedSpirv") and state["timed"])
+    assert state["differingPixels"] == 0
+    assert any(re.match(r"\+.*OpSDiv", line) for line in state["changedSpirv"])
+    studio.keys("ctrl+alt+s")
+    studio.answer_file_dialog("work.texel")
+    studio.wait(lambda state: any("Saved" in notice for notice in state["notices"]))
+    saved = json.loads((tmp_path / "work.texel").read_text())
+    assert saved["choices"] == "--workarounds=all,-wide-division"
+    assert saved["pinned"]["choices"] == "--workarounds=all"
+    studio.click("workaround/wide-division")
+    studio.settle(lambda state: "-wide-division" not in state["command"] and state["changedSpirv"] == [])
+
+
+def test_warnings_of_both_variants_and_notes_on_files_are_problems(start, tmp_path):
+    Image.new("RGB", (4, 4), (1, 2, 3)).save(tmp_path / "in.png")
+    studio = start(kernel(tmp_path, SCALE), "--in", "src=in.png")
+    studio.settle(lambda state: re.search(r"\bred\b", str(state["problems"])))
+    studio.close()
+    studio = start(path := kernel(tmp_path, SERIAL))
+    studio.settle(lambda state: re.search("'4: .*one invocation", str(state["problems"])))
+    studio.keys("ctrl+p")
+    path.write_text(SERIAL.replace("ins(%v", "ins(%one").replace("%v = memref.load", "// "))
+    studio.settle(lambda state: re.search("variant A: .*one invocation", str(state["problems"])))

@@ -3,6 +3,7 @@
 #include "app/model/export/UnlistedExport.h"
 #include "compiler/core/support/Files.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace texel {
@@ -35,8 +36,12 @@ bool ExportFolder::mayReplace(const ExportedFile &file) const {
   if (found.contents == file.contents)
     return true;
   auto listed = checksums_.find(file.path);
+  // Had an export written it, it would be listed as the other files of its kernel are.
+  auto isSibling = [&](const auto &entry) {
+    return fs::path(entry.first).replace_extension() == fs::path(file.path).replace_extension();
+  };
   if (listed == checksums_.end())
-    return isFromUnlistedExport(folder_, found);
+    return std::ranges::none_of(checksums_, isSibling) && isFromUnlistedExport(folder_, found);
   // Git may have changed the line ends.
   return listed->second == checksumOf(found.contents) ||
          listed->second == checksumOf(normalizeText(found.contents));

@@ -80,6 +80,8 @@ void drawCheck(Ui &ui) {
     Diagnostic diagnostic = toDiagnostic(finding);
     locatedRow(ui, index++, color::of(diagnostic.severity), diagnostic.location, diagnostic.message);
   }
+  for (const Diagnostic &note : report.notes)
+    locatedRow(ui, index++, color::of(note.severity), note.location, note.message);
   if (std::optional<Diagnostic> failure = failureOf(report.messages))
     locatedRow(ui, index, color::kError, failure->location, failure->message);
   drawTable(ui, report);

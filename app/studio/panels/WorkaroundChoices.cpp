@@ -5,12 +5,13 @@
 namespace texel {
 namespace {
 
-/// The first note that says where the code uses it.
+/// The first note that says where the code uses it, or lacks it.
 const Note *useOf(const WorkaroundInfo &info, const Program &program) {
+  std::string named = cat("work-around ", info.name);
   for (const Kernel &kernel : program.kernels)
     for (const Note &note : kernel.notes)
-      if ((note.topic == NoteTopic::Workaround || note.topic == NoteTopic::Result) &&
-          note.message.find(info.name) != std::string::npos)
+      if (note.message.find(named + ":") != std::string::npos ||
+          note.message.find(named + " ") != std::string::npos)
         return &note;
   return nullptr;
 }
@@ -28,15 +29,12 @@ void drawWorkaround(Ui &ui, const WorkaroundInfo &info, const Note *use) {
   if (use != nullptr && use->location.line > 0 && ImGui::IsItemHovered() &&
       ui.linkedLine != use->location.line)
     ui.link(use->location.line, Pane::Inspector);
-  bool risky = !on && isNeeded(info.id, driver);
-  if (use == nullptr && !risky)
+  if (use == nullptr)
     return;
   ImGui::SameLine();
-  label(use == nullptr           ? "needed"
-        : use->location.line > 0 ? cat(risky ? "needed on line " : "line ", use->location.line)
-        : risky                  ? "needed"
-                                 : "used",
-        risky && use != nullptr ? color::kWarning : color::kDim);
+  label(cat(on ? "used" : "needed", use->location.line > 0 ? cat(" on line ", use->location.line) : ""),
+        on ? color::kDim : color::kWarning);
+  mark(cat("workaround/", info.name, "/line ", use->location.line));
 }
 
 } // namespace
