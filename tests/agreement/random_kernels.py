@@ -44,6 +44,8 @@ class Plan:
     generate: Callable[[int], Kernel] = generate
     #: The seconds after which a kernel counts as hung.
     timeout: float = 120
+    #: Whether every line has the device's own target, as one that lacks the desktop's types needs.
+    native: bool = False
 
 
 def random_choices(kernel: Kernel, rng: random.Random, native: bool) -> str:
@@ -137,7 +139,8 @@ def check_batch(plan: Plan, seeds: Sequence[int], comparer: Comparer) -> list[st
     faults = []
     for i, (seed, kernel) in enumerate(zip(seeds, kernels)):
         rng = random.Random(seed)
-        choices = [random_choices(kernel, rng, native=(seed + line) % 2 == 1) for line in range(plan.choices)]
+        choices = [random_choices(kernel, rng, plan.native or (seed + line) % 2 == 1)
+                   for line in range(plan.choices)]
         outcome = comparer.compare(kernel.source(), kernel.inputs(), choices)
         for flags, fault in zip(choices, outcome.faults
                                 or [device_fault(comparer, kernel, line) for line in choices]):

@@ -4,12 +4,33 @@ import re
 
 from cases import Comparer
 from chains import generate_chains
+from generator import generate
 from random_kernels import Plan, check
 from reducer import reduce
+from vulkan_drivers import use_driver
 
 
 def test_random_kernels_agree(tmp_path):
     assert check(Plan(range(200), choices=2, cpu=True, folder=tmp_path)) == (200, [])
+
+
+def test_they_agree_on_a_current_lavapipe(tmp_path, monkeypatch):
+    use_driver("current-lavapipe", tmp_path, monkeypatch)
+    assert check(Plan(range(200, 260), choices=1, cpu=False, folder=tmp_path)) == (60, [])
+
+
+def test_they_agree_on_swiftshader(tmp_path, monkeypatch):
+    """It has no f64, and rounds a large unsigned word to either neighbour, as Vulkan allows."""
+    use_driver("swiftshader", tmp_path, monkeypatch)
+    inexact = r"f64|itofp .*i(2[5-9]|[3-6]\d)>? to"
+    seeds = [seed for seed in range(260, 400) if not re.search(inexact, generate(seed).source())][:50]
+    assert check(Plan(seeds, choices=1, cpu=False, folder=tmp_path, native=True)) == (50, [])
+
+
+def test_the_kernels_have_nans_views_and_workgroup_memory():
+    sources = [generate(seed).source() for seed in range(200)]
+    for mark in ("0x7FC00000", "memref.subview", "memref.transpose", "memref.collapse_shape", "gpu.barrier"):
+        assert sum(mark in source for source in sources) >= 10, mark
 
 
 def test_chains_agree(tmp_path):

@@ -15,7 +15,7 @@ EVERY_TYPE = "--cap=+Int8,+Int16,+Int64,+Float16,+Float64,+StorageBuffer8BitAcce
 FAULTS = {
     "lavapipe": {"constant-zero", "double-rounding", "loop-test", "subgroup-count", "wide-extension"},
     "current-lavapipe": {"constant-zero", "double-rounding"},
-    "swiftshader": {"exp-log-edges", "fast-hyperbolics", "loop-test"},
+    "swiftshader": {"exp-log-edges", "fast-hyperbolics", "loop-test", "stored-infinity"},
 }
 
 
@@ -27,7 +27,7 @@ class Reproducer:
         text = self.file.read_text()
         self.flags = "".join(re.findall(r"^// flags: (.*)", text, re.M)).split()
         arrays = re.findall(r"^// \w+ \w+: (\w)(\d+)\[(.*)\] (.*)", text, re.M)
-        self.a, self.out = (np.array(values.split()).astype(f"{kind}{int(bits) // 8}")
+        self.a, self.out = (np.array(values.split()).astype(f"{kind}{(int(bits) + 7) // 8}")
                             .reshape([int(extent) for extent in shape.split(",")])
                             for kind, bits, shape, values in arrays)
 
@@ -46,7 +46,7 @@ def test_every_work_around_has_a_reproducer_and_a_row_in_the_manual():
     assert sorted(re.findall(r"^\| `([a-z]+-[a-z-]+)` \|", manual, re.M)) == NAMES
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "stored-infinity"])
 def test_a_portable_target_has_it_unless_it_is_switched_off(name):
     case = Reproducer(name)
     assert "can be wrong" not in case.compile(EVERY_TYPE).stderr

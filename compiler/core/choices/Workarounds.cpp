@@ -38,6 +38,9 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {WideExtension, "wide-extension", {kOldLavapipe},
        "wrongly compares a constant with an i32 that was extended to i64 by its sign",
        "the sign is extended by arithmetic"},
+      {VectorDivision, "vector-division", {kNvidia},
+       "drops a division by a selected vector, if a lane that is not selected holds zero",
+       "each lane is divided by itself"},
       {IntegerMagnitude, "integer-magnitude", {kNvidia},
        "takes the magnitude of the least integer to be positive",
        "the magnitude is made of shifts"},
@@ -77,6 +80,9 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {FastHyperbolics, "fast-hyperbolics", {kSwiftShader},
        "gives NaN for a large tanh, and numbers for hyperbolic functions that should be NaN or infinite",
        "tanh is bounded, and the others are computed as without afn"},
+      {StoredInfinity, "stored-infinity", {kSwiftShader},
+       "stores an infinity to an image of small floats as NaN",
+       "65536 is stored, which it rounds to infinity"},
   };
   // clang-format on
   return table;

@@ -14,6 +14,7 @@ enum class Workaround : uint8_t {
   WideShift,
   WideFromFloat,
   WideExtension,
+  VectorDivision,
   IntegerMagnitude,
   MixedClamp,
   BitCount,
@@ -27,6 +28,7 @@ enum class Workaround : uint8_t {
   ConstantZero,
   ExpLogEdges,
   FastHyperbolics,
+  StoredInfinity,
 };
 
 struct FaultyDriver {

@@ -5,6 +5,7 @@
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/images/Texels.h"
 #include "compiler/passes/types/Atomics.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 namespace texel {
 namespace {
@@ -91,8 +92,8 @@ public:
   void store(Formula &emit, StoreOp op, bool exact) {
     Term channels = toChannels(emit(op.getValue()), format_);
     ImageInstruction instruction = access(emit, spv::Op::OpImageWrite, emit.termsOf(op.getIndices()));
-    instruction.arguments.push_back(
-        withChannels(exact ? channels : roundChannels(channels, format_, roundingOf(lowering_)), 4));
+    Term rounded = exact ? channels : roundChannels(channels, format_, roundingOf(lowering_));
+    instruction.arguments.push_back(withChannels(storableChannels(rounded, format_, lowering_), 4));
     instruction.create(emit, {});
     op.erase();
   }

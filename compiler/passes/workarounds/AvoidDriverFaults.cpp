@@ -25,6 +25,19 @@ DenseSet<Operation *> onlyStored(func::FuncOp kernel) {
   return found;
 }
 
+/// The driver moves a division into the arms of a selection, and there takes one lane's zero to spoil them
+/// all.
+Terms divideByLanes(Formula &emit, Operation *op, Lowering &lowering) {
+  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(op) || lanesOf(op->getResult(0).getType()) == 1 ||
+      matchPattern(op->getOperand(1), m_Constant()) ||
+      !worksAround(lowering, Workaround::VectorDivision, op->getLoc()))
+    return {};
+  Terms in = emit.termsOf(op->getOperands());
+  return {eachLane(in[0].lanes(), [&](int64_t lane) {
+    return emit.remake(op, {in[0][lane], in[1][lane]}, in[0].scalar())[0];
+  })};
+}
+
 void mendSubgroupCount(func::FuncOp kernel, Lowering &lowering) {
   for (gpu::NumSubgroupsOp count : collect<gpu::NumSubgroupsOp>(kernel)) {
     if (!worksAround(lowering, Workaround::SubgroupCount, count.getLoc()))
@@ -45,8 +58,9 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering) {
   expandAll(kernel, [&](Formula &emit, Operation *op) {
     if (harmless.contains(op))
       return Terms();
-    return getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, lowering)
-                                                                : narrowInWords(emit, op, lowering);
+    Terms inWords = getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, lowering)
+                                                                         : narrowInWords(emit, op, lowering);
+    return inWords.empty() ? divideByLanes(emit, op, lowering) : inWords;
   });
   hideOrigins(kernel, lowering);
   mendFunctionEdges(kernel, lowering);

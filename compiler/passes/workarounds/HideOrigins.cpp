@@ -5,6 +5,12 @@
 namespace texel {
 namespace {
 
+/// The same word, but the driver knows nothing of where it came from.
+Term opaque(Term word) {
+  Formula &emit = word.formula();
+  return emit.instruction(spv::Op::OpBitFieldInsert, word.type(), {word, word, emit.word(0), emit.word(16)});
+}
+
 /// A select between the two sides of a comparison counts too.
 bool isUnsignedExtremum(Value value) {
   auto choice = value.getDefiningOp<arith::SelectOp>();
@@ -37,11 +43,11 @@ bool countsBits(Operation *op) {
           llvm::is_contained({GLSLstd450FindUMsb, GLSLstd450FindILsb}, instruction.getOpcode()));
 }
 
-/// The driver finds a narrow integer behind a mask too.
+/// The driver finds a narrow integer behind masks and shifts too, so only a word from memory is safe.
 void separateCount(Operation *op, Lowering &lowering) {
   Formula emit(op);
   Value word = op->getOperand(0);
-  if (isa_and_present<arith::ExtUIOp, arith::AndIOp>(word.getDefiningOp()) &&
+  if (!isa_and_present<memref::LoadOp, arith::ConstantOp>(word.getDefiningOp()) &&
       getElementTypeOrSelf(word).isInteger(32) && worksAround(lowering, Workaround::BitCount, op->getLoc()))
     op->setOperand(0, opaque(emit(word)));
 }
@@ -78,11 +84,6 @@ void separateCoordinates(func::FuncOp kernel, Lowering &lowering) {
 }
 
 } // namespace
-
-Term opaque(Term word) {
-  Formula &emit = word.formula();
-  return emit.instruction(spv::Op::OpBitFieldInsert, word.type(), {word, word, emit.word(0), emit.word(16)});
-}
 
 void hideOrigins(func::FuncOp kernel, Lowering &lowering) {
   for (Operation *op : collect<Operation *>(kernel)) {

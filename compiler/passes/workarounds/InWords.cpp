@@ -60,9 +60,6 @@ Terms narrowInWords(Formula &emit, Operation *op, Lowering &lowering) {
     return {};
   for (Term &operand : in)
     operand = orderOf(op) ? extendedForOrder(operand) : toWord(operand);
-  // It finds a negation in a division by 1 or -1 too.
-  if (isa<arith::DivSIOp>(op) && !matchPattern(op->getOperand(1), m_Constant()))
-    in[1] = opaque(in[1]);
   if (isa<arith::CmpIOp>(op))
     return emit.remake(op, in, op->getResultTypes());
   return {narrowed(emit.remake(op, in, in[0].type())[0])};

@@ -25,6 +25,9 @@ Terms wideInWords(Formula &emit, Operation *op, Lowering &lowering);
 /// For the converter: the change of width `name` of a vector, lane by lane.
 Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type);
 
+/// For texel-lower-images: what to give an image store, so that the image holds `channels`.
+Term storableChannels(Term channels, const FormatInfo &format, Lowering &lowering);
+
 // These edit the kernel.
 
 /// Hides from the driver where integers come from, wherever it would draw a wrong conclusion.
@@ -32,8 +35,6 @@ void hideOrigins(func::FuncOp kernel, Lowering &lowering);
 /// Gives GLSL's exponentials, logarithms and tanh their values at the edges of their ranges.
 void mendFunctionEdges(func::FuncOp kernel, Lowering &lowering);
 
-/// The same word, but NVIDIA's driver knows nothing of where it came from.
-Term opaque(Term word);
 /// How a minimum, a maximum or a comparison orders integers.
 std::optional<Sign> orderOf(Operation *op);
 
