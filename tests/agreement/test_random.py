@@ -28,8 +28,11 @@ def test_they_agree_on_swiftshader(tmp_path, monkeypatch):
 
 
 def test_the_kernels_have_nans_views_and_workgroup_memory():
-    sources = [generate(seed).source() for seed in range(200)]
-    for mark in ("0x7FC00000", "memref.subview", "memref.transpose", "memref.collapse_shape", "gpu.barrier"):
+    kernels = [generate(seed) for seed in range(200)]
+    sources = [kernel.source() for kernel in kernels]
+    inputs = [kernel.memrefs[0] for kernel in kernels if kernel.memrefs[0].element.is_float]
+    assert sum(memref.element.float_bits(math.nan) in memref.lanes for memref in inputs) >= 10
+    for mark in ("memref.subview", "memref.transpose", "memref.collapse_shape", "gpu.barrier"):
         assert sum(mark in source for source in sources) >= 10, mark
 
 

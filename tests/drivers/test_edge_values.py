@@ -69,3 +69,18 @@ def test_constant_zeros(tmp_path, monkeypatch, driver, target):
     rows["%r = math.fma %a, %zero, %b : f32"] = A * zero + B
     rows["%r = texel.mix %a, %b, %zero : f32"] = A + B * zero
     assert wrong_rows(tmp_path, rows, "--target", target) == {}
+
+
+@pytest.mark.parametrize("format, channels", [("rgba16f", 4), ("rg16f", 2), ("r11f_g11f_b10f", 3)])
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_small_floats_hold_infinity_and_nan(tmp_path, monkeypatch, driver, format, channels):
+    use_driver(driver, tmp_path, monkeypatch)
+    texels = np.float32(list(itertools.product([np.nan, np.inf, 0, 1.5], repeat=channels)))
+    elements = f"{len(texels)}xvector<{channels}xf32>"
+    file = kernel(tmp_path, f"""!Image = memref<{elements}, #texel.image<format = {format}, mode = read>>
+      func.func @k(%src: memref<{elements}>, %dst: !Image) {{
+        %x = gpu.global_id x
+        %v = memref.load %src[%x] : memref<{elements}>
+        memref.store %v, %dst[%x] : !Image
+        return }}""")
+    np.testing.assert_array_equal(run(tmp_path, file, {"src": texels}), texels)

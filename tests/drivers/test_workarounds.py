@@ -11,6 +11,7 @@ from vulkan_drivers import DRIVERS, use_driver
 REPRODUCERS = SOURCE_DIR / "compiler/passes/workarounds/reproducers"
 NAMES = sorted(path.stem for path in REPRODUCERS.glob("*.mlir"))
 EVERY_TYPE = "--cap=+Int8,+Int16,+Int64,+Float16,+Float64,+StorageBuffer8BitAccess,+StorageBuffer16BitAccess"
+DTYPES = {"i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "f32": "f4", "f64": "f8"}
 #: The faults that each driver has. The others are NVIDIA's.
 FAULTS = {
     "lavapipe": {"constant-zero", "double-rounding", "loop-test", "subgroup-count", "wide-extension"},
@@ -26,10 +27,10 @@ class Reproducer:
         self.file = REPRODUCERS / f"{name}.mlir"
         text = self.file.read_text()
         self.flags = "".join(re.findall(r"^// flags: (.*)", text, re.M)).split()
-        arrays = re.findall(r"^// \w+ \w+: (\w)(\d+)\[(.*)\] (.*)", text, re.M)
-        self.a, self.out = (np.array(values.split()).astype(f"{kind}{(int(bits) + 7) // 8}")
-                            .reshape([int(extent) for extent in shape.split(",")])
-                            for kind, bits, shape, values in arrays)
+        arrays = re.findall(r"^// \w+ \w+: (\w+)\[(.*)\] (.*)", text, re.M)
+        self.a, self.out = (
+            np.array(values.split()).astype(DTYPES.get(kind, "i1")).view(DTYPES.get(kind, "?"))
+            .reshape([int(extent) for extent in shape.split(",")]) for kind, shape, values in arrays)
 
     def is_right(self, folder, *flags):
         got = run(folder, self.file, {"a": self.a}, *self.flags, *flags, out="out").view(self.out.dtype)

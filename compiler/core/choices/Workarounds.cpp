@@ -33,7 +33,7 @@ std::span<const WorkaroundInfo> allWorkarounds() {
        "loses the sign in some left shifts of i64, which it also finds in products",
        "i64 is shifted and multiplied in pairs of 32-bit words"},
       {WideFromFloat, "wide-from-float", {kNvidia},
-       "converts some floats to i64 inexactly",
+       "saturates the low word of an i64 that it converts from a float",
        "each word is converted by itself"},
       {WideExtension, "wide-extension", {kOldLavapipe},
        "wrongly compares a constant with an i32 that was extended to i64 by its sign",
@@ -81,8 +81,8 @@ std::span<const WorkaroundInfo> allWorkarounds() {
        "gives NaN for a large tanh, and numbers for hyperbolic functions that should be NaN or infinite",
        "tanh is bounded, and the others are computed as without afn"},
       {StoredInfinity, "stored-infinity", {kSwiftShader},
-       "stores an infinity to an image of small floats as NaN",
-       "65536 is stored, which it rounds to infinity"},
+       "stores an infinity to an image of small floats as NaN, and lets a NaN spoil the next channel",
+       "numbers are stored that it turns into those"},
   };
   // clang-format on
   return table;
