@@ -8,7 +8,7 @@
 
 namespace texel::cli {
 
-/// The runtime stops between slices, but not inside the driver's own compiler.
+/// The last resort, for a call into the driver that the runtime's own timeout does not cover.
 class Watchdog {
 public:
   /// With 0 seconds it never fires.

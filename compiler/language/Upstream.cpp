@@ -56,7 +56,6 @@ void serve() {
 }
 
 json::Value readAnswer(std::FILE *file) {
-  std::rewind(file);
   llvm::lsp::JSONTransportInputOverFile input(file);
   for (std::string body; succeeded(input.readMessage(body));) {
     std::optional<json::Value> reply = llvm::expectedToOptional(json::parse(body));
@@ -79,6 +78,7 @@ std::string askUpstream(const UpstreamRequest &request) {
   lseek(STDIN_FILENO, 0, SEEK_SET);
   serve();
 
+  lseek(STDOUT_FILENO, 0, SEEK_SET);
   json::Value result = readAnswer(answers.file());
   if (json::Array *places = result.getAsArray())
     for (json::Value &place : *places)

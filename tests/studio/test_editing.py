@@ -55,10 +55,10 @@ def test_hover_and_completion(flat):
 
 
 def test_code_is_linked_both_ways(flat):
-    flat.go_to_line(10)
-    state = flat.wait(lambda state: state["linkedLine"] == 10)
-    multiply = next(i for i, line in enumerate(state["spirv"].split("\n"), 1) if "OpFMul" in line)
-    flat.box(f"spirv/{multiply}")
+    flat.go_to_line(11)
+    state = flat.wait(lambda state: state["linkedLine"] == 11)
+    shuffle = next(i for i, line in enumerate(state["spirv"].split("\n"), 1) if "OpVectorShuffle" in line)
+    flat.box(f"spirv/{shuffle}")
 
     store = next(i for i, line in enumerate(state["shader"].split("\n"), 1) if "imageStore" in line)
     flat.keys("ctrl+2", "F6", "ctrl+End")
