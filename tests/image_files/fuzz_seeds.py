@@ -1,5 +1,6 @@
 """Valid files for tests/fuzz/run.py to start from."""
 import json
+import struct
 
 import numpy as np
 from PIL import Image
@@ -31,6 +32,9 @@ def seeds(root):
         "profiles": [(root / "assets/profiles/builtin.json").read_bytes(), json.dumps(family).encode()],
         "bmp-tga": [ff.pillow(picture.convert(mode), kind, rle=rle)
                     for mode in ("L", "P", "RGB", "RGBA")
-                    for kind, rle in (("BMP", 0), ("TGA", 0), ("TGA", 1))],
+                    for kind, rle in (("BMP", 0), ("TGA", 0), ("TGA", 1))]
+        + [struct.pack("<2s8xIIiiHHI20x8B", b"BM", 62, 40, 3, 2, 1, depth, compression, *range(8))
+           + bytes([2, 1, 0, 0, 0, 2, 1, 0, 0, 3, 1, 0, 1, 0, 0, 1])
+           for depth, compression in ((8, 1), (4, 2))],
         "exif": [exif.tobytes()],
     }

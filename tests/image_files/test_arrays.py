@@ -32,8 +32,40 @@ def test_a_dtype_converts_if_nothing_can_be_lost(convert, element):
             got = convert.values(ff.npy(values), element=element, **BUFFER)
             assert got.dtype == to
             assert_array_equal(got, values.astype(to))
-        else:
+        elif dtype.itemsize < 8:
             assert f"astype('{to.name}')" in convert.refusal(ff.npy(values), element=element, **BUFFER)
+
+
+@pytest.mark.parametrize("element", ELEMENTS)
+def test_numpys_defaults_go_by_value(convert, element):
+    for dtype in np.float64, np.int64:
+        got = convert.values(ff.npy(dtype([1, 0, 1])), element=element, **BUFFER)
+        assert got.dtype == ELEMENTS[element] and got.tolist() == [1, 0, 1] and convert.messages == ""
+
+
+def test_rounding_is_noted_and_overflow_refused(convert):
+    values = np.array([0.1, 0.5, np.nan, -np.inf, 1e-60])
+    assert_array_equal(convert.values(ff.npy(values), **BUFFER), values.astype(np.float32))
+    assert "2 of its 5 float64 values were rounded to f32" in convert.messages
+    # By way of a double, this would round to 2^60.
+    assert convert.values(ff.npy(np.array([2**60 + 2**36 + 1])), **BUFFER).tolist() == [2**60 + 2**37]
+    assert "rounded" in convert.messages
+    assert convert.values(ff.npy(np.array([-128, 255])), element="i8", **BUFFER).tolist() == [-128, -1]
+    for value, element in [(1e39, "f32"), (70000, "f16"), (2**32, "i32"), (-129, "i8"), (0.5, "i32"),
+                           (2, "i1"), (np.nan, "i64")]:
+        refusal = convert.refusal(ff.npy(np.array([0, value])), element=element, **BUFFER)
+        assert f"at flat index 1 is not a value of {element}" in refusal
+
+
+def test_bytes_are_codes_unless_they_are_a_mask(convert):
+    codes = np.uint8([[[0, 1, 128, 255]]])
+    assert_array_equal(convert.values(ff.npy(codes), format="rgba8"), np.float32(codes / 255))
+    assert "read as codes" in convert.messages
+    assert_array_equal(convert.values(ff.npy(codes[0]), lanes=1, format="rgba8"), np.float32(codes[0] / 255))
+    assert convert.values(ff.npy(codes), format="srgba8")[0, 0, 2] == pytest.approx(0.21586, abs=1e-5)
+    assert convert.values(ff.npy(np.uint8([[0, 1]])), lanes=1, format="r8").tolist() == [[0, 1]]
+    assert "read as a mask" in convert.messages
+    assert_array_equal(convert.values(ff.npy(codes), format="rgba16f"), codes)
 
 
 def test_types_that_numpy_lacks_go_by_value(convert):

@@ -1,4 +1,4 @@
-foreach(name png jpeg stb zstd z)
+foreach(name png jpeg zstd z)
   find_library(TEXEL_LIB_${name} NAMES lib${name}.a ${name} REQUIRED)
   list(APPEND codecs "${TEXEL_LIB_${name}}")
 endforeach()

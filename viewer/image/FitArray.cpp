@@ -1,9 +1,11 @@
 // An .npy file holds values as the kernel sees them.
+#include "compiler/core/pixels/Codec.h"
 #include "compiler/core/support/Bits.h"
 #include "viewer/image/Fit.h"
 #include "viewer/image/Values.h"
 #include "viewer/image/formats/Formats.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace texel {
@@ -44,25 +46,36 @@ bool alwaysFits(ElementType from, ElementType to) {
   return from.bits <= (to.isFloat() ? significandBits(to) : to.bits);
 }
 
-/// NumPy has no dtype for these, so a wider one will do if its values fit.
+/// NumPy's default dtypes are of 64 bits, and it has none for some types, so these will do if their values
+/// fit.
 bool fitsByValue(ElementType from, ElementType to) {
+  if (from.bits == 64)
+    return true;
   if (to.isFloat())
     return to.kind == ScalarKind::BFloat && from.isFloat();
   return !from.isFloat() && (to.kind == ScalarKind::Index || (to.bits != 1 && to.bits != 8 * to.laneBytes()));
 }
 
-/// The lane as another type, if that holds its value. An integer fits if it does as signed or as unsigned.
-std::optional<uint64_t> convertLane(ElementType from, ArraySign sign, ElementType to, uint64_t bits) {
-  bool isSigned = sign == ArraySign::Signed && from.bits > 1;
-  if (to.isFloat()) {
-    double number = from.isFloat() || isSigned ? toNumber(from, bits) : static_cast<double>(bits);
-    uint64_t converted = fromNumber(to, number);
-    return toNumber(to, converted) == number || std::isnan(number) ? std::optional(converted) : std::nullopt;
+/// A long double holds every lane exactly.
+long double valueOf(ElementType type, ArraySign sign, uint64_t bits) {
+  if (type.isFloat())
+    return toNumber(type, bits);
+  return sign == ArraySign::Signed && type.bits > 1 ? static_cast<long double>(signExtend(bits, type.bits))
+                                                    : static_cast<long double>(bits);
+}
+
+/// The nearest lane of a type, if its range holds the value. An integer fits if it does as signed or as
+/// unsigned.
+std::optional<uint64_t> laneFor(ElementType type, long double value) {
+  if (type.isFloat()) {
+    uint64_t bits =
+        fromNumber(type, type.bits == 32 ? static_cast<float>(value) : static_cast<double>(value));
+    return std::isinf(toNumber(type, bits)) && !std::isinf(value) ? std::nullopt : std::optional(bits);
   }
-  int64_t value = signExtend(bits, from.bits);
-  if (isSigned && value < 0)
-    return value >> (to.bits - 1) == -1 ? std::optional<uint64_t>(value) : std::nullopt;
-  return to.bits == 64 || bits >> to.bits == 0 ? std::optional(bits) : std::nullopt;
+  long double end = std::ldexp(1.0L, type.bits);
+  if (value != std::trunc(value) || value >= end || value < (type.bits == 1 ? 0 : -end / 2))
+    return std::nullopt;
+  return value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
 }
 
 Array convertLanes(const Fitting &fitting, Array array, ArraySign sign, Shape shape) {
@@ -76,17 +89,45 @@ Array convertLanes(const Fitting &fitting, Array array, ArraySign sign, Shape sh
                      " without loss; save it with astype('",
                      to.kind == ScalarKind::BFloat ? "float32" : dtypeName(scalar), "')"));
   Array converted = zeroArray(to, std::move(shape));
-  for (size_t lane = 0, count = elementCount(array.shape); lane < count; ++lane) {
-    uint64_t bits = laneBits(array, lane);
-    std::optional<uint64_t> value = convertLane(from, sign, to, bits);
-    if (!value)
+  size_t count = elementCount(array.shape);
+  size_t roundings = 0;
+  for (size_t lane = 0; lane < count; ++lane) {
+    uint64_t given = laneBits(array, lane);
+    long double value = valueOf(from, sign, given);
+    std::optional<uint64_t> bits = laneFor(to, value);
+    bool rounds = bits && to.isFloat() && toNumber(to, *bits) != value && !std::isnan(value);
+    if (!bits || (rounds && from.bits != 64))
       fitting.fail(cat("its value ",
-                       from.isFloat() || sign == ArraySign::Signed ? laneToString(from, bits) : cat(bits),
+                       from.isFloat() || sign == ArraySign::Signed ? laneToString(from, given) : cat(given),
                        " at flat index ", lane, " is not a value of ", toString(scalar),
                        "; round or clip the array first"));
-    setLaneBits(converted, lane, *value);
+    roundings += rounds ? 1 : 0;
+    setLaneBits(converted, lane, *bits);
   }
+  if (roundings != 0)
+    fitting.note(cat(roundings, " of its ", count, " ", dtypeName(from, sign), " values were rounded to ",
+                     toString(scalar)));
   return converted;
+}
+
+/// Whether bytes could be the codes of the argument's format, as they are in a picture.
+bool takesCodes(const Argument &argument) {
+  const FormatInfo &format = infoOf(infoOf(argument.format).decoded);
+  return argument.kind == ArgumentKind::Image && !format.isInteger() && format.bits[0] == 8;
+}
+
+/// Channels that the element lacks are (0, 0, 0, 1), as after a store.
+Image imageOfCodes(const Argument &argument, const Bytes &codes, const Shape &shape) {
+  const FormatInfo &format = infoOf(infoOf(argument.format).decoded);
+  Image image = zeroImage(format.format, argument.imageKind, shape);
+  size_t lanes = argument.element.lanes;
+  auto one = static_cast<std::byte>(encodeChannel(format, 3, 1));
+  for (size_t texel = 0, count = elementCount(shape); texel < count; ++texel)
+    for (size_t c = 0; c < format.channels; ++c)
+      image.bytes[(texel * format.channels) + c] = c < lanes ? codes[(texel * lanes) + c]
+                                                   : c == 3  ? one
+                                                             : std::byte{0};
+  return image;
 }
 
 /// Whether the kernel would load other values than the file's, beyond the rounding of a float.
@@ -110,6 +151,17 @@ bool differs(const Array &given, const Array &seen, uint32_t channels) {
 Contents fitArray(const Fitting &fitting, Array array, ArraySign sign) {
   const Argument &argument = fitting.argument;
   Shape shape = memrefShape(fitting, array.shape);
+  if (!array.element.isFloat() && array.element.bits == 8 && sign == ArraySign::Unsigned &&
+      takesCodes(argument)) {
+    fitting.checkKind(shape);
+    bool isSigned = infoOf(argument.format).numeric == Numeric::Snorm;
+    if (std::ranges::max(array.bytes) > std::byte{1}) {
+      fitting.note(cat("its uint8 values were read as codes of ", infoOf(argument.format).decoded, ", so ",
+                       isSigned ? 127 : 255, " is 1.0"));
+      return fitting.inArgumentFormat(imageOfCodes(argument, array.bytes, shape));
+    }
+    fitting.note("its uint8 values are all 0 or 1, so it was read as a mask in which 1 is 1.0");
+  }
   Array values = convertLanes(fitting, std::move(array), sign, shape);
   if (argument.kind != ArgumentKind::Image)
     return values;

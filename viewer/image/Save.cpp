@@ -70,7 +70,12 @@ void savePicture(Saving &saving, std::string_view extension, const Image &image,
   if (image.bytes.empty())
     throw Error(
         cat("cannot save '", saving.argument.name, "' as '", saving.path, "': it is empty; save as .npy"));
-  if (extension == "ktx2") {
+  if (extension == "ktx2" && format.depth && image.kind == ImageKind::Plain && image.shape.size() == 3) {
+    Image colours = image;
+    colours.format = format.bytes == 2 ? Format::R16 : Format::R32f;
+    saving.warn(cat("holds the same values as ", colours.format, ", since KTX2 has no 3D depth images"));
+    writeKtx2(saving.sink, colours);
+  } else if (extension == "ktx2") {
     if (image.kind == ImageKind::Multisample)
       saving.warn("holds the samples as the layers of an array");
     writeKtx2(saving.sink, image);

@@ -69,18 +69,34 @@ std::optional<StoredLayout> dxgiLayout(uint32_t number) {
   return number == 115 ? layoutByMasks(16, {0x0F00, 0x00F0, 0x000F, 0xF000}) : std::nullopt;
 }
 
+/// Puts right what common writers get wrong about a format with masks.
+void mendMasks(const InputFile &file, Header &header) {
+  std::array<uint32_t, 4> &masks = header.masks;
+  bool hasAlpha = (header.formatFlags & kHasAlpha) != 0;
+  masks[3] = hasAlpha ? masks[3] : 0;
+  if ((header.formatFlags & kLuminance) != 0) {
+    // Pillow writes a byte of grey and one of alpha, under the masks or the bit count of RGBA.
+    uint64_t held =
+        (file.bytes.size() - sizeof header) / std::max(uint64_t{header.width} * header.height, 1UL);
+    bool masksFit = header.bits >= 32 || (masks[0] | masks[3]) >> header.bits == 0;
+    if (!masksFit || (header.bits > 16 && held < header.bits / 8)) {
+      header.bits = hasAlpha ? 16 : 8;
+      masks = {0xFF, 0, 0, hasAlpha ? 0xFF00U : 0};
+    }
+    masks[1] = masks[2] = masks[0];
+  } else if ((header.formatFlags & kRgb) == 0) {
+    masks = {0, 0, 0, hasAlpha && masks[3] == 0 ? 0xFF : masks[3]};
+    if (header.bits == 0 && hasAlpha) {
+      header.bits = 8;
+      masks[3] = 0xFF;
+    }
+  }
+}
+
 std::optional<StoredLayout> legacyLayout(const Header &header) {
   using enum Format;
-  if ((header.formatFlags & kHasFourCc) == 0) {
-    auto masks = header.masks;
-    if ((header.formatFlags & kLuminance) != 0)
-      masks[1] = masks[2] = masks[0];
-    else if ((header.formatFlags & kRgb) == 0)
-      masks[0] = masks[1] = masks[2] = 0;
-    if ((header.formatFlags & kHasAlpha) == 0)
-      masks[3] = 0;
-    return layoutByMasks(header.bits, masks);
-  }
+  if ((header.formatFlags & kHasFourCc) == 0)
+    return layoutByMasks(header.bits, header.masks);
   constexpr std::pair<std::string_view, Format> codes[] = {
       {"DXT1", Bc1}, {"DXT2", Bc2},      {"DXT3", Bc2}, {"DXT4", Bc3}, {"DXT5", Bc3},     {"ATI1", Bc4},
       {"BC4U", Bc4}, {"BC4S", Bc4Snorm}, {"ATI2", Bc5}, {"BC5U", Bc5}, {"BC5S", Bc5Snorm}};
@@ -126,6 +142,11 @@ LoadedFile decodeDds(const InputFile &file) {
   std::optional<Dx10Header> dx10;
   if ((header.formatFlags & kHasFourCc) != 0 && header.fourCc == std::array{'D', 'X', '1', '0'})
     dx10 = file.littleEndian<Dx10Header>(sizeof header);
+  bool hasSpareByte = false;
+  if ((header.formatFlags & kHasFourCc) == 0) {
+    mendMasks(file, header);
+    hasSpareByte = takeSpareByte(header.bits, header.masks);
+  }
   std::optional<StoredLayout> layout = dx10 ? dxgiLayout(dx10->format) : legacyLayout(header);
   if (!layout)
     file.unsupported(dx10 ? cat("DXGI format ", dx10->format) : "this pixel format");
@@ -149,8 +170,11 @@ LoadedFile decodeDds(const InputFile &file) {
       layout->unpack(file.slice(at, layout->storedBytes(size)), &image.bytes[start(level) + (layer * size)]);
       at += layout->storedBytes(size);
     }
-  return {.contents = std::move(image),
-          .grey = (header.formatFlags & (kLuminance | kHasFourCc)) == kLuminance};
+  LoadedFile loaded{.contents = std::move(image),
+                    .grey = (header.formatFlags & (kLuminance | kHasFourCc)) == kLuminance};
+  if (hasSpareByte)
+    settleAlpha(file, loaded, AlphaClaim::None);
+  return loaded;
 }
 
 } // namespace texel

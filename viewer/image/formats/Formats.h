@@ -47,6 +47,17 @@ LoadedFile decodeKtx2(const InputFile &file);
 LoadedFile decodeDds(const InputFile &file);
 LoadedFile decodeNpy(const InputFile &file);
 
+/// Makes the byte that 32-bit pixels leave unused their alpha, if there is one and they have no other.
+bool takeSpareByte(uint32_t bits, std::array<uint32_t, 4> &masks);
+enum class AlphaClaim : uint8_t {
+  /// The file declares no alpha, so it is opaque unless it varies.
+  None,
+  /// The file declares it in a way that writers misuse, so it is opaque if it is 0 everywhere.
+  Doubtful,
+};
+/// Keeps the alpha that was decoded, or makes the picture opaque.
+void settleAlpha(const InputFile &file, LoadedFile &loaded, AlphaClaim claim);
+
 /// TGA has no signature, so this goes by whether the header makes sense.
 bool looksLikeTga(std::string_view bytes);
 /// The orientation, 1 to 8, in the body of a JPEG's APP1 segment.

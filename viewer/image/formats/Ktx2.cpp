@@ -158,12 +158,14 @@ void appendSample(std::vector<uint32_t> &words, const FormatInfo &format, uint32
 std::vector<uint32_t> descriptorOf(const FormatInfo &format) {
   constexpr uint32_t alpha = 15;
   constexpr uint32_t depth = 14;
-  constexpr uint32_t bt709 = 1;
+  // BT.709, or unspecified for what is no colour.
+  uint32_t primaries = format.depth ? 0 : 1;
   uint32_t family = format.compressed ? nameOf(format.format)[2] - '0' : 0;
   uint32_t model = format.compressed ? 127 + family : 1;
   uint32_t transfer = format.numeric == Numeric::Srgb ? 2 : 1;
   std::vector<uint32_t> words = {
-      0, 0, 0, model | (bt709 << 8U) | (transfer << 16U), format.compressed ? 0x0303U : 0, format.bytes, 0};
+      0, 0, 0, model | (primaries << 8U) | (transfer << 16U), format.compressed ? 0x0303U : 0, format.bytes,
+      0};
   if (!format.compressed) {
     for (uint32_t c = 0, offset = 0; c < format.channels; offset += format.bits[c++])
       appendSample(words, format, format.depth ? depth : c == 3 ? alpha : c, offset, format.bits[c]);

@@ -1,4 +1,4 @@
-// How a KTX2 or DDS file stores texels, which may be in none of Texel's formats.
+// How a file stores texels, which may be in none of Texel's formats.
 #pragma once
 
 #include "compiler/core/pixels/Image.h"
@@ -28,5 +28,11 @@ struct StoredLayout {
 StoredLayout layoutByOrder(Format format, std::string_view order);
 /// Normalised channels, by the masks of red, green, blue and alpha. Fails on a mask with a gap.
 std::optional<StoredLayout> layoutByMasks(uint32_t bits, std::array<uint32_t, 4> masks);
+
+/// Sample `index` of those of 1, 2, 4 or 8 bits that fill each byte from the top.
+inline uint32_t packedSample(std::string_view bytes, uint32_t bits, size_t index) {
+  size_t first = index * bits;
+  return (static_cast<uint8_t>(bytes[first / 8]) >> (8 - bits - (first % 8))) & ((1U << bits) - 1);
+}
 
 } // namespace texel
