@@ -45,7 +45,12 @@ uint32_t subgroupSizeOf(const Target &target) { return std::max(target.subgroupS
 
 ReferenceResult runReference(const ReferenceRequest &request) {
   Code code = translate(request.source, request.choices, false);
-  return Machine(code, {subgroupSizeOf(request.target), request.maxInvocations}).run(request.inputs);
+  Latitude latitude(code, request.lean);
+  RunOptions options = {subgroupSizeOf(request.target), request.maxInvocations};
+  options.latitude = &latitude;
+  ReferenceResult result = Machine(code, options).run(request.inputs);
+  result.notes = latitude.notes();
+  return result;
 }
 
 // An element is most often written by the invocation of the same coordinates, so that one is followed first.

@@ -36,7 +36,11 @@ struct ReferenceRequest {
   Inputs inputs;
   /// If not 0, a larger grid may be sampled by workgroup to about this many invocations.
   uint64_t maxInvocations = 0;
+  /// 0 gives the ideal results. From 1 to kLeans, what Vulkan leaves to the device goes to the ends of its
+  /// range.
+  uint32_t lean = 0;
 };
+constexpr uint32_t kLeans = 4;
 
 struct ReferenceResult {
   /// Every argument after the run.
@@ -47,6 +51,8 @@ struct ReferenceResult {
   uint64_t workgroupsInAll = 0;
   /// Where it sampled: for each written argument, 1 for each element whose value is final.
   std::map<uint32_t, std::vector<uint8_t>> covered;
+  /// Where Vulkan promises too little for the results to be portable.
+  std::vector<Diagnostic> notes;
 };
 
 ReferenceResult runReference(const ReferenceRequest &request);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 namespace texel {
 namespace {
@@ -40,11 +41,30 @@ std::string mismatchOf(const Contents &a, const Contents &b) {
   return {};
 }
 
+bool isCovered(const CompareOptions &options, size_t index) {
+  return options.covered.empty() || (index < options.covered.size() && options.covered[index] != 0);
+}
+
+/// For each channel, the size under which errors count as absolute: that of its greatest value, up to 1.
+Texel floorsOf(TexelReader &a, TexelReader &b, uint32_t channels, const CompareOptions &options) {
+  Texel floors{};
+  auto settled = [&] {
+    return std::all_of(floors.begin(), floors.begin() + channels, [](double size) { return size == 1; });
+  };
+  for (size_t first = 0; first < a.size() && !settled(); first += kTexelBatch)
+    for (std::span<Texel> texels : {a.read(first), b.read(first)})
+      for (size_t i = 0; i < texels.size(); ++i)
+        for (uint32_t c = 0; c < channels && isCovered(options, first + i); ++c)
+          if (std::isfinite(texels[i][c]))
+            floors[c] = std::clamp(std::abs(texels[i][c]), floors[c], 1.0);
+  return floors;
+}
+
 /// Holds pairs of lanes to the rule, and sums up their errors.
 class Judge {
 public:
-  Judge(const CompareOptions &options, const FormatInfo *quantised, bool integers)
-      : options_(options), quantised_(quantised), integers_(integers) {}
+  Judge(const CompareOptions &options, const FormatInfo *quantised, bool integers, const Texel &floors)
+      : options_(options), quantised_(quantised), integers_(integers), floors_(floors) {}
 
   double squaredErrors = 0;
   double peak = 1;
@@ -67,22 +87,38 @@ public:
     return isClose(channel, a, b, error) ? Match::Inexact : Match::Different;
   }
 
+  /// Whether `b` is no further from `a` than `other` is, and so as right.
+  bool isWithin(uint32_t channel, double a, double b, double other) const {
+    if (!std::isfinite(a) || !std::isfinite(b) || !std::isfinite(other))
+      return b == other || (std::isnan(b) && std::isnan(other));
+    double reach = std::abs(other - a);
+    double nearest = std::clamp(b, a - reach, a + reach);
+    return reach > 0 && isClose(channel, nearest, b, std::abs(nearest - b));
+  }
+
 private:
   bool isClose(uint32_t channel, double a, double b, double error) const {
     if (integers_)
       return error <= options_.tolerance.value_or(0);
-    double scale = std::max({1.0, std::abs(a), std::abs(b)});
-    if (error <= options_.tolerance.value_or(kFloatTolerance + options_.slack) * scale)
+    double size = std::max(std::abs(a), std::abs(b));
+    if (options_.tolerance)
+      return error <= *options_.tolerance * std::max(size, 1.0);
+    double scale = std::max(size, floors_[channel]);
+    double slack = (options_.slack.scaled * scale) + (options_.slack.fixed * std::max(size, 1.0));
+    // A device may flush denormals.
+    if (error <= (kFloatTolerance * scale) + slack ||
+        (error == size && size < std::numeric_limits<float>::min()))
       return true;
-    if (options_.tolerance || !quantised_)
+    if (!quantised_)
       return false;
-    double nearer = a + std::copysign(options_.slack * scale, b - a);
+    double nearer = a + std::copysign(slack, b - a);
     return std::abs(stepOf(*quantised_, channel, nearer) - stepOf(*quantised_, channel, b)) <= 1;
   }
 
   const CompareOptions &options_;
   const FormatInfo *quantised_;
   bool integers_;
+  Texel floors_;
 };
 
 /// Doubles cannot tell all 64-bit integers apart, so these are compared by their difference.
@@ -112,7 +148,11 @@ Comparison compareContents(const Contents &a, const Contents &b, const CompareOp
   TexelReader readerA(a);
   TexelReader readerB(b);
   uint32_t channels = std::min(lanes, std::max(readerA.channels(), readerB.channels()));
-  Judge judge(options, sharedQuantisedFormat(a, b), readerA.isInteger() && readerB.isInteger());
+  Judge judge(options, sharedQuantisedFormat(a, b), readerA.isInteger() && readerB.isInteger(),
+              floorsOf(readerA, readerB, channels, options));
+  std::list<TexelReader> otherReaders;
+  for (const Contents *alternative : options.alternatives)
+    otherReaders.emplace_back(*alternative);
   const auto *arrayA = std::get_if<Array>(&a);
   const auto *arrayB = std::get_if<Array>(&b);
   bool wide = arrayA && arrayB && arrayA->element == arrayB->element && readerA.isInteger() &&
@@ -121,15 +161,24 @@ Comparison compareContents(const Contents &a, const Contents &b, const CompareOp
   for (size_t first = 0; first < readerA.size(); first += kTexelBatch) {
     std::span<Texel> left = readerA.read(first);
     std::span<Texel> right = readerB.read(first);
+    std::vector<std::span<Texel>> others;
+    for (TexelReader &reader : otherReaders)
+      others.push_back(reader.read(first));
     if (wide)
       takeWideDifferences(*arrayA, *arrayB, first, left, right);
     for (size_t i = 0, index = first; i < left.size(); ++i, ++index) {
-      if (!options.covered.empty() && (index >= options.covered.size() || options.covered[index] == 0))
+      if (!isCovered(options, index))
         continue;
       Match match = Match::Exact;
       judge.largestError = 0;
-      for (uint32_t c = 0; c < channels; ++c)
-        match = std::max(match, judge.judge(c, left[i][c], right[i][c]));
+      for (uint32_t c = 0; c < channels; ++c) {
+        Match lane = judge.judge(c, left[i][c], right[i][c]);
+        auto excuses = [&](std::span<Texel> other) {
+          return judge.isWithin(c, left[i][c], right[i][c], other[i][c]);
+        };
+        bool excused = lane == Match::Different && !wide && std::ranges::any_of(others, excuses);
+        match = std::max(match, excused ? Match::Inexact : lane);
+      }
       ++result.compared;
       result.inexact += match == Match::Inexact;
       if (match == Match::Different && result.differing++ == 0)

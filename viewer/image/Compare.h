@@ -5,14 +5,25 @@
 
 namespace texel {
 
+/// More error than the rule's, for hardware filtering, decoding and transcendental functions. Both parts are
+/// relative to a value's size.
+struct Slack {
+  /// With a floor that follows the data, as the rule's does.
+  double scaled = 0;
+  /// Absolute under 1.
+  double fixed = 0;
+};
+
 struct CompareOptions {
   /// `--tolerance`: replaces the rule. Relative, or absolute under 1; for integers always absolute.
   std::optional<double> tolerance;
-  /// More error allowed on top of the rule, for hardware filtering, decoding and transcendental
-  /// functions. Relative, or absolute under 1. `tolerance` overrides it.
-  double slack = 0;
+  /// `tolerance` overrides it.
+  Slack slack;
   /// If not empty, only elements whose entry is not 0 count.
   std::span<const uint8_t> covered;
+  /// Other results that are as right as `a`, and of its shape. A lane may be as far from `a` as one of
+  /// theirs.
+  std::span<const Contents *const> alternatives;
 };
 
 /// Counts are of elements (pixels), not of lanes.
@@ -34,9 +45,9 @@ struct Comparison {
   bool same() const { return mismatch.empty() && differing == 0; }
 };
 
-/// Integers must be equal. Floats must agree within 1e-5 (relative, or absolute under 1), NaN being equal
-/// to NaN; or within one step, where both have the same quantised format. Images compare at level 0,
-/// and may differ in format; only the first `lanes` channels count.
+/// Integers must be equal. Floats must agree within 1e-5 of their size, or of the greatest size in their
+/// channel (up to 1), NaN being equal to NaN; or within one step, where both have the same quantised format.
+/// Images compare at level 0, and may differ in format; only the first `lanes` channels count.
 Comparison compareContents(const Contents &a, const Contents &b, const CompareOptions &options = {},
                            uint32_t lanes = 4);
 

@@ -67,8 +67,10 @@ public:
   Checker(const Workbench &bench, const Prepared &prepared, std::optional<double> tolerance)
       : bench_(bench), device_(bench.runner.device()), prepared_(prepared), tolerance_(tolerance) {}
 
-  void startFrame(uint32_t frame, const ReferenceResult &reference) {
+  void startFrame(uint32_t frame, const ReferenceRequest &request, const ReferenceResult &reference) {
     frame_ = frame;
+    request_ = &request;
+    leaned_.reset();
     reference_ = &reference;
     compared_.clear();
   }
@@ -130,12 +132,46 @@ private:
         return outputs;
     RunResult result = bench_.runner.run(program, prepared_.inputs, {bench_.limits});
     requireResult(result.messages);
+    std::vector<Contents> got = outputsOf(program.signature, result);
+    CompareOptions options{tolerance_, slackOf(program, device_.target())};
     std::vector<OutputComparison> outputs =
-        compareOutputs(prepared_.signature(), reference_->arguments, prepared_.signature(),
-                       outputsOf(program.signature, result), {tolerance_, slackOf(program, device_.target())},
+        compareOutputs(prepared_.signature(), reference_->arguments, prepared_.signature(), got, options,
                        reference_->covered);
+    for (OutputComparison &output : outputs)
+      if (output.comparison.differing != 0 && !tolerance_)
+        output.comparison = compareWithLatitude(output.argument, got[output.argument], options);
     compared_.emplace_back(std::move(shaders), outputs);
     return outputs;
+  }
+
+  /// The reference's runs with what Vulkan leaves to the device at its extremes. Most checks never need them.
+  const std::vector<ReferenceResult> &leanedRuns() {
+    if (leaned_)
+      return *leaned_;
+    leaned_.emplace();
+    ReferenceRequest request = *request_;
+    for (request.lean = 1; request.lean <= kLeans; ++request.lean) {
+      if (bench_.limits.cancelled && bench_.limits.cancelled())
+        throw RunCancelled();
+      try {
+        leaned_->push_back(bench_.compiler.runReference(request, bench_.limits.timeoutSeconds));
+      } catch (const CompilerStopped &) {
+        // A loop that waits for an exact result may never end. Such a run excuses nothing.
+        break;
+      }
+    }
+    return *leaned_;
+  }
+
+  Comparison compareWithLatitude(uint32_t argument, const Contents &got, CompareOptions options) {
+    std::vector<const Contents *> alternatives;
+    for (const ReferenceResult &run : leanedRuns())
+      alternatives.push_back(&run.arguments[argument]);
+    options.alternatives = alternatives;
+    if (auto mask = reference_->covered.find(argument); mask != reference_->covered.end())
+      options.covered = mask->second;
+    return compareContents(reference_->arguments[argument], got, options,
+                           prepared_.signature().arguments[argument].element.lanes);
   }
 
   const Workbench &bench_;
@@ -146,7 +182,9 @@ private:
   std::vector<Diagnostic> cautions_;
 
   uint32_t frame_ = 0;
+  const ReferenceRequest *request_ = nullptr;
   const ReferenceResult *reference_ = nullptr;
+  std::optional<std::vector<ReferenceResult>> leaned_;
   std::vector<std::pair<std::vector<Shader>, std::vector<OutputComparison>>> compared_;
 };
 
@@ -163,6 +201,9 @@ void record(CheckReport &report, const ReferenceResult &reference) {
     else
       earlier->count += finding.count;
   }
+  for (const Diagnostic &note : reference.notes)
+    if (frame == 0 || std::ranges::count(report.notes, note.location, &Diagnostic::location) == 0)
+      report.notes.push_back(note);
   // The messages are one frame's: the first's, unless a later one fails.
   if (frame == 0 || failureOf(reference.messages))
     report.messages = reference.messages;
@@ -215,14 +256,13 @@ CheckReport check(const Workbench &bench, const Variant &variant, const InputSpe
   for (uint32_t frame = 0; frame < options.frames; ++frame) {
     step();
     applyFeeds(signature, spec, Feeds::atFrame(frame), prepared.inputs);
-    ReferenceResult reference =
-        bench.compiler.runReference({variant.source, variant.choices, bench.runner.device().target(),
-                                     prepared.inputs, feedsBack ? 0 : options.maxInvocations},
-                                    bench.limits.timeoutSeconds);
+    ReferenceRequest request = {variant.source, variant.choices, bench.runner.device().target(),
+                                prepared.inputs, feedsBack ? 0 : options.maxInvocations};
+    ReferenceResult reference = bench.compiler.runReference(request, bench.limits.timeoutSeconds);
     record(report, reference);
     if (!isFitForDevice(reference))
       break;
-    checker.startFrame(frame, reference);
+    checker.startFrame(frame, request, reference);
     for (CheckRow &row : rows) {
       step();
       if (row.verdict == Verdict::Same)

@@ -37,7 +37,7 @@ struct CheckReport {
   uint64_t workgroupsRun = 0;
   uint64_t workgroupsInAll = 0;
   std::vector<CheckRow> rows;
-  /// From loading the inputs.
+  /// From loading the inputs, and from the reference.
   std::vector<Diagnostic> notes;
   /// The `cautionsOf` the user's own choices.
   std::vector<Diagnostic> cautions;

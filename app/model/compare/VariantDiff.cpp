@@ -1,65 +1,11 @@
 #include "app/model/compare/VariantDiff.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
-#include <spirv/unified1/spirv.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 
 namespace texel {
 namespace {
-
-// From "Precision and Operation of SPIR-V Instructions" in the Vulkan specification.
-/// Sine and cosine are within 2^-11, and the inverse functions within 4096 ULP, which is the same.
-constexpr double kTrigonometricSlack = 0x1p-11;
-/// exp(x) is within 3 + 2|x| ULP, and x is under 89 where the result is finite.
-constexpr double kExponentialSlack = 181 * 0x1p-23;
-/// Half a step of the encoded value, where the sRGB curve is steepest.
-constexpr double kSrgbSlack = 2.28 * 0.5 / 255;
-/// BC1 to BC5 leave the precision of their interpolation to the hardware; BC6H and BC7 are exact.
-constexpr double kBlockSlack = 0.03;
-
-double functionSlack(const Program &program) {
-  constexpr size_t kHeaderWords = 5;
-  double slack = 0;
-  for (const Kernel &kernel : program.kernels) {
-    const std::vector<uint32_t> &words = kernel.shader.spirv;
-    for (size_t at = kHeaderWords; at + 4 < words.size();
-         at += std::max(words[at] >> spv::WordCountShift, 1U)) {
-      if ((words[at] & spv::OpCodeMask) != spv::OpExtInst)
-        continue;
-      uint32_t function = words[at + 4];
-      if (function >= GLSLstd450Sin && function <= GLSLstd450Atan2)
-        slack = std::max(slack, kTrigonometricSlack);
-      else if (function >= GLSLstd450Pow && function <= GLSLstd450Log2)
-        slack = std::max(slack, kExponentialSlack);
-    }
-  }
-  return slack;
-}
-
-double decodingSlack(Format format) {
-  double curve = infoOf(format).numeric == Numeric::Srgb ? kSrgbSlack : 0;
-  return curve + (format >= Format::Bc1 && format <= Format::Bc5Snorm ? kBlockSlack : 0);
-}
-
-/// For each image that the hardware filters or decodes, by `KERNEL.NAME`, the error allowed.
-std::map<std::string, double> hardwareSlacks(const Program &program, const Target &target) {
-  std::map<std::string, double> slacks;
-  for (const Kernel &kernel : program.kernels)
-    for (const Binding &binding : kernel.shader.bindings) {
-      if (binding.kind != BindingKind::CombinedImageSampler)
-        continue;
-      double slack = decodingSlack(binding.format);
-      // Each axis's weight has only so many bits.
-      if (binding.sampler.filter == Filter::Linear)
-        slack += std::ldexp(2, -static_cast<int>(std::min(target.limits.subTexelBits, 8U)));
-      double &entry = slacks[cat(kernel.signature.name, ".", binding.argument)];
-      entry = std::max(entry, slack);
-    }
-  return slacks;
-}
 
 Player playerOf(const Workbench &bench, Prepared &prepared, const Variant &variant) {
   CompileRequest request = requestFor(prepared, variant.choices, bench.runner.device());
@@ -87,18 +33,6 @@ void compareFrame(VariantDiff &diff, uint32_t frame, const Player &a, const RunR
 }
 
 } // namespace
-
-double slackOf(const Program &program, const Target &target) { return slackBetween(program, {}, target); }
-
-double slackBetween(const Program &a, const Program &b, const Target &target) {
-  std::map<std::string, double> differences = hardwareSlacks(a, target);
-  for (const auto &[image, slack] : hardwareSlacks(b, target))
-    differences[image] -= slack;
-  double hardware = 0;
-  for (const auto &[image, slack] : differences)
-    hardware = std::max(hardware, std::abs(slack));
-  return hardware + std::max(functionSlack(a), functionSlack(b));
-}
 
 std::vector<OutputComparison> compareOutputs(const Signature &signatureA, const std::vector<Contents> &a,
                                              const Signature &signatureB, const std::vector<Contents> &b,
@@ -174,7 +108,7 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
   for (uint32_t frame = 0; frame < frames; ++frame) {
     RunResult resultA = playerA.run(frame, stateA);
     RunResult resultB = playerB.run(frame, stateB);
-    double slack = slackBetween(playerA.program(), playerB.program(), bench.runner.device().target());
+    Slack slack = slackBetween(playerA.program(), playerB.program(), bench.runner.device().target());
     compareFrame(diff, frame, playerA, resultA, playerB, resultB, {tolerance, slack});
     if (frame + 1 < frames) {
       stateA = feedback(preparedA.signature(), resultA);

@@ -2,16 +2,11 @@
 #pragma once
 
 #include "app/model/compare/CodeDiff.h"
+#include "app/model/compare/Slack.h"
 #include "app/model/variant/Player.h"
 #include "viewer/image/Compare.h"
 
 namespace texel {
-
-/// `CompareOptions::slack` for a program's results against the reference: what Vulkan allows for the
-/// filtering, decoding and transcendental functions that it uses.
-double slackOf(const Program &program, const Target &target);
-/// The same between two programs on one device. Hardware that both use alike earns no slack.
-double slackBetween(const Program &a, const Program &b, const Target &target);
 
 struct OutputComparison {
   std::string name;

@@ -12,9 +12,10 @@ bool near(uint a, uint b) {
   if (rule == kFloats) {
     const uint infinity = 0x7F800000;
     float x = uintBitsToFloat(a), y = uintBitsToFloat(b);
-    // A little under the rule's 1e-5, for the rounding of this test itself.
+    // A little under the rule's 1e-5, for the rounding of this test itself. The rule's floor depends on all
+    // of the data, so it is left to the host.
     return (a & infinity) != infinity && (b & infinity) != infinity &&
-           abs(x - y) <= 0.99e-5 * max(1.0, min(abs(x), abs(y)));
+           abs(x - y) <= 0.99e-5 * min(abs(x), abs(y));
   }
   const uvec4 shifts = uvec4(0, 8, 16, 24);
   ivec4 steps = ivec4(uvec4(a) >> shifts & 255) - ivec4(uvec4(b) >> shifts & 255);

@@ -111,6 +111,9 @@ void Machine::store(const Invocation &self, const Instruction &op, const View &v
   touch(self, op, memory, *place, isAtomic(op) ? Touch::Atomic : Touch::Write);
   if (value.poison.fault == Fault::Uninitialized && !lasts)
     memory.forget(*place);
+  else if (isAtomic(op) && memory.element.isFloat() && inPass_ && options_.latitude)
+    memory.store(*place, options_.latitude->atomicResult(op, self.data, memory, *place,
+                                                         {launches_, lasts ? Dim3{} : workgroup_}, self.id));
   else
     memory.store(*place, value);
   if (options_.tracer)
@@ -237,6 +240,8 @@ Datum Machine::lookUp(const Invocation &self, const Instruction &op) {
     request.gradients = {point(lookup.gradX), point(lookup.gradY)};
   if (lookup.minLod != kNone)
     request.minLod = number(lookup.minLod);
+  if (options_.latitude)
+    request.lean = {options_.latitude->direction(0), options_.latitude->direction(1)};
 
   bool cube = view.settings.kind == ImageKind::Cube || view.settings.kind == ImageKind::CubeArray;
   auto [x, y, z] = request.coordinate;

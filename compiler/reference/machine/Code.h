@@ -108,6 +108,9 @@ enum class Builtin : uint8_t {
 
 enum class ShuffleMode : uint8_t { Xor, Up, Down, Index, Rotate };
 
+/// How far a device's result may be from the ideal one, given the first two operands and that result.
+using ErrorBound = double (*)(double a, double b, double result);
+
 struct Instruction {
   Opcode opcode = Opcode::Stop;
   LaneRule rule;
@@ -120,6 +123,8 @@ struct Instruction {
   uint32_t site = 0;
   LaneFunction function = nullptr;
   std::vector<Register> list;
+  /// Null where the function is exact: see Latitude.h.
+  ErrorBound bound = nullptr;
 };
 
 /// An operation of the source.

@@ -159,6 +159,8 @@ void Machine::execute(Invocation &self) {
     switch (op.opcode) {
     case Opcode::Lanes:
       computeLanes(self, op);
+      if (op.bound != nullptr && inPass_ && self.inGrid)
+        options_.latitude->afterFunction(op, self.data);
       break;
     case Opcode::Move:
       data[op.result] = data[op.a];

@@ -2,6 +2,7 @@
 // Collectives.cpp lets the invocations of a workgroup meet.
 #pragma once
 
+#include "compiler/reference/machine/Latitude.h"
 #include "compiler/reference/machine/Tracer.h"
 
 namespace texel::reference {
@@ -13,6 +14,7 @@ struct RunOptions {
   uint64_t maxInvocations = 0;
   std::optional<Dim3> onlyAround;
   Tracer *tracer = nullptr;
+  Latitude *latitude = nullptr;
 };
 
 class Machine {

@@ -95,6 +95,15 @@ double ImageSampler::scaled(unsigned axis, uint32_t level) const {
   return static_cast<float>(request_.coordinate[axis] * static_cast<double>(extent(axis, level)));
 }
 
+double ImageSampler::fromCentre(unsigned axis, uint32_t level) const {
+  return static_cast<float>(scaled(axis, level) - 0.5);
+}
+
+// A few roundings lie between the coordinate and the position, so at a border either texel is right.
+int64_t ImageSampler::pick(double position, unsigned axis) const {
+  return floorOf(position + (request_.lean[axis % 2] * 0x1p-22 * (std::abs(position) + 1)));
+}
+
 double ImageSampler::levelOfDetail() const {
   double lod = request_.lod;
   if (request_.gradients) {
@@ -108,6 +117,12 @@ double ImageSampler::levelOfDetail() const {
     lod = std::log2(longest);
   }
   lod = std::fmax(static_cast<float>(lod + request_.bias), request_.minLod.value_or(0));
+  // Hardware blends levels with mipmapPrecisionBits, of which Vulkan promises 4. The kernel picks a nearest
+  // level itself, from a logarithm.
+  if (request_.gradients || lod != std::floor(lod))
+    lod += request_.lean[0] * (view_.settings.filter == Filter::Linear ? 0x1p-4
+                               : request_.gradients                    ? 0x1p-18
+                                                                       : 0);
   return std::fmin(std::fmax(lod, 0), view_.levels() - 1);
 }
 
@@ -158,7 +173,7 @@ Texel ImageSampler::sampleLevel(uint32_t level) {
   Point fraction{};
   for (unsigned axis = 0; axis < axes_; ++axis) {
     double position = scaled(axis, level) - (linear ? 0.5 : 0);
-    first[axis] = floorOf(position) + request_.offset[axis];
+    first[axis] = (linear ? floorOf(position) : pick(position, axis)) + request_.offset[axis];
     fraction[axis] = position - std::floor(position);
     if (cube_ && !linear)
       first[axis] = applyEdge(first[axis], extent(axis, level), Edge::Clamp);
@@ -201,7 +216,7 @@ Texel ImageSampler::gather(uint32_t component, std::span<const int32_t> offsets)
   for (size_t i = 0; i < gathered.size(); ++i) {
     TexelOffset at{};
     for (unsigned axis = 0; axis < 2; ++axis)
-      at[axis] = floorOf(scaled(axis, 0) - 0.5) + request_.offset[axis] + offsets[(2 * i) + axis];
+      at[axis] = pick(fromCentre(axis, 0), axis) + request_.offset[axis] + offsets[(2 * i) + axis];
     gathered[i] = texelAt(at, 0)[component];
   }
   return gathered;

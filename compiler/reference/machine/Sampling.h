@@ -21,6 +21,8 @@ struct SampleRequest {
   std::optional<std::array<Point, 2>> gradients;
   double bias = 0;
   std::optional<double> minLod;
+  /// The directions, -1, 0 or 1, in which to take what a device may decide: see Latitude.h.
+  std::array<int, 2> lean{};
 };
 
 /// Reads a texel of the view's memory.
@@ -40,6 +42,10 @@ private:
   Texel sampleLevel(uint32_t level);
   /// The coordinate along an axis in texels.
   double scaled(unsigned axis, uint32_t level) const;
+  /// The same for a filter of two texels, from the centre of the first.
+  double fromCentre(unsigned axis, uint32_t level) const;
+  /// The texel that a position picks alone.
+  int64_t pick(double position, unsigned axis) const;
   int64_t extent(unsigned axis, uint32_t level) const;
   /// After the edge rule and the depth comparison.
   Texel texelAt(TexelOffset at, uint32_t level);

@@ -1,4 +1,5 @@
 #include "viewer/image/Compare.h"
+#include "compiler/core/pixels/Codec.h"
 #include "viewer/image/Patterns.h"
 #include "viewer/image/Statistics.h"
 #include "viewer/image/Values.h"
@@ -32,11 +33,36 @@ TEST(Compare, FloatsAgreeWithinTheTolerance) {
   EXPECT_NEAR(compareContents(arrayOf({0.5}), arrayOf({0.6})).psnr, 20, 1e-4);
 }
 
+TEST(Compare, TheFloorFollowsEachChannelsMagnitude) {
+  EXPECT_EQ(compareContents(arrayOf({1e-6, 2e-6}), arrayOf({0, 0})).differing, 2);
+  EXPECT_EQ(compareContents(arrayOf({0, 0}), arrayOf({1e-6, 2e-6}), {.slack = {.scaled = 1e-3}}).differing,
+            2);
+  EXPECT_TRUE(compareContents(arrayOf({1e-6, 0}), arrayOf({1e-6, 9e-12})).same());
+  EXPECT_FALSE(compareContents(arrayOf({1e-6, 0, INFINITY}), arrayOf({1e-6, 2e-11, INFINITY})).same());
+  EXPECT_TRUE(compareContents(arrayOf({1e-39}), arrayOf({0})).same());
+
+  Image dim = zeroImage(Format::Rgba32f, ImageKind::Plain, {1}), black = dim;
+  storeTexel(dim, {0, 0, 0}, {1e-6, 1e-6, 1e-6, 1});
+  storeTexel(black, {0, 0, 0}, {0, 0, 0, 1});
+  EXPECT_FALSE(compareContents(dim, black).same());
+}
+
+TEST(Compare, AlternativesWidenOnlyTheirOwnElements) {
+  Contents other = arrayOf({1.5, 2, NAN, 4});
+  const Contents *others[] = {&other};
+  Comparison result =
+      compareContents(arrayOf({1, 2, 3, 4}), arrayOf({0.6, 2.1, NAN, 4}), {.alternatives = others});
+  EXPECT_EQ(result.differing, 1);
+  EXPECT_EQ(result.first, 1);
+  EXPECT_FALSE(
+      compareContents(arrayOf({1, 2, 3, 4}), arrayOf({1.6, 2, 3, 4}), {.alternatives = others}).same());
+}
+
 TEST(Compare, OneStepIsAllowedOnlyInTheSameQuantisedFormat) {
   Image a = imageOf(arrayOf({100 / 255.0, 100 / 255.0}), Format::R8);
   Image b = imageOf(arrayOf({101 / 255.0, 102 / 255.0}), Format::R8);
   EXPECT_EQ(compareContents(a, b).differing, 1);
-  EXPECT_EQ(compareContents(a, b, {.slack = 1 / 255.0}).differing, 0);
+  EXPECT_EQ(compareContents(a, b, {.slack = {.fixed = 1 / 255.0}}).differing, 0);
   EXPECT_EQ(compareContents(a, b, {.tolerance = 0}).differing, 2);
   EXPECT_EQ(compareContents(a, convertImage(b, Format::R32f)).differing, 2);
   EXPECT_EQ(compareContents(imageOf(arrayOf({2048, -2048, 65504}), Format::R16f),
