@@ -56,7 +56,7 @@ DeviceNeeds needsFor(const Kernel &kernel, const Target &target) {
   DeviceFacts device{.vulkan = target.vulkan,
                      .extensions = {"VK_KHR_storage_buffer_storage_class", "VK_KHR_spirv_1_4",
                                     "VK_KHR_shader_non_semantic_info", "VK_EXT_robustness2",
-                                    "VK_KHR_shader_subgroup_extended_types"}};
+                                    "VK_KHR_shader_subgroup_extended_types", "VK_EXT_subgroup_size_control"}};
   for (const CapabilityRule &rule : capabilityRules())
     device.extensions.emplace(rule.extension);
   for (const FloatMode &mode : floatModes())
@@ -256,13 +256,21 @@ private:
       reports.push_back(cat("line ", site.location.line, ": ",
                             site.kind == ReportKind::Assert ? "assertion failed: " : "", site.text));
     DeviceNeeds needs = needsFor(kernel, options_.target);
-    add("\ninline const ti::Kernel kKernel = {\n    ", stringLiteral(kernel.signature.name),
-        ", kSpirv, sizeof kSpirv,\n    {\n");
+    const Requirements &required = shader.requirements;
+    bool usesSubgroups = std::ranges::count(required.capabilities, Capability::GroupNonUniform,
+                                            &CapabilityUse::capability) != 0;
+    add(usesSubgroups ? "\ninline const ti::SubgroupKernel kKernel = {{\n    "
+                      : "\ninline const ti::Kernel kKernel = {\n    ",
+        stringLiteral(kernel.signature.name), ", kSpirv, sizeof kSpirv,\n    {\n");
     for (const Binding &binding : shader.bindings)
       add("        ", bindingText(binding), ",\n");
     add("    },\n    ", pushedBytes, ", ", spilledBytes, ", ", reports.empty() ? 0 : report::kWords * 4, ", ",
         braced(bases), ",\n    ", stringList(needs.features), ",\n    ", stringList(needs.extensions),
-        ",\n    ", stringList(reports), "};\n");
+        ",\n    ", stringList(reports));
+    if (usesSubgroups)
+      add("},\n    ", braced(shader.localSize()), ", ", required.subgroupSize, ", ",
+          truth(required.fullSubgroups));
+    add("};\n");
   }
 
   void kernel(const Kernel &kernel, bool runTakesGrid) {
@@ -284,14 +292,19 @@ private:
 
     std::vector<std::string> names = argumentNames(signature);
     std::vector<std::string> passed = {"host"};
+    std::string checks;
     for (size_t i = 0; i < names.size(); ++i) {
-      if (signature.arguments[i].kind == ArgumentKind::Parameter)
+      const Argument &argument = signature.arguments[i];
+      if (argument.kind == ArgumentKind::Parameter)
         names[i] = "typename Host::Memref{}";
       else
         passed.push_back(names[i]);
+      if (std::ranges::count(argument.shape, kDynamic) < std::ssize(argument.shape))
+        checks += cat("  ti::checkShape(", stringLiteral(argument.name), ", host.shape(", names[i],
+                      "), ti::Shape", braced(argument.shape), ");\n");
     }
-    add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature),
-        ", ti::Dim3 grid) {\n  PushConstants pushed;\n", pushed.filling,
+    add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature), ", ti::Dim3 grid) {\n",
+        checks, "  PushConstants pushed;\n", pushed.filling,
         spilled.size != 0 ? "  SpilledFields spilled;\n" : "", spilled.filling, "  host.dispatch(kKernel, ",
         braced(names), ", &pushed, ", spilled.size != 0 ? "&spilled" : "nullptr",
         ", workgroups(grid));\n}\n");

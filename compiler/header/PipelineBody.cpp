@@ -92,8 +92,10 @@ std::string converted(const HostOp &op, const Value &from, size_t lane) {
     return op.type.isFloat() ? from.lanes[lane]
                              : cat("ti::toInteger(", from.lanes[lane], ", ", op.type.bits,
                                    isSigned ? ", true)" : ", false)");
-  return cat("static_cast<", op.type.isFloat() ? "double" : "uint64_t", ">(",
-             isSigned ? from.asSigned(lane) : from.lanes[lane], ")");
+  std::string_view cast = !op.type.isFloat()                          ? "static_cast<uint64_t>"
+                          : op.type.bits < 64 && from.type->bits > 53 ? "ti::toStickyDouble"
+                                                                      : "static_cast<double>";
+  return cat(cast, "(", isSigned ? from.asSigned(lane) : from.lanes[lane], ")");
 }
 
 /// A lane as a member of `Parameters` holds it, and back.
@@ -194,7 +196,8 @@ private:
     line(cat("if (", operand(op, 2).asSigned(), " <= 0)"));
     line("  throw std::runtime_error(\"the step of a pipeline's loop is not positive\");");
     line(cat("for (int64_t ", counter, " = ", operand(op, 0).asSigned(), "; ", counter, " < ",
-             operand(op, 1).asSigned(), "; ", counter, " += ", operand(op, 2).asSigned(), ") {"));
+             operand(op, 1).asSigned(), "; ", counter, " = ti::nextCounter(", counter, ", ",
+             operand(op, 2).asSigned(), ", ", operand(op, 1).asSigned(), ")) {"));
     ElementType type = *operand(op, 0).type;
     ++depth_;
     registers_[region.arguments[0]] = declare({type, {fromMember(type, counter)}});

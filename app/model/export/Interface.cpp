@@ -108,6 +108,7 @@ private:
     json_.objects("bindings", shader.bindings,
                   [&](const Binding &each) { binding(each, number++, kernel.signature); });
     json_.field("push_constant_bytes", shader.pushConstantBytes);
+    json_.field("local_size", shader.localSize());
     json_.field("spilled_bytes", shader.spilledBytes);
     json_.objects("fields", shader.fields, [&](const Field &each) { field(each); });
     json_.field("requirements", [&] { requirements(shader.requirements); });
@@ -163,6 +164,10 @@ private:
     json_.field("robust_image_access2", needs.robustImages);
     json_.field("subgroup_extended_types", needs.subgroupExtendedTypes);
     json_.field("shared_bytes", needs.sharedBytes);
+    json_.field("shared_int64_atomics", needs.sharedInt64Atomics);
+    json_.field("memory_model_device_scope", needs.deviceScope);
+    json_.field("required_subgroup_size", needs.subgroupSize);
+    json_.field("full_subgroups", needs.fullSubgroups);
   }
 
   void site(const ReportSite &site) {

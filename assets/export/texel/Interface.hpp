@@ -169,3 +169,49 @@ inline uint16_t toSmallFloat(double value, int exponentBits, int mantissaBits) {
 } // namespace texel_interface
 
 #endif
+
+// Additions have a guard of their own, since a header that an earlier Texel generated may come first.
+#ifndef TEXEL_INTERFACE_V1_1
+#define TEXEL_INTERFACE_V1_1
+
+namespace texel_interface {
+
+/// A kernel with subgroup operations. Where subgroups vary in size, its pipeline must ask for one size, and
+/// for full subgroups if `localSize[0]` is a multiple of that.
+struct SubgroupKernel : Kernel {
+  Dim3 localSize;
+  /// What its target settled; with 0 and false, that is left to the host.
+  uint32_t subgroupSize;
+  bool fullSubgroups;
+};
+
+/// Throws unless a memref has the extents that a kernel was compiled for.
+inline void checkShape(const char *name, const Shape &given, const Shape &wanted) {
+  bool fits = given.size() == wanted.size();
+  for (size_t i = 0; fits && i < wanted.size(); ++i)
+    fits = wanted[i] == kDynamic || wanted[i] == given[i];
+  if (!fits)
+    throw std::runtime_error(std::string("'") + name + "' does not have the size that its kernel takes");
+}
+
+/// A loop's next counter, or `end` if the step would reach or pass that.
+inline int64_t nextCounter(int64_t counter, int64_t step, int64_t end) {
+  return static_cast<uint64_t>(end) - static_cast<uint64_t>(counter) > static_cast<uint64_t>(step)
+             ? counter + step
+             : end;
+}
+
+/// An integer on its way to a float narrower than a double. The last bit that is kept stands for all that are
+/// dropped, so the two steps round as one.
+inline double toStickyDouble(uint64_t value) {
+  return static_cast<double>(value >> 53 != 0 && value % 2048 != 0 ? (value - (value % 2048)) | 2048U
+                                                                   : value);
+}
+inline double toStickyDouble(int64_t value) {
+  return value < 0 ? -toStickyDouble(0 - static_cast<uint64_t>(value))
+                   : toStickyDouble(static_cast<uint64_t>(value));
+}
+
+} // namespace texel_interface
+
+#endif

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vulkan/vulkan.h>
 
 namespace texel_interface {
@@ -58,23 +59,52 @@ struct FeatureChain {
   VkPhysicalDeviceVulkan11Features v11{};
   VkPhysicalDeviceVulkan12Features v12{};
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
+  VkPhysicalDeviceSubgroupSizeControlFeatures subgroups{};
+  // Before Vulkan 1.2, these stand for v11 and v12.
+  VkPhysicalDevice16BitStorageFeatures storage16{};
+  VkPhysicalDevice8BitStorageFeatures storage8{};
+  VkPhysicalDeviceShaderFloat16Int8Features narrow{};
+  VkPhysicalDeviceShaderAtomicInt64Features atomics{};
+  VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroupTypes{};
+  VkPhysicalDeviceVulkanMemoryModelFeatures memoryModel{};
 
-  FeatureChain(uint32_t apiVersion, bool hasRobustness) {
+  /// `extensions` are those that the device has, and that will be enabled.
+  FeatureChain(uint32_t apiVersion, bool hasRobustness, const std::vector<const char *> &extensions = {}) {
     head.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
-    v11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES;
-    v12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
-    robustness.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT;
-    head.pNext = apiVersion >= VK_API_VERSION_1_2 ? &v11 : nullptr;
-    v11.pNext = &v12;
-    v12.pNext = hasRobustness ? &robustness : nullptr;
+    auto link = [&](auto &features, VkStructureType type, const char *extension = nullptr) {
+      if (extension && std::count(extensions.begin(), extensions.end(), std::string(extension)) == 0)
+        return;
+      features.sType = type;
+      features.pNext = std::exchange(head.pNext, &features);
+    };
+    if (hasRobustness)
+      link(robustness, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+    link(subgroups, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+         apiVersion >= VK_API_VERSION_1_3 ? nullptr : VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+    if (apiVersion >= VK_API_VERSION_1_2) {
+      link(v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+      link(v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+      return;
+    }
+    link(storage16, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+    link(storage8, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES, "VK_KHR_8bit_storage");
+    link(narrow, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
+         "VK_KHR_shader_float16_int8");
+    link(atomics, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_INT64_FEATURES,
+         "VK_KHR_shader_atomic_int64");
+    link(subgroupTypes, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES,
+         "VK_KHR_shader_subgroup_extended_types");
+    link(memoryModel, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
+         "VK_KHR_vulkan_memory_model");
   }
   FeatureChain(const FeatureChain &) = delete;
 
   VkBool32 &operator[](const std::string &name) {
     VkPhysicalDeviceFeatures &v10 = head.features;
-#define TEXEL_FEATURE(owner, member)                                                                         \
+#define TEXEL_FEATURE(owner, member) {#member, &(owner).member}
+#define TEXEL_PROMOTED(owner, earlier, member)                                                               \
   {                                                                                                          \
-    #member, &(owner).member                                                                                 \
+    #member, (owner).sType != 0 ? &(owner).member : &(earlier).member                                        \
   }
     const std::map<std::string, VkBool32 *> members = {
         TEXEL_FEATURE(v10, shaderInt16),
@@ -88,21 +118,24 @@ struct FeatureChain {
         TEXEL_FEATURE(v10, shaderStorageImageReadWithoutFormat),
         TEXEL_FEATURE(v10, shaderStorageImageWriteWithoutFormat),
         TEXEL_FEATURE(v10, textureCompressionBC),
-        TEXEL_FEATURE(v11, storageBuffer16BitAccess),
-        TEXEL_FEATURE(v11, uniformAndStorageBuffer16BitAccess),
-        TEXEL_FEATURE(v11, storagePushConstant16),
-        TEXEL_FEATURE(v12, storageBuffer8BitAccess),
-        TEXEL_FEATURE(v12, uniformAndStorageBuffer8BitAccess),
-        TEXEL_FEATURE(v12, storagePushConstant8),
-        TEXEL_FEATURE(v12, shaderInt8),
-        TEXEL_FEATURE(v12, shaderFloat16),
-        TEXEL_FEATURE(v12, shaderBufferInt64Atomics),
-        TEXEL_FEATURE(v12, shaderSharedInt64Atomics),
-        TEXEL_FEATURE(v12, shaderSubgroupExtendedTypes),
-        TEXEL_FEATURE(v12, vulkanMemoryModel),
-        TEXEL_FEATURE(v12, vulkanMemoryModelDeviceScope),
+        TEXEL_PROMOTED(v11, storage16, storageBuffer16BitAccess),
+        TEXEL_PROMOTED(v11, storage16, uniformAndStorageBuffer16BitAccess),
+        TEXEL_PROMOTED(v11, storage16, storagePushConstant16),
+        TEXEL_PROMOTED(v12, storage8, storageBuffer8BitAccess),
+        TEXEL_PROMOTED(v12, storage8, uniformAndStorageBuffer8BitAccess),
+        TEXEL_PROMOTED(v12, storage8, storagePushConstant8),
+        TEXEL_PROMOTED(v12, narrow, shaderInt8),
+        TEXEL_PROMOTED(v12, narrow, shaderFloat16),
+        TEXEL_PROMOTED(v12, atomics, shaderBufferInt64Atomics),
+        TEXEL_PROMOTED(v12, atomics, shaderSharedInt64Atomics),
+        TEXEL_PROMOTED(v12, subgroupTypes, shaderSubgroupExtendedTypes),
+        TEXEL_PROMOTED(v12, memoryModel, vulkanMemoryModel),
+        TEXEL_PROMOTED(v12, memoryModel, vulkanMemoryModelDeviceScope),
+        TEXEL_FEATURE(subgroups, subgroupSizeControl),
+        TEXEL_FEATURE(subgroups, computeFullSubgroups),
         TEXEL_FEATURE(robustness, robustImageAccess2)};
 #undef TEXEL_FEATURE
+#undef TEXEL_PROMOTED
     return *members.at(name);
   }
 };
@@ -131,6 +164,28 @@ public:
   VkDevice handle() const { return device_; }
   VkPhysicalDevice physical() const { return physical_; }
   const VkPhysicalDeviceProperties &properties() const { return properties_; }
+
+  /// The size that a kernel's pipeline must require of its subgroups, or 0; and whether they must be full.
+  std::pair<uint32_t, bool> subgroupsFor(const SubgroupKernel &kernel) const {
+    if (kernel.subgroupSize != 0 || kernel.fullSubgroups || (!canFixSubgroups_ && !canFillSubgroups_))
+      return {kernel.subgroupSize, kernel.fullSubgroups};
+    auto control = vulkanInfo<VkPhysicalDeviceSubgroupSizeControlProperties>(
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+    auto usual =
+        vulkanInfo<VkPhysicalDeviceSubgroupProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+    auto all = vulkanInfo<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+    all.pNext = &usual;
+    usual.pNext = &control;
+    vkGetPhysicalDeviceProperties2(physical_, &all);
+    uint32_t size = usual.subgroupSize;
+    if (control.minSubgroupSize >= control.maxSubgroupSize)
+      return {0, false};
+    auto [x, y, z] = kernel.localSize;
+    bool fixes = canFixSubgroups_ &&
+                 (control.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+                 uint64_t{x} * y * z <= uint64_t{size} * control.maxComputeWorkgroupSubgroups;
+    return {fixes ? size : 0, canFillSubgroups_ && x % size == 0};
+  }
 
   VkDeviceMemory allocate(Cleanup &owner, const VkMemoryRequirements &needs,
                           VkMemoryPropertyFlags flags) const {
@@ -223,7 +278,9 @@ private:
     vkEnumerateDeviceExtensionProperties(physical_, nullptr, &count, offered.data());
     std::vector<const char *> names;
     for (const VkExtensionProperties &extension : offered) {
-      const char *wanted = nullptr;
+      const char *wanted = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+      if (std::strcmp(wanted, extension.extensionName) != 0)
+        wanted = nullptr;
       for (const Kernel *kernel : kernels)
         for (const char *name : kernel->extensions)
           wanted = std::strcmp(name, extension.extensionName) == 0 ? name : wanted;
@@ -236,14 +293,22 @@ private:
   void open(const std::vector<const Kernel *> &kernels) {
     std::vector<const char *> extensions = extensionsFor(kernels);
     bool robust = std::count(extensions.begin(), extensions.end(), std::string("VK_EXT_robustness2")) != 0;
-    FeatureChain offered(properties_.apiVersion, robust);
-    FeatureChain enabled(properties_.apiVersion, robust);
+    FeatureChain offered(properties_.apiVersion, robust, extensions);
+    FeatureChain enabled(properties_.apiVersion, robust, extensions);
     vkGetPhysicalDeviceFeatures2(physical_, &offered.head);
     for (const Kernel *kernel : kernels)
       for (const char *feature : kernel->features)
         if ((enabled[feature] = offered[feature]) == VK_FALSE)
           throw std::runtime_error(std::string(properties_.deviceName) + " lacks " + feature +
                                    "; export for another --target");
+    // Kernels outside the memory model have atomics of device scope, and any kernel may be on a device whose
+    // subgroups vary.
+    enabled["vulkanMemoryModelDeviceScope"] =
+        enabled["vulkanMemoryModel"] & offered["vulkanMemoryModelDeviceScope"];
+    for (const char *feature : {"subgroupSizeControl", "computeFullSubgroups"})
+      enabled[feature] = offered[feature];
+    canFixSubgroups_ = enabled.subgroups.subgroupSizeControl != VK_FALSE;
+    canFillSubgroups_ = enabled.subgroups.computeFullSubgroups != VK_FALSE;
 
     float priority = 1;
     auto queue = vulkanInfo<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
@@ -276,6 +341,8 @@ private:
   VkDevice device_ = VK_NULL_HANDLE;
   VkQueue queue_ = VK_NULL_HANDLE;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  bool canFixSubgroups_ = false;
+  bool canFillSubgroups_ = false;
 };
 
 } // namespace texel_interface

@@ -80,6 +80,7 @@ public:
   /// `memrefs` has an entry for each of the kernel's arguments; those of parameters are empty.
   void dispatch(const Kernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
                 const void *spilledFields, Dim3 workgroups) {
+    refuseAliases(kernel, memrefs);
     const Pipeline &pipeline = pipelineOf(kernel);
     Launch launch;
     VkDescriptorSet set = makeSet(launch.cleanup, kernel, pipeline);
@@ -99,6 +100,13 @@ public:
       std::memcpy(&failed, launch.report.bytes + sizeof failed, sizeof failed);
     if (failed != 0)
       throw std::runtime_error(kernel.reports.at(failed - 1));
+  }
+
+  void dispatch(const SubgroupKernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
+                const void *spilledFields, Dim3 workgroups) {
+    auto [size, full] = device_.subgroupsFor(kernel);
+    pipelineOf(kernel, size, full);
+    dispatch(static_cast<const Kernel &>(kernel), memrefs, pushConstants, spilledFields, workgroups);
   }
 
 private:
@@ -122,7 +130,17 @@ private:
     MappedBuffer report;
   };
 
-  const Pipeline &pipelineOf(const Kernel &kernel) {
+  /// A kernel is compiled on the promise that nothing else holds what it writes.
+  static void refuseAliases(const Kernel &kernel, const std::vector<Memref> &memrefs) {
+    for (const Binding &binding : kernel.bindings)
+      if (binding.role == Role::Argument && binding.written &&
+          std::count(memrefs.begin(), memrefs.end(), memrefs[binding.argument]) > 1)
+        throw std::runtime_error(std::string("'") + memrefs[binding.argument]->type.name +
+                                 "' is passed twice to '" + kernel.name + "', which writes it");
+  }
+
+  /// Builds it the first time.
+  const Pipeline &pipelineOf(const Kernel &kernel, uint32_t subgroupSize = 0, bool fullSubgroups = false) {
     if (auto found = pipelines_.find(&kernel); found != pipelines_.end())
       return found->second;
     VkDevice device = device_.handle();
@@ -156,6 +174,12 @@ private:
     info.stage.module =
         cleanup_.make(device, vkCreateShaderModule, vkDestroyShaderModule, code, "load SPIR-V");
     info.stage.pName = "main";
+    auto required = vulkanInfo<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+    required.requiredSubgroupSize = subgroupSize;
+    info.stage.pNext = subgroupSize != 0 ? &required : nullptr;
+    if (fullSubgroups)
+      info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     info.layout = pipeline.layout;
     check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline.handle),
           "build a pipeline");
@@ -303,15 +327,38 @@ private:
   /// Fills a new image from the memref's buffer, or copies it back.
   void transfer(const Memory &memory, const Image &image, bool intoImage) const {
     std::vector<VkBufferImageCopy> regions;
+    // Vulkan copies depth only at multiples of 4 bytes, which the levels of d16 can miss.
+    size_t alignment = memory.type.format.depth ? 4 : 1;
+    auto levelBytes = [&](uint32_t level) {
+      return memory.levelOffset(level + 1) - memory.levelOffset(level);
+    };
+    size_t end = 0;
     for (uint32_t level = 0; level < memory.levels; ++level) {
       auto [extent, layers] = levelOf(memory, image.type, level);
-      regions.push_back(
-          {memory.levelOffset(level), 0, 0, {image.range.aspectMask, level, 0, layers}, {}, extent});
+      size_t start = (end + alignment - 1) / alignment * alignment;
+      regions.push_back({start, 0, 0, {image.range.aspectMask, level, 0, layers}, {}, extent});
+      end = start + levelBytes(level);
     }
+    if (end == memory.size())
+      return copyRegions(memory.buffer.handle, regions, image, intoImage);
+    Cleanup cleanup;
+    MappedBuffer padded = device_.makeBuffer(cleanup, end);
+    for (uint32_t level = 0; intoImage && level < memory.levels; ++level)
+      std::memcpy(padded.bytes + regions[level].bufferOffset, memory.data() + memory.levelOffset(level),
+                  levelBytes(level));
+    copyRegions(padded.handle, regions, image, intoImage);
+    for (uint32_t level = 0; !intoImage && level < memory.levels; ++level)
+      std::memcpy(memory.data() + memory.levelOffset(level), padded.bytes + regions[level].bufferOffset,
+                  levelBytes(level));
+  }
+
+  void copyRegions(VkBuffer buffer, const std::vector<VkBufferImageCopy> &regions, const Image &image,
+                   bool intoImage) const {
+    auto count = static_cast<uint32_t>(regions.size());
     device_.submit([&](VkCommandBuffer commands) {
       if (!intoImage) {
-        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, memory.buffer.handle,
-                               memory.levels, regions.data());
+        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, buffer, count,
+                               regions.data());
         return;
       }
       auto barrier = vulkanInfo<VkImageMemoryBarrier>(VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER);
@@ -322,8 +369,7 @@ private:
       barrier.subresourceRange = image.range;
       vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
                            nullptr, 0, nullptr, 1, &barrier);
-      vkCmdCopyBufferToImage(commands, memory.buffer.handle, image.handle, VK_IMAGE_LAYOUT_GENERAL,
-                             memory.levels, regions.data());
+      vkCmdCopyBufferToImage(commands, buffer, image.handle, VK_IMAGE_LAYOUT_GENERAL, count, regions.data());
     });
   }
 

@@ -94,13 +94,22 @@ double floatResult(HostOpcode opcode, double a, double b) {
   // clang-format on
 }
 
+/// An integer on its way to a float. A sticky last bit keeps the step through a double from rounding twice.
+double onWayTo(ElementType type, uint64_t magnitude) {
+  constexpr uint64_t kDropped = 0x7FF;
+  if (type.bits < 64 && magnitude >> 53U != 0 && (magnitude & kDropped) != 0)
+    magnitude = (magnitude & ~kDropped) | (kDropped + 1);
+  return static_cast<double>(magnitude);
+}
+
 uint64_t convertLane(const HostOp &op, const Array &from, size_t lane) {
   bool isSigned = op.opcode == ConvertS;
   if (!from.element.isFloat()) {
     if (!op.type.isFloat())
       return isSigned ? static_cast<uint64_t>(signedLane(from, lane)) : laneBits(from, lane);
-    return fromNumber(op.type, isSigned ? static_cast<double>(signedLane(from, lane))
-                                        : static_cast<double>(laneBits(from, lane)));
+    if (int64_t value = signedLane(from, lane); isSigned && value < 0)
+      return fromNumber(op.type, -onWayTo(op.type, 0 - static_cast<uint64_t>(value)));
+    return fromNumber(op.type, onWayTo(op.type, laneBits(from, lane)));
   }
   double number = floatLane(from, lane);
   if (op.type.isFloat())
