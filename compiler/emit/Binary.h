@@ -1,7 +1,7 @@
 // A SPIR-V module as a list of instructions.
 #pragma once
 
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 #include <array>
 #include <cstdint>

@@ -76,7 +76,7 @@ private:
     if (instruction.opcode == Op::OpTypeFunction)
       return !functionTypes_.contains(instruction.operands[0]);
     if (instruction.opcode == Op::OpCapability)
-      return instruction.operands[0] == static_cast<uint32_t>(spv::Capability::Linkage);
+      return instruction.operands[0] == spv::CapabilityLinkage;
     return instruction.opcode == Op::OpExtension && instruction.textAt(0) == "SPV_KHR_non_semantic_info";
   }
 
@@ -120,15 +120,14 @@ private:
     std::map<uint32_t, uint32_t> bindings;
     for (const Instruction &instruction : binary_.instructions) {
       const Words &operands = instruction.operands;
-      if (instruction.opcode == Op::OpDecorate &&
-          operands[1] == static_cast<uint32_t>(spv::Decoration::Binding))
+      if (instruction.opcode == Op::OpDecorate && operands[1] == spv::DecorationBinding)
         bindings[operands[0]] = operands[2];
       if (instruction.opcode != Op::OpVariable || shader.bindings.size() + shader.fields.size() == 0)
         continue;
       auto storage = static_cast<spv::StorageClass>(operands[2]);
-      bool pushed = storage == spv::StorageClass::PushConstant;
+      bool pushed = storage == spv::StorageClassPushConstant;
       uint32_t block = pointees_[operands[0]];
-      if ((!pushed && storage != spv::StorageClass::StorageBuffer && storage != spv::StorageClass::Uniform) ||
+      if ((!pushed && storage != spv::StorageClassStorageBuffer && storage != spv::StorageClassUniform) ||
           !blocks_.insert(block).second)
         continue;
       names.push_back(Instruction{Op::OpName, {block}}.addText(names_[operands[1]] + "_block"));

@@ -1,7 +1,10 @@
 // Validation and optimisation, by SPIRV-Tools.
+#include "compiler/emit/Binary.h"
 #include "compiler/emit/Emit.h"
 
 #include <spirv-tools/optimizer.hpp>
+
+#include <algorithm>
 
 namespace texel {
 namespace {
@@ -13,6 +16,13 @@ spv_target_env environmentOf(const Words &module, Version vulkan) {
   if (vulkan == Version{1, 1})
     return module[1] >= kSpirv14 ? SPV_ENV_VULKAN_1_1_SPIRV_1_4 : SPV_ENV_VULKAN_1_1;
   return vulkan == Version{1, 2} ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_0;
+}
+
+/// Finding dead constants takes time that is quadratic in the length of an array, and they do no harm.
+bool hasLongConstant(const Words &module) {
+  return std::ranges::any_of(Binary::of(module).instructions, [](const Instruction &instruction) {
+    return instruction.opcode == spv::OpConstantComposite && instruction.operands.size() > 256;
+  });
 }
 
 } // namespace
@@ -43,7 +53,8 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
   }
   // Blocks are not merged: that moves a loop's body into its continue block, and lavapipe then gives a
   // carried vector one more iteration in the invocations that leave first.
-  optimizer.RegisterPass(spvtools::CreateEliminateDeadConstantPass());
+  if (!hasLongConstant(module))
+    optimizer.RegisterPass(spvtools::CreateEliminateDeadConstantPass());
   optimizer.RegisterPass(spvtools::CreateCompactIdsPass());
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);

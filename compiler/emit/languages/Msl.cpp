@@ -1,17 +1,126 @@
-// The Metal Shading Language, 2.3.
-#include "compiler/emit/SpirvCross.h"
+// The Metal Shading Language, 2.3. A resource's slots are its binding, and the push constants take the buffer
+// after the last.
 #include "compiler/emit/Writers.h"
+#include "compiler/emit/cross/SpirvCross.h"
 
 #include <spirv_cross/spirv_msl.hpp>
 
 namespace texel {
+namespace {
+
+using namespace spv;
+
+/// With the macros of Metal's headers, which are in capitals but for `assert`.
+constexpr std::string_view kReserved =
+    "kernel vertex fragment compute device constant thread threadgroup threadgroup_imageblock ray_data "
+    "object_data metal simd main0 assert half uint uchar ushort ulong bfloat vec matrix array sampler access "
+    "bool[2-4] char[2-4] uchar[2-4] short[2-4] ushort[2-4] int[1-9]* uint[1-9]* long[2-4] ulong[2-4] "
+    "half[2-4]* float[2-4]* bfloat[2-4] double[2-4]* packed_*[2-4] texture[123]d* texturecube* depth2d* "
+    "depthcube* atomic_bool atomic_int atomic_uint [A-Z]*_*[A-Z0-9] INFINITY NAN MAX[A-Z][A-Z]*";
+
+class MslCompiler : public CrossCompiler<spirv_cross::CompilerMSL> {
+public:
+  explicit MslCompiler(const Words &module) : CrossCompiler(module) {
+    msl_options.set_msl_version(2, 3);
+    msl_options.enable_decoration_binding = true;
+    spirv_cross::ShaderResources resources = get_shader_resources();
+    uint32_t next = 0;
+    auto place = [&](const auto &list, std::string_view kind, uint32_t slots) {
+      for (const spirv_cross::Resource &resource : list) {
+        uint32_t binding = get_decoration(resource.id, DecorationBinding);
+        checkSlot(binding, kind, slots);
+        next = std::max(next, binding + 1);
+      }
+    };
+    place(resources.storage_buffers, "buffer", kBufferSlots);
+    place(resources.uniform_buffers, "buffer", kBufferSlots);
+    place(resources.sampled_images, "sampler", 16);
+    place(resources.storage_images, "texture", 128);
+    if (!resources.push_constant_buffers.empty())
+      checkSlot(next, "buffer", kBufferSlots);
+    add_msl_resource_binding({.stage = ExecutionModelGLCompute,
+                              .desc_set = spirv_cross::kPushConstDescSet,
+                              .binding = spirv_cross::kPushConstBinding,
+                              .msl_buffer = next});
+  }
+
+  /// What the text cannot say, and its user must know.
+  std::string advice() {
+    const auto &group = get_entry_point().workgroup_size;
+    return cat(
+        "// Compile with -fno-fast-math. Threadgroups are ", group.x, " x ", group.y, " x ", group.z, ".\n",
+        atomic_image_vars.empty() ? ""
+                                  : "// A texture with atomics must be made from the buffer in its slot.\n",
+        "\n");
+  }
+
+private:
+  static constexpr uint32_t kBufferSlots = 31;
+
+  static void checkSlot(uint32_t slot, std::string_view kind, uint32_t slots) {
+    if (slot >= slots)
+      throw Error(
+          cat("it needs ", kind, " slot ", slot, ", and Metal has ", slots, "; merge some arguments"));
+  }
+
+  void emit_instruction(const spirv_cross::Instruction &instruction) override {
+    if (instruction.op == OpImageRead) {
+      // Without a fence, a thread need not see its own writes.
+      const spirv_cross::SPIRVariable *image = maybe_get_backing_variable(stream(instruction)[2]);
+      if (image != nullptr && !has_decoration(image->self, DecorationNonWritable))
+        statement(to_expression(image->self), ".fence();");
+    }
+    CompilerMSL::emit_instruction(instruction);
+  }
+};
+
+void refuseImageUse(const Editor &module, const Instruction &use) {
+  std::optional<ImageOperands> operands = ImageOperands::of(use);
+  if (!operands && use.opcode != OpImageTexelPointer && use.opcode != OpImageQuerySizeLod)
+    return;
+  Id image = use.operands[use.opcode == OpImageWrite ? 0 : 2];
+  const Words &type = module.imageTypeOf(image).operands;
+  auto [dimensions, compares, arrayed, multisampled] = std::array{type[2], type[3], type[4], type[5]};
+  if (use.opcode == OpImageTexelPointer && (dimensions != Dim2D || arrayed != 0 || multisampled != 0))
+    refuseImage(module, image, "it has atomics only on plain 2D textures");
+  if (use.opcode == OpImageWrite && multisampled != 0)
+    refuseImage(module, image, "it cannot write a multisampled texture");
+  if (dimensions != Dim1D)
+    return;
+  Id level = operands ? operands->get(ImageOperandsLodShift) : use.operands[3];
+  bool hasLevels = (level != 0 && module.constantLanes(level) != std::vector{0}) ||
+                   (operands && operands->has(ImageOperandsGradShift));
+  if (hasLevels || compares == 1 || (use.opcode == OpImageSampleExplicitLod && operands->offset() != 0))
+    refuseImage(module, image, "its 1D textures have no levels, comparisons or offsets");
+}
+
+void refuseWhatIsLacking(Editor &module) {
+  if (module.hasType(OpTypeFloat, 64))
+    throw Error("it has no f64; use f32");
+  module.forEach([&](const Instruction &instruction) {
+    refuseImageUse(module, instruction);
+    if (instruction.opcode >= OpGroupNonUniformBroadcast && instruction.opcode <= OpGroupNonUniformQuadSwap &&
+        module.widthOf(instruction.operands[0]) == 64)
+      throw Error("its subgroups do not take 64-bit values; pass --cap=-Int64");
+  });
+}
+
+} // namespace
 
 Listing writeMsl(const FinishedKernel &kernel) {
-  LineByLine<spirv_cross::CompilerMSL> msl(kernel.words);
-  spirv_cross::CompilerMSL::Options options;
-  options.set_msl_version(2, 3);
-  msl.set_msl_options(options);
-  return mapLines(msl.compile());
+  Editor module(kernel.words);
+  refuseWhatIsLacking(module);
+  refuseFarSamples(module);
+  spellOutNanTests(module);
+  moveAccessesToVariables(module);
+  splitGatherOffsets(module);
+  shiftFarGathers(module);
+  UserNames names(module);
+  MslCompiler compiler(module.words());
+  std::string text = compiler.compile();
+  // Adding +0 would turn a product of -0 into +0.
+  replaceAll(text, "fma(l, r, T(0))", "fma(l, r, T(-0.0f))");
+  return mapLines(compiler.advice() + names.restore(text, cat(kCppWords, " ", kReserved)));
 }
 
 } // namespace texel

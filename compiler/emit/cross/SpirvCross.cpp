@@ -1,0 +1,39 @@
+#include "compiler/emit/cross/SpirvCross.h"
+
+namespace texel {
+
+std::vector<Id> valuesToName(const Words &module) {
+  std::vector<Id> values = lineResults(module);
+  for (const auto &[opcode, operands] : Binary::of(module).instructions)
+    // It would move a read past a write to the same image, and only a variable can be `precise`.
+    if (opcode == spv::OpImageRead)
+      values.push_back(operands[1]);
+    else if (opcode == spv::OpDecorate && operands[1] == spv::DecorationNoContraction)
+      values.push_back(operands[0]);
+  return values;
+}
+
+void replaceAll(std::string &text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+}
+
+Listing mapLines(std::string text) {
+  Listing listing;
+  while (text.ends_with('\n'))
+    text.pop_back();
+  uint32_t sourceLine = 0;
+  for (std::string_view line : split(text, '\n')) {
+    if (line.starts_with("#line ")) {
+      sourceLine = parseNumber<uint32_t>(split(line, ' ')[1]).value_or(0);
+    } else if (line.find("GL_GOOGLE_cpp_style_line_directive") == std::string_view::npos) {
+      listing.text += cat(line, "\n");
+      // Declarations, which are not indented, and lone braces come from no line.
+      listing.sourceLines.push_back(
+          line.starts_with(' ') && line.find_first_not_of(" {}") != std::string_view::npos ? sourceLine : 0);
+    }
+  }
+  return listing;
+}
+
+} // namespace texel
