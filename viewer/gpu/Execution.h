@@ -39,6 +39,8 @@ public:
   uint64_t bytesMoved() const;
 
 private:
+  static constexpr uint64_t kReportBytes = report::kWords * sizeof(uint32_t);
+
   struct Memref {
     std::shared_ptr<Storage> storage;
     /// Whether other runs and threads may be reading `storage`.
@@ -57,6 +59,10 @@ private:
     std::shared_ptr<Buffer> reported;
     std::optional<ScratchBuffer> scratch;
     bool dispatched = false;
+
+    std::span<const uint32_t> reportWords() const {
+      return {reinterpret_cast<const uint32_t *>(reported->mapped), report::kWords};
+    }
   };
 
   void prepareKernel(uint32_t index, uint64_t mostWorkgroups, const Watch &watch);
