@@ -1,5 +1,6 @@
 #include "compiler/passes/spirv/Resources.h"
 
+#include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 
@@ -219,6 +220,23 @@ void Resources::declareFields(func::FuncOp kernel, Space space) {
     memories_[owner] = {variable, {}, member};
 }
 
+void Resources::declareTable(memref::GetGlobalOp table) {
+  auto global = symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(table, table.getNameAttr());
+  auto values = llvm::to_vector(cast<DenseElementsAttr>(global.getInitialValueAttr()).getValues<Attribute>());
+  Type element = table.getType().getElementType();
+  Memory &memory = memories_[table];
+  // Only a table whose i64s have become words is longer than an instruction can be.
+  memory.inPairs = std::ssize(values) > kMaxTableElements;
+  if (memory.inPairs) {
+    auto pair = VectorType::get({2}, element);
+    for (size_t i = 0; i < values.size() / 2; ++i)
+      values[i] = DenseElementsAttr::get(pair, ArrayRef(values).slice(2 * i, 2));
+    values.truncate(values.size() / 2);
+    element = pair;
+  }
+  memory.local = writer_.local(spirv::ArrayType::get(element, values.size()), writer_.getArrayAttr(values));
+}
+
 void Resources::declareAllocation(Operation *op) {
   Value memref = op->getResult(0);
   auto type = cast<MemRefType>(memref.getType());
@@ -227,10 +245,7 @@ void Resources::declareAllocation(Operation *op) {
   Space space = spaceOf(type);
   writer_.use(element, true);
   if (auto table = dyn_cast<memref::GetGlobalOp>(op)) {
-    auto global = symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
-    auto contents = cast<DenseElementsAttr>(global.getInitialValueAttr());
-    memories_[memref].local =
-        writer_.local(array, writer_.getArrayAttr(llvm::to_vector(contents.getValues<Attribute>())));
+    declareTable(table);
   } else if (space == Space::Function) {
     memories_[memref].local = writer_.local(array);
   } else {
@@ -296,7 +311,10 @@ Value Resources::pointerTo(Value memref, Value index) {
   SmallVector<Value> operands = {memory.local ? memory.local : writer_.addressOf(memory.variable)};
   if (memory.member)
     operands.push_back(writer_.word(*memory.member));
-  if (index)
+  if (memory.inPairs)
+    operands.append({writer_.op("ShiftRightLogical", index.getType(), {index, writer_.word(1)}),
+                     writer_.op("BitwiseAnd", index.getType(), {index, writer_.word(1)})});
+  else if (index)
     operands.push_back(index);
   spirv::StorageClass storage = cast<spirv::PointerType>(operands[0].getType()).getStorageClass();
   return writer_.op("AccessChain", spirv::PointerType::get(getElementTypeOrSelf(memref), storage), operands);

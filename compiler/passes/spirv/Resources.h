@@ -27,6 +27,8 @@ private:
     Value local;
     /// Its place in the variable's struct, if that is one.
     std::optional<uint32_t> member;
+    /// Whether it is an array of vectors of two elements.
+    bool inPairs = false;
   };
 
   SmallVector<NamedAttribute> bind(Binding binding, BlockArgument argument);
@@ -35,6 +37,7 @@ private:
   Type imageType(const Binding &binding);
   void declareBuffer(BlockArgument buffer);
   void declareFields(func::FuncOp kernel, Space space);
+  void declareTable(memref::GetGlobalOp table);
   void declareAllocation(Operation *op);
   void requireStorage(Type element, Space space);
   LogicalResult checkLimits(func::FuncOp kernel) const;
