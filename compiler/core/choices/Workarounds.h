@@ -18,6 +18,7 @@ enum class Workaround : uint8_t {
   IntegerMagnitude,
   MixedClamp,
   BitCount,
+  MaskCarry,
   CarriedBoolean,
   NegatedCoordinate,
   TexelConversion,

@@ -52,6 +52,28 @@ void separateCount(Operation *op, Lowering &lowering) {
     op->setOperand(0, opaque(emit(word)));
 }
 
+/// The sum whose carry the operation tests, if it does.
+Operation *carriedSum(Operation *op) {
+  if (isa<arith::AddUIExtendedOp>(op))
+    return op;
+  for (unsigned side = 0; isa<arith::CmpIOp>(op) && orderOf(op) == Sign::Unsigned && side < 2; ++side)
+    if (auto sum = op->getOperand(side).getDefiningOp<arith::AddIOp>();
+        sum && llvm::is_contained(sum->getOperands(), op->getOperand(1 - side)))
+      return sum;
+  return nullptr;
+}
+
+/// The driver turns the sum with a mask into a difference, whose carry is another.
+void separateMasks(Operation *sum, Lowering &lowering) {
+  Formula emit(sum);
+  for (OpOperand &addend : sum->getOpOperands())
+    if (getElementTypeOrSelf(addend.get()).isInteger(32) &&
+        (isa<arith::AddUIExtendedOp>(sum) ? !matchPattern(addend.get(), m_Constant())
+                                          : addend.get().getDefiningOp<arith::ExtSIOp>() != nullptr) &&
+        worksAround(lowering, Workaround::MaskCarry, sum->getLoc()))
+      addend.set(opaque(emit(addend.get())));
+}
+
 bool negates(Operation *op) {
   APInt constant;
   if (isa<arith::SubIOp>(op))
@@ -89,6 +111,8 @@ void hideOrigins(func::FuncOp kernel, Lowering &lowering) {
   for (Operation *op : collect<Operation *>(kernel)) {
     if (orderOf(op) == Sign::Signed)
       separateOrders(op, lowering);
+    else if (Operation *sum = carriedSum(op))
+      separateMasks(sum, lowering);
     else if (countsBits(op))
       separateCount(op, lowering);
     else if (isa<scf::YieldOp>(op) && isa<scf::ForOp, scf::WhileOp>(op->getParentOp()))

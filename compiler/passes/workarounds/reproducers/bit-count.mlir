@@ -1,13 +1,19 @@
-// A negative i16 has at most 16 bits set.
-// in a: i16[8] 0 1 -1 12152 -9171 3 32767 -32768
-// want out: i32[8] 0 0 16 9 10 0 9 8
-func.func @k(%a: memref<8xi16>, %out: memref<8xi32>) {
+// A negative i16 has at most 16 bits set. The fault shows only beside other work.
+// in a: i16[1,8] 0 16623 -32768 -2252 64 -15020 -32768 -1442
+// in b: f16[2,8,2] 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5 1.5
+// want out: i32[2,8] 0 8 1 10 1 7 1 11 0 0 0 0 0 0 0 0
+// flags: --cap=-Int16,-Float16 --opt size --hoist off --size other=8x2
+!Halves = memref<?x?xvector<2xf16>, #texel.image<edge = wrap>>
+func.func @k(%a: memref<1x8xi16>, %b: !Halves, %other: memref<?x?xf64>, %out: memref<2x8xi32>) {
   %x = gpu.global_id x
-  %v = memref.load %a[%x] : memref<8xi16>
-  %by = arith.index_cast %x : index to i16
-  %shifted = arith.shrsi %v, %by : i16
-  %count = math.ctpop %shifted : i16
+  %y = gpu.global_id y
+  %v = memref.load %a[%y, %x] : memref<1x8xi16>
+  %pair = memref.load %b[%y, %x] : !Halves
+  %half = vector.extract %pair[1] : f16 from vector<2xf16>
+  %count = math.ctpop %v : i16
+  %double = arith.extf %half : f16 to f64
+  memref.store %double, %other[%y, %x] : memref<?x?xf64>
   %r = arith.extui %count : i16 to i32
-  memref.store %r, %out[%x] : memref<8xi32>
+  memref.store %r, %out[%y, %x] : memref<2x8xi32>
   return
 }
