@@ -355,7 +355,7 @@ def ExpandComposites : Texel_Pass<"expand-composites", "Spell out operations of 
 }
 
 def LegalizeStorage : Texel_Pass<"legalize-storage", "Give memory the elements that its storage class can hold",
-    OfEmulation> {
+    OfEmulation # Workarounds> {
   let description = [{
     Gives each memref cells that its storage class can hold on the target. Memrefs other than images have rank 1,
     or rank 0 as fields, and only loads, stores and atomics use them. What the host sees keeps its tight layout:

@@ -20,6 +20,7 @@ enum class Workaround : uint8_t {
   BitCount,
   MaskCarry,
   CarriedBoolean,
+  ByteTable,
   NegatedCoordinate,
   TexelConversion,
   DoubleExtremum,

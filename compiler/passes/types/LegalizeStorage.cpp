@@ -3,6 +3,7 @@
 #include "compiler/passes/types/Cells.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
+#include "compiler/passes/workarounds/Workarounds.h"
 
 namespace texel {
 namespace {
@@ -87,6 +88,9 @@ private:
   std::unique_ptr<Cells> localCells(Value memref, Space space) const {
     Type element = cast<MemRefType>(memref.getType()).getElementType();
     Type scalar = widened(element);
+    if (memref.getDefiningOp<memref::GetGlobalOp>() && scalar.isInteger(8) &&
+        worksAround(lowering_, Workaround::ByteTable, memref.getLoc()))
+      scalar = IntegerType::get(scalar.getContext(), 32);
     bool grows = laneBytesOf(scalar) > laneBytesOf(element);
     if (!isNative(scalar, target_) || (space == Space::Workgroup && packsWorkgroup_ && grows))
       return Cells::ofWords(element, memref.getDefiningOp<memref::GetGlobalOp>() ? 1 : wordsPerCell(element));
