@@ -57,6 +57,8 @@ const std::string_view kCppWords =
 
 UserNames::UserNames(Editor &module) {
   auto hide = [&](Instruction &naming, size_t textAt, Id scope) {
+    if (naming.textAt(textAt).empty())
+      return;
     names_.push_back({naming.textAt(textAt), scope});
     naming.operands.resize(textAt);
     naming.addText(cat(kStandIn, names_.size() - 1, kEnd));

@@ -114,9 +114,9 @@ private:
     toLane.vecsize /= lanes;
     fromLane.vecsize /= lanes;
     define(toLane, fromLane, body);
-    std::vector<std::string> parts;
+    std::vector<std::string> parts(lanes);
     for (uint32_t lane = 0; lane < lanes; ++lane)
-      parts.push_back(cat(name, "(x[", lane, "])"));
+      parts[lane] = cat(name, "(x[", lane, "])");
     if (lanes > 1)
       define(to, from, cat("return ", type_to_glsl_constructor(to), "(", join(parts, ", "), ");"));
     return name;
