@@ -55,7 +55,8 @@ std::string withVulkanAttributes(std::string_view hlsl, const Shader &shader) {
       }
     text += cat(line, "\n");
   }
-  return text;
+  // Its suffix for 64 bits has one l.
+  return std::regex_replace(text, std::regex("(\\b[0-9][0-9a-fx]*u?l)l\\b"), "$1");
 }
 
 class ScratchFile {

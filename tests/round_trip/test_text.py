@@ -152,6 +152,14 @@ def test_an_atomic_on_a_sample_compiles(tmp_path):
     subprocess.run(["glslangValidator", "-V", glsl, "-o", tmp_path / "k.spv"], check=True)
 
 
+def test_glsl_that_only_stores_bytes_needs_no_int8(tmp_path):
+    text = unary("i8", "arith.shrsi %v, %v : i8")
+    glsl = kernel(tmp_path, emitted(tmp_path, text, "glsl", "--cap=+StorageBuffer8BitAccess"), "k.comp")
+    said = subprocess.run(["glslangValidator", "-V", "--target-env", "vulkan1.1", "-H", glsl, "-o",
+                           tmp_path / "k.spv"], check=True, capture_output=True, text=True).stdout
+    assert re.findall(r"Capability (\w+)", said) == ["Shader", "StorageBuffer8BitAccess"]
+
+
 def test_wide_products(run):
     text = f"""func.func @k(%a: {WORDS}, %b: {WORDS}, %dst: {WORDS}) {{
   %x = gpu.global_id x

@@ -4,11 +4,20 @@ namespace texel {
 
 std::vector<Id> valuesToName(const Words &module) {
   std::vector<Id> values = lineResults(module);
-  for (const auto &[opcode, operands] : Binary::of(module).instructions)
-    // It would move a read past a write to the same image, and only a variable can be `precise`.
-    if (opcode == spv::OpImageRead)
-      values.push_back(operands[1]);
-    else if (opcode == spv::OpDecorate && operands[1] == spv::DecorationNoContraction)
+  Editor parsed(module);
+  // A variable of 8 or 16 bits needs a device that computes with them, where a store alone does not.
+  std::erase_if(values, [&](Id value) {
+    spv::Op opcode = parsed.definitionOf(value).opcode;
+    return opcode >= spv::OpUConvert && opcode <= spv::OpFConvert &&
+           parsed.widthOf(parsed.typeOf(value)) < 32;
+  });
+  // It would move a read past a write to the same image, and only a variable can be `precise`.
+  parsed.forEach([&](const Instruction &instruction) {
+    if (instruction.opcode == spv::OpImageRead)
+      values.push_back(instruction.operands[1]);
+  });
+  for (const auto &[opcode, operands] : parsed.declarations())
+    if (opcode == spv::OpDecorate && operands[1] == spv::DecorationNoContraction)
       values.push_back(operands[0]);
   return values;
 }

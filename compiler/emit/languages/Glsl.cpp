@@ -92,6 +92,30 @@ void castSamples(Editor &module) {
   });
 }
 
+/// SPIRV-Cross would extend a sign by way of `int8_t` or `int16_t`, for which glslang asks more of a device
+/// than to store them.
+void extendSignsInWords(Editor &module) {
+  auto declares = [&](spv::Capability capability) {
+    return std::ranges::any_of(module.declarations(), [&](const Instruction &declared) {
+      return declared.opcode == OpCapability && declared.operands[0] == capability;
+    });
+  };
+  std::map<uint32_t, bool> onlyStored = {{8, !declares(CapabilityInt8)}, {16, !declares(CapabilityInt16)}};
+  module.forEach([&](Instruction &extension) {
+    if (extension.opcode != OpSConvert)
+      return;
+    Id type = extension.operands[0];
+    Id narrow = extension.operands[2];
+    uint32_t width = module.widthOf(module.typeOf(narrow));
+    if (!onlyStored[width] || module.widthOf(type) != 32)
+      return;
+    Id word = module.wordType(true);
+    Words field = {module.emit(OpUConvert, type, {narrow}), module.constant(word, 0),
+                   module.constant(word, width)};
+    replaceResult(extension, module.emit(OpBitFieldSExtract, type, field));
+  });
+}
+
 /// The module's float controls. glslang keeps one width for each mode, which is 32 where NaNs are preserved
 /// in several. Any other mode must hold for all of its widths or for none.
 std::string floatControls(Editor &module) {
@@ -132,6 +156,7 @@ Listing writeGlsl(const FinishedKernel &kernel) {
   moveAccessesToVariables(module);
   loopOnAtomicsOfOtherSign(module);
   castSamples(module);
+  extendSignsInWords(module);
   UserNames names(module);
   GlslCompiler compiler(module.words());
   if (std::string controls = floatControls(module); !controls.empty())
