@@ -165,9 +165,14 @@ Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
   // The optimiser trusts its input, which only Texel's own conversion has earned.
   if (kVerifiesEachPass || choices.lowering != LoweringKind::Texel || kernel.signature.name.empty())
     validate(words);
-  // Nobody reads the instrumented shader, and a keystroke waits for it.
-  words = optimizeModule(
-      words, runOf(spirvModule).instruments == Instruments{} ? choices.opt : OptLevel::None, vulkan);
+  try {
+    // Nobody reads the instrumented shader, and a keystroke waits for it.
+    words = optimizeModule(
+        words, runOf(spirvModule).instruments == Instruments{} ? choices.opt : OptLevel::None, vulkan);
+  } catch (const Error &error) {
+    kernel.notes.push_back({NoteTopic::Result, locate(spirvModule->getLoc()),
+                            cat(error.diagnostics().front().message, ", so this kernel goes without it")});
+  }
   StrippedModule stripped = stripLines(words);
   validate(stripped.words);
   for (Language language : listings)

@@ -14,6 +14,7 @@ Words finishModule(const Words &serialized, const Shader &shader);
 /// Why `spirv-val` refuses the module for a Vulkan version; empty if it does not.
 std::string validationError(const Words &module, Version vulkan);
 
+/// Throws Error, with the cause, if the optimiser fails.
 Words optimizeModule(const Words &module, OptLevel level, Version vulkan);
 
 /// The module without its OpLines, and the source line of each instruction that is left.

@@ -43,8 +43,9 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
   // The real work is done on MLIR, which knows the memrefs. spirv-opt's own recipes would only repeat
   // it, in more than linear time.
   spvtools::Optimizer optimizer(environmentOf(module, vulkan));
-  optimizer.SetMessageConsumer(
-      [](spv_message_level_t, const char *, const spv_position_t &, const char *) {});
+  std::string cause = "it gave no cause";
+  optimizer.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
+                                   const char *message) { cause = message; });
   if (level == OptLevel::Size) {
     optimizer.RegisterPass(spvtools::CreateScalarReplacementPass());
     optimizer.RegisterPass(spvtools::CreateSSARewritePass());
@@ -59,7 +60,9 @@ Words optimizeModule(const Words &module, OptLevel level, Version vulkan) {
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);
   Words optimized;
-  return optimizer.Run(module.data(), module.size(), &optimized, options) ? optimized : module;
+  if (!optimizer.Run(module.data(), module.size(), &optimized, options))
+    throw Error(cat("the SPIR-V optimiser failed (", cause, ")"));
+  return optimized;
 }
 
 } // namespace texel

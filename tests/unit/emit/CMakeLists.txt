@@ -1,0 +1,1 @@
+texel_gtest(emit_tests texel_emit)
