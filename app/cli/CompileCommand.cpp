@@ -66,7 +66,7 @@ int run(const Invocation &invocation) {
     throw Error("--emit spirv is binary; pass -o FILE.spv, or use --emit spvasm to read it");
 
   CompilerProcess compiler;
-  CompileRequest request = requestWithoutRun(compiler, invocation);
+  CompileRequest request = requestWithoutRun(compiler, invocation, invocation.choices());
   if (emission.language)
     request.listings = {*emission.language};
   Program program = compiler.compile(request);

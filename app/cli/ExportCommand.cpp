@@ -1,6 +1,7 @@
 #include "app/cli/Destinations.h"
 #include "app/cli/Session.h"
 #include "app/model/export/ExportFolder.h"
+#include "app/model/variant/HostEntry.h"
 #include "compiler/header/Header.h"
 
 namespace texel::cli {
@@ -39,8 +40,10 @@ int run(const Invocation &invocation) {
   bool headerOnly = invocation.has(kHeaderOnly);
 
   CompilerProcess compiler;
-  requireInterface(compiler.describe(invocation.source(), invocation.choices()));
-  CompileRequest request = requestWithoutRun(compiler, invocation);
+  Description description = compiler.describe(invocation.source(), invocation.choices());
+  requireInterface(description);
+  CompileRequest request =
+      requestWithoutRun(compiler, invocation, exportedEntry(description, invocation.choices()));
   if (!headerOnly)
     for (Language language : shaderLanguages())
       request.listings.insert(language);

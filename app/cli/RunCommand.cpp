@@ -99,7 +99,9 @@ private:
     if (onReference && needsDevice())
       throw Error(
           "--bench and --probe need a Vulkan device; leave out --device reference, or use --trace X,Y");
-    ResolveOptions options;
+    ResolveOptions options{.outputs = printed_};
+    for (const auto &[name, path] : outputs_)
+      options.outputs.push_back(name);
     if (!onReference)
       options.limits =
           device_.emplace(DeviceOptions{invocation_.value(kDevice).value_or("")}).target().limits;
@@ -109,6 +111,7 @@ private:
     if (onReference) {
       engine_ = std::make_unique<ReferenceEngine>(compiler_, prepared_, referenceTarget());
       reportResultChanges(invocation_.choices());
+      say(prepared_.description.warnings, invocation_);
     } else {
       auto engine = std::make_unique<DeviceEngine>(compiler_, prepared_, *device_);
       onDevice_ = engine.get();
@@ -251,7 +254,8 @@ private:
   }
 
   void runTrace(Inputs inputs) {
-    traceRequest_->run = {invocation_.source(), invocation_.choices(), referenceTarget(), std::move(inputs)};
+    traceRequest_->run = {invocation_.source(), prepared_.variant.choices, referenceTarget(),
+                          std::move(inputs)};
     trace_ = compiler_.trace(*traceRequest_, stepTimeout());
     for (const Finding &finding : trace_->findings)
       sayOnce(finding);

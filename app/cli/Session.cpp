@@ -36,8 +36,9 @@ Session::Session(const Invocation &invocation)
     : runner_(openDevice(invocation)),
       bench_{compiler_, runner_, {{}, invocation.number(kTimeoutOption).value_or(kDefaultTimeoutSeconds)}} {}
 
-CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation) {
-  CompileRequest request{invocation.source(), invocation.choices()};
+CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation,
+                                 const Choices &choices) {
+  CompileRequest request{invocation.source(), choices};
   Description description = compiler.describe(request.source, request.choices);
   request.target = resolveTarget(request.choices, description, kDesktopTarget,
                                  [&] { return openDevice(invocation).target(); });

@@ -23,7 +23,8 @@ private:
 };
 
 /// For code that runs elsewhere: the default target is desktop, and only `--target device` opens a device.
-CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation);
+CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation,
+                                 const Choices &choices);
 
 /// Each of these writes fields of the object being written.
 void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs);

@@ -2,9 +2,12 @@
 
 #include "compiler/driver/KernelCache.h"
 #include "compiler/driver/Probe.h"
+#include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/FileTarget.h"
-#include "compiler/frontend/Names.h"
+#include "compiler/frontend/Unheeded.h"
+#include "compiler/frontend/UpstreamForm.h"
+#include "compiler/host/HostCode.h"
 #include "compiler/host/Pipeline.h"
 
 namespace texel {
@@ -32,13 +35,25 @@ Operation *loweredModuleIn(ModuleOp module) {
   return nullptr;
 }
 
+/// A host function's target may stand on the module of its kernels.
+std::optional<Target> targetOfEntry(FunctionOpInterface entry) {
+  if (entry->hasAttr("texel.pipeline") || !launchesKernels(entry))
+    return targetOfFile(entry);
+  for (FunctionOpInterface function : reachableFunctions(entry))
+    if (std::optional<Target> target = targetOfFile(function))
+      return target;
+  return std::nullopt;
+}
+
 void attachRequest(ModuleOp module, const CompileRequest &request) {
   setState<ChoicesAttr>(module, request.choices);
   setState<TargetAttr>(module, request.target);
   setState<RunAttr>(module, RunFacts{request.facts, request.gridGiven, false, request.instruments});
 }
 
-Program finishLowered(Workspace &workspace, Operation *spirvModule, const CompileRequest &request) {
+Program finishLowered(Workspace &workspace, ModuleOp module, Operation *spirvModule,
+                      const CompileRequest &request) {
+  attachRequest(module, request);
   Program program;
   Kernel &kernel = program.kernels.emplace_back(emitKernel(workspace, spirvModule, {}, request.listings));
   program.signature.name = kernel.signature.name = "main";
@@ -55,27 +70,42 @@ Description describe(const Source &source, const Choices &choices) {
     description.signature = {.name = "main", .location = locate(lowered->getLoc())};
     return description;
   }
+  dropOwnProbes(*module);
   runUpstreamPasses(workspace, *module, choices.passes);
   FunctionOpInterface entry = workspace.take(selectEntry(*module, choices.kernel));
-  description.signature = workspace.take(signatureOf(entry, choices.formats));
   for (FunctionOpInterface other : entriesOf(*module))
     description.entries.push_back(other.getName().str());
-  description.target = targetOfFile(entry);
+  description.target = targetOfEntry(entry);
+  if (choices.kernel.empty() && isa<gpu::GPUFuncOp>(entry))
+    for (func::FuncOp host : hostFunctionsOf(*module))
+      description.hosts.push_back(
+          {host.getName().str(), host.getNumArguments() != 0, onlyLaunches(host), isPlainHost(host)});
+  warnOfUnheeded(*module, entry, choices);
+  description.warnings = workspace.takeWarnings();
+  if (!isHostFunction(entry)) {
+    description.signature = workspace.take(signatureOf(entry, choices.formats));
+    return description;
+  }
+  openHostFunction(entry, workspace.names());
+  attachRequest(*module, {.choices = choices});
+  workspace.check(runPasses(*module, describingPasses()));
+  description.signature = signatureOfHost(hostOf(*module));
   return description;
 }
 
 Program compile(const CompileRequest &request) {
   Workspace &workspace = sharedWorkspace(request.source);
   OwningOpRef<ModuleOp> module = workspace.parse(request.source);
-  attachRequest(*module, request);
   if (Operation *lowered = loweredModuleIn(*module))
-    return finishLowered(workspace, lowered, request);
+    return finishLowered(workspace, *module, lowered, request);
+  dropOwnProbes(*module);
   if (request.instruments.probe)
     markProbe(workspace, *module, *request.instruments.probe);
   runUpstreamPasses(workspace, *module, request.choices.passes);
-  if (FunctionOpInterface entry = workspace.take(selectEntry(*module, request.choices.kernel));
-      isHostFunction(entry))
-    attachMemrefNames(entry, workspace.names());
+  FunctionOpInterface entry = workspace.take(selectEntry(*module, request.choices.kernel));
+  warnOfUnheeded(*module, entry, request.choices);
+  openHostFunction(entry, workspace.names());
+  attachRequest(*module, request);
   workspace.check(
       runPasses(*module, hostPipeline(), [&](StringRef pass) { return verifyAfter(pass, *module); }));
   Program program = workspace.take(translateToProgram(*module));

@@ -27,6 +27,8 @@ struct Description {
   std::optional<Target> target;
   /// Where the choices name no entry, and select the one kernel of a `gpu.module`: what launches it.
   std::vector<HostFunction> hosts;
+  /// What the source says to no effect. A Program has these too.
+  std::vector<Diagnostic> warnings;
 };
 
 /// Of the choices, `kernel`, `formats` and `passes` count.

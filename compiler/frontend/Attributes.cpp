@@ -1,6 +1,7 @@
 #include "compiler/frontend/Attributes.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
 namespace {
@@ -24,20 +25,6 @@ SmallVector<Attribute> itemsOf(Attribute attribute) {
   if (auto words = dyn_cast<DenseI64ArrayAttr>(attribute))
     return itemsOf(builder.getI64ArrayAttr(words));
   return {attribute};
-}
-
-std::optional<Dim3> sizeOf(Attribute attribute) {
-  SmallVector<Attribute> items = itemsOf(attribute);
-  Dim3 size = {1, 1, 1};
-  if (items.empty() || items.size() > 3)
-    return std::nullopt;
-  for (auto [item, extent] : llvm::zip(items, size)) {
-    std::optional<double> number = isa<IntegerAttr>(item) ? numberOf(item) : std::nullopt;
-    if (!number || *number < 1 || *number > INT32_MAX)
-      return std::nullopt;
-    extent = static_cast<uint32_t>(*number);
-  }
-  return size;
 }
 
 std::optional<uint32_t> memrefNamed(const Signature &signature, Attribute attribute) {
@@ -87,6 +74,17 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     return require(argument.kind == ArgumentKind::Image && argument.imageKind != ImageKind::Multisample,
                    "an image that is not multisampled");
   }
+  if (key == "aliases") {
+    for (Attribute item : itemsOf(value))
+      if (auto name = dyn_cast<StringAttr>(item))
+        argument.aliases.push_back(name.str());
+    return require(argument.aliases.size() == itemsOf(value).size(), "a list of names");
+  }
+  if (key == "allocated") {
+    // It starts as zero, so it needs no input.
+    argument.written = true;
+    return require(!parameter, "a memref");
+  }
   if (key == "coherent" || key == "volatile")
     return require(!parameter, "a memref");
   return require(key == "name" && isa<StringAttr>(value),
@@ -117,11 +115,7 @@ gpu::LaunchFuncOp firstLaunchOf(FunctionOpInterface kernel) {
 
 /// A launch gives the workgroup, the grid, and defaults for the parameters that it passes constants.
 void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
-  if (auto abi = kernel->getAttrOfType<spirv::EntryPointABIAttr>("spirv.entry_point_abi");
-      abi && abi.getWorkgroupSize())
-    signature.workgroup = sizeOf(abi.getWorkgroupSize());
-  else if (Attribute known = kernel->getAttr("known_block_size"))
-    signature.workgroup = sizeOf(known);
+  signature.workgroup = statedWorkgroup(kernel);
   gpu::LaunchFuncOp launch = firstLaunchOf(kernel);
   if (!launch)
     return;
@@ -130,7 +124,6 @@ void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
     signature.workgroup = threads;
   if (std::optional<Dim3> grid = constantSize(launch.getGridSizeOperandValues());
       grid && signature.workgroup) {
-    // As in upstream's Vulkan runner, the ABI's workgroup size wins over the launch's.
     for (auto [extent, size] : llvm::zip(*grid, *signature.workgroup))
       extent = std::min<uint64_t>(uint64_t{extent} * size, INT32_MAX);
     signature.grid.size = grid;
@@ -141,6 +134,20 @@ void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
 }
 
 } // namespace
+
+std::optional<Dim3> sizeIn(Attribute attribute) {
+  SmallVector<Attribute> items = itemsOf(attribute);
+  Dim3 size = {1, 1, 1};
+  if (items.empty() || items.size() > 3)
+    return std::nullopt;
+  for (auto [item, extent] : llvm::zip(items, size)) {
+    std::optional<double> number = isa<IntegerAttr>(item) ? numberOf(item) : std::nullopt;
+    if (!number || *number < 1 || *number > INT32_MAX)
+      return std::nullopt;
+    extent = static_cast<uint32_t>(*number);
+  }
+  return size;
+}
 
 std::optional<Array> valueOf(Attribute attribute, ElementType element) {
   SmallVector<Attribute> items = itemsOf(attribute);
@@ -178,11 +185,11 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
   for (NamedAttribute attribute : kernel->getAttrs()) {
     StringRef key = attribute.getName().getValue();
     if (key == "texel.workgroup") {
-      signature.workgroup = sizeOf(attribute.getValue());
+      signature.workgroup = sizeIn(attribute.getValue());
       if (!signature.workgroup)
         return kernel.emitError("texel.workgroup needs 1 to 3 positive sizes, as in [16, 8]");
     } else if (key == "texel.grid") {
-      signature.grid = {memrefNamed(signature, attribute.getValue()), sizeOf(attribute.getValue())};
+      signature.grid = {memrefNamed(signature, attribute.getValue()), sizeIn(attribute.getValue())};
       if (!signature.grid.size &&
           (!signature.grid.argument || signature.arguments[*signature.grid.argument].shape.size() > 3))
         return kernel.emitError(

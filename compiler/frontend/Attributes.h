@@ -5,6 +5,15 @@
 
 namespace texel {
 
+/// On the arguments of a host function: see `openHostFunction`.
+namespace attr {
+constexpr llvm::StringLiteral kAliases = "texel.aliases";
+constexpr llvm::StringLiteral kAllocated = "texel.allocated";
+} // namespace attr
+
+/// One to three positive sizes.
+std::optional<Dim3> sizeIn(Attribute attribute);
+
 /// A number, a list of numbers or a dense constant as a value of `element`; a scalar fills every lane.
 std::optional<Array> valueOf(Attribute attribute, ElementType element);
 

@@ -136,6 +136,25 @@ Value rootOf(Value memref) {
   return memref;
 }
 
+SmallVector<Value, 2> sourcesOf(Value memref) {
+  auto result = dyn_cast<OpResult>(memref);
+  Operation *op = result ? result.getOwner() : memref.getParentBlock()->getParentOp();
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op); loop && !isa<scf::WhileOp>(op)) {
+    // Results and carried arguments alike end with the last carried value.
+    size_t fromEnd =
+        result ? op->getNumResults() - result.getResultNumber()
+               : memref.getParentBlock()->getNumArguments() - cast<BlockArgument>(memref).getArgNumber();
+    if (fromEnd <= loop.getInits().size() && fromEnd <= loop.getYieldedValues().size())
+      return {loop.getInits().take_back(fromEnd)[0], loop.getYieldedValues().take_back(fromEnd)[0]};
+  }
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return {branch.thenYield().getOperand(result.getResultNumber()),
+            branch.elseYield().getOperand(result.getResultNumber())};
+  if (auto choice = dyn_cast<arith::SelectOp>(op))
+    return {choice.getTrueValue(), choice.getFalseValue()};
+  return {};
+}
+
 bool keepsIndices(Operation *op) {
   return isa_and_present<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(op);
 }

@@ -25,6 +25,9 @@ bool makesView(Operation *op);
 /// What a chain of views starts from.
 Value rootOf(Value memref);
 
+/// The memrefs that a choice, a branch or a loop may hand on as this one; none for any other.
+SmallVector<Value, 2> sourcesOf(Value memref);
+
 /// Whether `op`, which may be null, gives a view of all of its first operand, by the same indices.
 bool keepsIndices(Operation *op);
 

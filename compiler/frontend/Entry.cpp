@@ -1,7 +1,9 @@
 // Which functions are kernels, and which are host code.
 #include "compiler/frontend/Entry.h"
 
+#include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
 namespace {
@@ -25,12 +27,21 @@ std::string namesOf(ArrayRef<FunctionOpInterface> functions) {
               ", ");
 }
 
-bool namesOneOf(StringRef key, StringRef function, ArrayRef<std::string> arguments, unsigned position) {
+/// An argument's names, the one typed first.
+using Names = SmallVector<std::string, 1>;
+
+bool namesOneOf(StringRef key, StringRef function, ArrayRef<Names> arguments, unsigned position) {
   auto matches = [&](StringRef name) {
-    return name == arguments[position] || name == positionKey(position) ||
-           (name == cat("arg", position) && !llvm::is_contained(arguments, name));
+    auto has = [&](const Names &names) { return llvm::is_contained(names, name); };
+    return has(arguments[position]) || name == positionKey(position) ||
+           (name == cat("arg", position) && llvm::none_of(arguments, has));
   };
   return matches(key) || (key.consume_front(function) && key.consume_front(".") && matches(key));
+}
+
+bool allocates(FunctionOpInterface function) {
+  return llvm::any_of(function.getFunctionBody().getOps<memref::AllocOp>(),
+                      [](memref::AllocOp memory) { return spaceOf(memory.getType()) != Space::Workgroup; });
 }
 
 } // namespace
@@ -42,10 +53,11 @@ bool isWholeImageLoop(Operation *op) {
 }
 
 bool isHostFunction(FunctionOpInterface function) {
-  if (isPipeline(function))
+  if (isPipeline(function) || launchesKernels(function))
     return true;
   return isa<func::FuncOp>(function) && !function->hasAttr("texel.grid") &&
-         hasWholeImageLoop(function.getFunctionBody()) && !reachesOperation(function, isDeviceOperation);
+         (hasWholeImageLoop(function.getFunctionBody()) || allocates(function)) &&
+         !reachesOperation(function, isDeviceOperation);
 }
 
 bool isKernelFunction(FunctionOpInterface function) {
@@ -72,8 +84,9 @@ SmallVector<FunctionOpInterface> entriesOf(ModuleOp module) {
     return WalkResult::skip();
   });
   if (upstreamForm)
-    llvm::erase_if(entries,
-                   [](FunctionOpInterface entry) { return isa<func::FuncOp>(entry) && !isPipeline(entry); });
+    llvm::erase_if(entries, [](FunctionOpInterface entry) {
+      return isa<func::FuncOp>(entry) && !isPipeline(entry) && !launchesKernels(entry);
+    });
   return entries;
 }
 
@@ -92,8 +105,13 @@ FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name) {
   SmallVector<FunctionOpInterface> pipelines = llvm::filter_to_vector(entries, isPipeline);
   if (pipelines.size() == 1)
     return pipelines[0];
+  SmallVector<FunctionOpInterface> kernels = llvm::filter_to_vector(entries, llvm::IsaPred<gpu::GPUFuncOp>);
+  if (kernels.size() == 1 && pipelines.empty())
+    return kernels[0];
   if (entries.size() == 1)
     return entries[0];
+  if (SmallVector<func::FuncOp> hosts = hostFunctionsOf(module); hosts.size() == 1 && pipelines.empty())
+    return FunctionOpInterface(hosts[0]);
   return emitError(entries[1].getLoc()) << "this file has several kernels (" << namesOf(entries)
                                         << "); pick one with --kernel NAME, or mark helpers 'private'";
 }
@@ -104,16 +122,20 @@ std::string argumentName(FunctionOpInterface function, unsigned position) {
 }
 
 bool namesArgument(StringRef key, const Signature &signature, unsigned position) {
-  return namesOneOf(
-      key, signature.name,
-      llvm::map_to_vector(signature.arguments, [](const Argument &argument) { return argument.name; }),
-      position);
+  SmallVector<Names> names;
+  for (const Argument &argument : signature.arguments)
+    llvm::append_range(names.emplace_back(Names{argument.name}), argument.aliases);
+  return namesOneOf(key, signature.name, names, position);
 }
 
 bool namesArgument(StringRef key, FunctionOpInterface function, unsigned position) {
-  SmallVector<std::string> names;
-  for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i)
-    names.push_back(argumentName(function, i));
+  SmallVector<Names> names;
+  for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i) {
+    Names &own = names.emplace_back(Names{argumentName(function, i)});
+    if (auto aliases = function.getArgAttrOfType<ArrayAttr>(i, attr::kAliases))
+      for (Attribute alias : llvm::make_filter_range(aliases, llvm::IsaPred<StringAttr>))
+        own.push_back(cast<StringAttr>(alias).str());
+  }
   return namesOneOf(key, function.getName(), names, position);
 }
 

@@ -10,10 +10,12 @@ namespace texel {
 /// Every function that `--kernel` could name.
 SmallVector<FunctionOpInterface> entriesOf(ModuleOp module);
 
-/// The one called `name`; if that is empty, the only pipeline or else the only kernel.
+/// The one called `name`; if that is empty, the only pipeline or else the only kernel, or else the only host
+/// function beside a `gpu.module`.
 FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name);
 
-/// Whether it runs once, on the host: a `texel.pipeline`, or a function of whole-image loops.
+/// Whether it runs once, on the host: a `texel.pipeline`, a function that launches a `gpu.func`, or one with
+/// no `gpu` operation that has whole-image loops or allocates.
 bool isHostFunction(FunctionOpInterface function);
 
 /// Whether a call from host code runs this function as a kernel.

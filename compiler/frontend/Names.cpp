@@ -27,7 +27,8 @@ void attachMemrefNames(FunctionOpInterface function, const DenseMap<Value, std::
     SmallVector<Attribute> typed;
     for (Value memref : memrefsOf(op))
       typed.push_back(builder.getStringAttr(names.lookup(memref)));
-    if (!typed.empty() && !op->hasAttr(kNames))
+    if (llvm::any_of(memrefsOf(op), [&](Value memref) { return names.contains(memref); }) &&
+        !op->hasAttr(kNames))
       op->setAttr(kNames, builder.getArrayAttr(typed));
   });
 }

@@ -76,6 +76,8 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
 }
 
 GridRule defaultGrid(FunctionOpInterface kernel, const Signature &signature) {
+  if (!signature.observesWorkgroup && !reachesOperation(kernel, llvm::IsaPred<gpu::GlobalIdOp>))
+    return {.size = Dim3{1, 1, 1}};
   for (auto [position, argument] : llvm::enumerate(signature.arguments))
     if (argument.written) {
       bool usable = argument.shape.size() <= 3 && accessOf(kernel.getArgument(position)).stored;
@@ -163,9 +165,9 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
 
   if (failed(readLaunchAttributes(function, signature)))
     return failure();
+  signature.observesWorkgroup = observesWorkgroup(function);
   if (signature.grid == GridRule{})
     signature.grid = defaultGrid(function, signature);
-  signature.observesWorkgroup = observesWorkgroup(function);
   if (signature.observesWorkgroup && !signature.workgroup)
     signature.workgroup = defaultWorkgroup(function, signature);
   return signature;

@@ -10,9 +10,6 @@ func::FuncOp hostOf(ModuleOp module);
 
 inline const Signature &signatureOfHost(func::FuncOp host) { return stateOf<SignatureAttr>(host).getValue(); }
 
-/// The memrefs that a choice, a branch or a loop may hand on as this one; none for any other.
-SmallVector<Value, 2> sourcesOf(Value memref);
-
 /// The format that a memref is stored in; nothing for a buffer. Where it has several sources, the first
 /// one's.
 std::optional<Format> storedFormatOf(Value memref);

@@ -1,4 +1,5 @@
 // texel-infer-formats: see Passes.td.
+#include "compiler/frontend/Calls.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Lowering.h"

@@ -20,21 +20,6 @@ bool isLaunch(func::CallOp call, func::FuncOp callee) {
   return true;
 }
 
-LogicalResult replaceLaunch(gpu::LaunchFuncOp launch) {
-  auto size = getConstantIntValues(
-      getAsOpFoldResult(ValueRange{launch.getBlockSizeX(), launch.getBlockSizeY(), launch.getBlockSizeZ()}));
-  if (!size || llvm::any_of(*size, [](int64_t extent) { return extent < 1 || extent > UINT16_MAX; }))
-    return launch.emitError(
-        "a workgroup's size is compiled into its kernel; give 'threads' positive constants");
-  Emitter emit(launch);
-  SmallVector<Value> grid = {emit.mul(launch.getGridSizeX(), launch.getBlockSizeX()),
-                             emit.mul(launch.getGridSizeY(), launch.getBlockSizeY()),
-                             emit.mul(launch.getGridSizeZ(), launch.getBlockSizeZ())};
-  DispatchOp::create(emit, launch.getKernel(), launch.getKernelOperands(), grid).setWorkgroup(*size);
-  launch.erase();
-  return success();
-}
-
 } // namespace
 
 LogicalResult inlineHost(ModuleOp module) {
@@ -49,8 +34,7 @@ LogicalResult inlineHost(ModuleOp module) {
     DispatchOp::create(emit, call.getCalleeAttr(), call.getOperands(), ValueRange());
     call.erase();
   }
-  return success(llvm::all_of(collect<gpu::LaunchFuncOp>(host),
-                              [](gpu::LaunchFuncOp launch) { return succeeded(replaceLaunch(launch)); }));
+  return success();
 }
 
 } // namespace texel

@@ -26,7 +26,7 @@ void copyInParallel(memref::CopyOp copy) {
 
 LogicalResult lowerHostLoops(ModuleOp module) {
   func::FuncOp host = hostOf(module);
-  if (failed(lowerToParallelLoops(host)))
+  if (failed(lowerToParallelLoops(host, Spread::OverGrid)))
     return failure();
   for (DispatchOp launch : collect<DispatchOp>(host))
     if (launch->getParentOfType<scf::ParallelOp>())

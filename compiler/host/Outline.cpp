@@ -2,11 +2,13 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Parse.h"
+#include "compiler/host/ChosenMemrefs.h"
 #include "compiler/host/DeviceValues.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
+#include "compiler/passes/source/Independence.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -16,8 +18,11 @@ namespace {
 /// Whether it accesses memory outside any parallel loop.
 bool accessesInSequence(Operation *root) {
   return root
-      ->walk<WalkOrder::PreOrder>([](Operation *op) {
-        if (isa<scf::ParallelOp>(op))
+      ->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        auto versions = dyn_cast<scf::IfOp>(op->getParentOp());
+        bool isFallback =
+            versions && versions->hasAttr(attr::kVersions) && op->getBlock() == versions.elseBlock();
+        if (isa<scf::ParallelOp>(op) || (isFallback && op != root))
           return WalkResult::skip();
         bool accesses = isAtomic(op) || isa<memref::StoreOp, cf::AssertOp>(op);
         return accesses ? WalkResult::interrupt() : WalkResult::advance();
@@ -30,14 +35,18 @@ bool launches(Operation *root) {
   return root->walk([](DispatchOp) { return WalkResult::interrupt(); }).wasInterrupted();
 }
 
+bool hasDeviceOperand(Operation *op, DeviceValues &deviceValues) {
+  return llvm::any_of(op->getOperands(), [&](Value value) { return deviceValues.contains(value); });
+}
+
 /// The loops, outermost first, that hold only the next one and pure operations.
-SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer) {
+SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer, DeviceValues &deviceValues) {
   SmallVector<scf::ParallelOp> nest = {outer};
   while (true) {
     auto others = llvm::make_filter_range(nest.back().getBody()->without_terminator(),
                                           [](Operation &op) { return !isMemoryEffectFree(&op); });
     auto inner = llvm::hasSingleElement(others) ? dyn_cast<scf::ParallelOp>(*others.begin()) : nullptr;
-    if (!inner || inner.getNumResults() != 0 ||
+    if (!inner || inner.getNumResults() != 0 || hasDeviceOperand(inner, deviceValues) ||
         !llvm::all_of(inner->getOperands(), [&](Value bound) { return hoistBefore(outer, bound); }))
       return nest;
     nest.push_back(inner);
@@ -45,8 +54,9 @@ SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer) {
 }
 
 /// Replaces the nest's counters by ids, leaving its body in `holder`; returns the grid.
-SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp holder) {
-  SmallVector<scf::ParallelOp> nest = perfectNest(outer);
+SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp holder,
+                                DeviceValues &deviceValues) {
+  SmallVector<scf::ParallelOp> nest = perfectNest(outer, deviceValues);
   // The grid is computed from the inner loops' bounds, which now stand just before the nest.
   holder->moveBefore(outer);
   Emitter host(holder);
@@ -83,12 +93,14 @@ SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
   auto builder = OpBuilder::atBlockBegin(&region.front());
   SmallVector<Value> captured;
   IRMapping inside;
+  bool choosesInside = mayMeetItself(region.getParentOp());
   std::function<void(Value)> bringIn = [&](Value value) {
     Operation *source = value.getDefiningOp();
     if (inside.contains(value))
       return;
-    if (source &&
-        (source->hasTrait<OpTrait::ConstantLike>() || makesView(source) || deviceValues.contains(value))) {
+    bool isChoice = isa_and_present<arith::SelectOp>(source) && isa<MemRefType>(value.getType());
+    if (source && (source->hasTrait<OpTrait::ConstantLike>() || makesView(source) ||
+                   (isChoice && choosesInside) || deviceValues.contains(value))) {
       llvm::for_each(source->getOperands(), bringIn);
       builder.clone(*source, inside);
     } else {
@@ -135,8 +147,11 @@ Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
 }
 
 /// Whether an operation of host code must run on the device, as a whole.
-bool needsOutlining(Operation *op) {
-  return op->getNumResults() == 0 && (isa<scf::ParallelOp>(op) || (accessesInSequence(op) && !launches(op)));
+bool needsOutlining(Operation *op, DeviceValues &deviceValues) {
+  if (op->getNumResults() != 0)
+    return false;
+  bool steeredByMemory = op->getNumRegions() != 0 && hasDeviceOperand(op, deviceValues);
+  return isa<scf::ParallelOp>(op) || ((accessesInSequence(op) || steeredByMemory) && !launches(op));
 }
 
 /// Replaces `op` by the launch of a new kernel, whose grid is `op`'s parallel loops if it is one.
@@ -147,8 +162,9 @@ void outlineOperation(Operation *op, DeviceValues &deviceValues) {
   Block *body = emit.createBlock(&holder.getRegion());
   Operation *end = scf::YieldOp::create(emit);
   SmallVector<Value, 3> grid;
-  if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
-    grid = mapToGrid(parallel, holder);
+  // The host cannot size a grid by what lies in memory.
+  if (auto parallel = dyn_cast<scf::ParallelOp>(op); parallel && !hasDeviceOperand(op, deviceValues)) {
+    grid = mapToGrid(parallel, holder, deviceValues);
   } else {
     grid.assign(3, Emitter(holder).integer(emit.getIndexType(), 1));
     op->moveBefore(end);
@@ -180,13 +196,24 @@ void outlineIn(Block &block, DeviceValues &deviceValues) {
     Operation *op = groupWithUsers(next, deviceValues);
     bool grouped = op != next;
     next = op->getNextNode();
-    if (grouped || needsOutlining(op))
+    if (grouped || needsOutlining(op, deviceValues))
       outlineOperation(op, deviceValues);
     else
       for (Region &region : op->getRegions())
         for (Block &inner : region)
           outlineIn(inner, deviceValues);
   }
+}
+
+/// Whether a kernel to come will have to choose between memrefs itself.
+bool needsOwnChoices(func::FuncOp host) {
+  DeviceValues deviceValues;
+  auto visit = [&](Operation *op) {
+    if (op == host || !needsOutlining(op, deviceValues))
+      return WalkResult::advance();
+    return mayMeetItself(op) ? WalkResult::interrupt() : WalkResult::skip();
+  };
+  return host->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
 }
 
 /// The kernels have their own copies by now.
@@ -210,6 +237,8 @@ LogicalResult eraseDeviceValues(func::FuncOp host, DeviceValues &deviceValues) {
 
 LogicalResult outline(ModuleOp module) {
   func::FuncOp host = hostOf(module);
+  if (needsOwnChoices(host) && failed(spellChoicesAsSelects(host)))
+    return failure();
   DeviceValues deviceValues;
   outlineIn(host.front(), deviceValues);
   // Outlining freed values that the first one remembers.

@@ -7,6 +7,8 @@ namespace texel {
 
 LogicalResult selectProgramEntry(ModuleOp module);
 LogicalResult inlineHost(ModuleOp module);
+LogicalResult inferSizes(ModuleOp module);
+LogicalResult sizeLaunches(ModuleOp module);
 LogicalResult lowerHostLoops(ModuleOp module);
 LogicalResult outline(ModuleOp module);
 LogicalResult legalizeHost(ModuleOp module);

@@ -11,13 +11,30 @@ def SelectEntry : Texel_Pass<"select-entry", "Check the entry, and record what t
   }];
 }
 
-def InlineHost : Texel_Pass<"inline-host", "Inline the helpers of host code, and give launches one form"> {
+def InlineHost : Texel_Pass<"inline-host", "Inline the helpers of host code"> {
   let description = [{
     A call to a function that loads, stores or uses ids runs it as a kernel. In a whole-image loop, only one that
     uses ids is a kernel.
 
-      func.call @kernel(%m)                                    =>   texel.dispatch @kernel(%m)
-      gpu.launch_func @m::@k blocks in (%n) threads in (64)    =>   texel.dispatch @m::@k grid(%n * 64) workgroup [64]
+      func.call @helper(%m)   =>   the helper's body
+      func.call @kernel(%m)   =>   texel.dispatch @kernel(%m)
+  }];
+}
+
+def InferSizes : Texel_Pass<"infer-sizes", "Record what linalg and copies ask of the arguments' sizes"> {
+  let description = [{
+    The rules go into the signature, from which a run takes the sizes of dynamic outputs.
+
+      linalg.matmul ins(%a, %b) outs(%c)   =>   size_rules = [b[0] - a[1] = 0, c[0] - a[0] = 0, c[1] - b[1] = 0]
+  }];
+}
+
+def SizeLaunches : Texel_Pass<"size-launches", "Give each gpu.launch_func a grid and a workgroup", Specialized> {
+  let description = [{
+    A kernel that observes its workgroup has the size compiled in. Where that follows from arguments of the program,
+    those become specialised.
+
+      gpu.launch_func @m::@k blocks in (%n) threads in (64)   =>   texel.dispatch @m::@k grid(%n * 64) workgroup [64]
   }];
 }
 

@@ -14,6 +14,9 @@ using namespace impl;
 constexpr PassMaker kPipeline[] = {
     pass<SelectEntryBase, selectProgramEntry>,
     pass<InlineHostBase, inlineHost>,
+    // While linalg still has its maps. With this the signature is complete.
+    pass<InferSizesBase, inferSizes>,
+    pass<SizeLaunchesBase, sizeLaunches>,
     pass<LowerHostLoopsBase, lowerHostLoops>,
     // From here on the host function touches memory only by launches and whole copies.
     pass<OutlineBase, outline>,
@@ -28,5 +31,7 @@ constexpr PassMaker kPipeline[] = {
 } // namespace
 
 std::span<const PassMaker> hostPipeline() { return kPipeline; }
+
+std::span<const PassMaker> describingPasses() { return hostPipeline().first(3); }
 
 } // namespace texel

@@ -1,6 +1,7 @@
 // texel-select-entry: see Passes.td.
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Names.h"
+#include "compiler/frontend/UpstreamForm.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Lowering.h"
 #include "compiler/passes/State.h"
@@ -31,8 +32,10 @@ LogicalResult selectProgramEntry(ModuleOp module) {
   FailureOr<FunctionOpInterface> entry = selectEntry(module, choices.kernel);
   if (failed(entry))
     return failure();
-  if (!stateOf<RunAttr>(module))
+  if (!stateOf<RunAttr>(module)) {
     module.walk(recoverArgumentNames);
+    openHostFunction(*entry, DenseMap<Value, std::string>());
+  }
   FailureOr<Signature> signature = signatureOf(*entry, choices.formats);
   if (failed(signature))
     return failure();

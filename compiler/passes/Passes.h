@@ -19,7 +19,10 @@ PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesse
 // spirv/: it replaces the kernel by a `spirv.module`.
 PassFunction convertToSpirv;
 
+/// Whether a parallel loop will run in parallel, as in host code, or in order, as inside a kernel.
+enum class Spread : uint8_t { OverGrid, Never };
+
 /// Rewrites the whole-image loops under `root` (linalg, affine, scf.forall) as `scf.parallel` and `scf.for`.
-LogicalResult lowerToParallelLoops(Operation *root);
+LogicalResult lowerToParallelLoops(Operation *root, Spread spread);
 
 } // namespace texel

@@ -19,7 +19,7 @@ Choices parseOptions(StringRef options, Choices base) {
   std::string flags;
   for (StringRef option : llvm::split(options, ' '))
     if (!option.empty())
-      flags += cat(" --", option.ends_with("=true") ? option.drop_back(5) : option);
+      flags += cat(" --", option);
   return parseChoices(flags, std::move(base));
 }
 

@@ -230,7 +230,7 @@ def test_a_reduction_into_a_narrow_format_rounds_at_each_step(tmp_path):
 
 
 def test_foreign_locations_do_not_move_errors(tmp_path):
-    text = 'func.func @k() {\n  %t = memref.alloc() : memref<2xf32> loc("a.py":70:1)\n return }'
+    text = 'func.func @k() {\n  %t = memref.alloc() : memref<2xf32> loc("a.py":70:1)\n gpu.barrier return }'
     source = kernel(tmp_path, text)
     assert f"{source}:2:8: error" in error("compile", source)
 

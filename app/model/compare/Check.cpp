@@ -256,7 +256,7 @@ CheckReport check(const Workbench &bench, const Variant &variant, const InputSpe
   for (uint32_t frame = 0; frame < options.frames; ++frame) {
     step();
     applyFeeds(signature, spec, Feeds::atFrame(frame), prepared.inputs);
-    ReferenceRequest request = {variant.source, variant.choices, bench.runner.device().target(),
+    ReferenceRequest request = {variant.source, prepared.variant.choices, bench.runner.device().target(),
                                 prepared.inputs, feedsBack ? 0 : options.maxInvocations};
     ReferenceResult reference = bench.compiler.runReference(request, bench.limits.timeoutSeconds);
     record(report, reference);

@@ -36,6 +36,7 @@ void Debugger::update(const Session &session) {
         TraceRequest request{{variant.source, variant.choices, build.target, outcome->order.hostInputs()},
                              allocOf(memref),
                              element};
+        request.run.choices.kernel = build.signature().name;
         for (const Intermediate &made : outcome->result.intermediates)
           if (made.name == memref)
             request.launch = made.lastLaunch;

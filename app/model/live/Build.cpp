@@ -1,6 +1,7 @@
 #include "app/model/live/Build.h"
 
 #include "app/model/editor/Linking.h"
+#include "app/model/variant/HostEntry.h"
 
 #include <algorithm>
 
@@ -58,7 +59,9 @@ void fillParameters(const Signature &signature, const InputSpec &spec, const Fee
 } // namespace
 
 void Builder::load(const Signature &signature, const BuildOrder &order, const Limits &limits) {
-  InputKey key{signature.arguments, order.spec, order.stamps};
+  InputKey key{signature.arguments, order.spec, order.stamps, signature.sizeRules};
+  for (SizeRule &rule : key.sizeRules)
+    rule.location = {};
   key.spec.values.clear();
   for (Argument &argument : key.arguments) {
     argument.location = {};
@@ -78,11 +81,12 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
   const Device &device = tools.runner().device();
   auto build = std::make_shared<Build>();
   build->order = order;
-  build->description = tools.compiler().describe(order.variant.source, order.variant.choices);
+  Variant chosen = order.variant;
+  build->description = describeRun(tools.compiler(), chosen, order.spec, {.forgiving = true});
   load(build->description.signature, order, device.target().limits);
   build->loaded = loaded_;
 
-  Prepared prepared{order.variant, build->description, order.spec, outline(loaded_->inputs)};
+  Prepared prepared{chosen, build->description, order.spec, outline(loaded_->inputs)};
   fillParameters(prepared.signature(), order.spec, {}, prepared.inputs);
   CompileRequest request = requestFor(prepared, order.variant.choices, device);
   request.instruments.loopBudget = true;

@@ -51,6 +51,7 @@ private:
     std::vector<Argument> arguments;
     InputSpec spec;
     std::vector<FileStamp> stamps;
+    std::vector<SizeRule> sizeRules;
     bool operator==(const InputKey &) const = default;
   };
 

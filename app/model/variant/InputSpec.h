@@ -66,6 +66,8 @@ struct ResolveOptions {
   bool forgiving = false;
   /// An image over these limits is refused before it is allocated.
   std::optional<Limits> limits;
+  /// The names by which results are asked for.
+  std::vector<std::string> outputs;
 };
 
 struct ResolvedInputs {

@@ -1,5 +1,6 @@
 // From an InputSpec to each argument's contents.
 #include "app/model/variant/InputSpec.h"
+#include "app/model/variant/SizeRules.h"
 
 #include "compiler/core/program/Plan.h"
 #include "compiler/core/support/SizeText.h"
@@ -88,6 +89,7 @@ public:
       if (slots_[i].contents)
         resolved.inputs.arguments[i] = std::move(*slots_[i].contents);
     resolved.notes = std::move(notes_);
+    std::ranges::move(checkSizeRules(signature_, resolved.inputs), std::back_inserter(resolved.notes));
     return resolved;
   }
 
@@ -96,7 +98,7 @@ public:
     if (slots_[index].contents)
       return shapeOf(*slots_[index].contents);
     const Argument &memref = argument(index);
-    if (isDynamic(sizedShape(index)) && (needsInput(index) || !firstInput(memref)))
+    if (isDynamic(ruledShape(index)) && (needsInput(index) || !firstInput(memref)))
       throw Error(memref.location, cat("--specialize ", memref.name, ": its size is not known; pass --size ",
                                        memref.name, "=WxH, or an input"));
     return shapeFor(index, false);
@@ -110,6 +112,8 @@ private:
     const std::string *mips = nullptr;
     /// From a file or a pattern.
     std::optional<Contents> contents;
+    /// The shape of one that starts as zero, once it is settled.
+    std::optional<Shape> zeros;
   };
 
   const Argument &argument(uint32_t index) const { return signature_.arguments[index]; }
@@ -213,6 +217,20 @@ private:
     return shape;
   }
 
+  /// The same, with what the program's operations make of the sizes known so far.
+  Shape ruledShape(uint32_t index) const {
+    if (signature_.sizeRules.empty())
+      return sizedShape(index);
+    std::vector<Shape> shapes;
+    shapes.reserve(slots_.size());
+    for (uint32_t i = 0; i < slots_.size(); ++i)
+      shapes.push_back(slots_[i].contents ? shapeOf(*slots_[i].contents)
+                       : slots_[i].zeros  ? *slots_[i].zeros
+                                          : sizedShape(i));
+    applySizeRules(signature_, shapes);
+    return shapes[index];
+  }
+
   /// A table or a single value says nothing of a picture's size, so an input with rows is preferred.
   const Shape *firstInput(const Argument &memref) const {
     for (size_t rank = std::min<size_t>(memref.shape.size(), 2); rank > 0; --rank)
@@ -232,7 +250,7 @@ private:
 
   Shape shapeFor(uint32_t index, bool isPattern) const {
     const Argument &memref = argument(index);
-    Shape shape = sizedShape(index);
+    Shape shape = ruledShape(index);
     if (std::optional<uint32_t> partner = partnerOf(index)) {
       Shape other = slots_[*partner].contents ? shapeOf(*slots_[*partner].contents) : sizedShape(*partner);
       for (size_t i = 0; i < shape.size() && shape.size() == other.size(); ++i)
@@ -275,6 +293,7 @@ private:
     } else if (!slots_[index].contents) {
       if (!attempt([&] { contents = zerosWithoutBytes(named, shapeFor(index, false)); }))
         contents = zerosWithoutBytes(named, completeShape(named, named.shape, {}));
+      slots_[index].zeros = shapeOf(contents);
     }
     return contents;
   }
@@ -328,7 +347,9 @@ std::vector<ArgumentFacts> factsOf(const Signature &signature, const Inputs &inp
   for (uint32_t i = 0; i < facts.size(); ++i) {
     if (signature.arguments[i].kind != ArgumentKind::Parameter)
       facts[i].shape = shapeOf(inputs.arguments[i]);
-    else if (isSpecialized(signature, i, choices))
+    // Host code may size a workgroup by a parameter.
+    else if (isSpecialized(signature, i, choices) ||
+             (signature.isPipeline && !signature.arguments[i].element.isFloat()))
       facts[i].value = std::get<Array>(inputs.arguments[i]);
   }
   return facts;

@@ -1,5 +1,6 @@
 #include "app/model/variant/Variant.h"
 
+#include "app/model/variant/HostEntry.h"
 #include "compiler/target/Targets.h"
 
 #include <algorithm>
@@ -23,10 +24,12 @@ void requireInterface(const Description &description) {
 
 Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputSpec &spec,
                  const ResolveOptions &options) {
-  Description description = compiler.describe(variant.source, variant.choices);
+  Variant chosen = variant;
+  Description description = describeRun(compiler, chosen, spec, options);
   requireInterface(description);
   ResolvedInputs resolved = resolveInputs(description.signature, spec, options);
-  return {variant, std::move(description), spec, std::move(resolved.inputs), std::move(resolved.notes)};
+  return {std::move(chosen), std::move(description), spec, std::move(resolved.inputs),
+          std::move(resolved.notes)};
 }
 
 Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec &spec) {
@@ -35,6 +38,8 @@ Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec
 
 CompileRequest requestFor(const Prepared &prepared, const Choices &choices, const Device &device) {
   CompileRequest request{prepared.variant.source, choices};
+  if (choices.kernel.empty())
+    request.choices.kernel = prepared.variant.choices.kernel;
   request.target =
       resolveTarget(choices, prepared.description, kDeviceTarget, [&] { return device.target(); });
   request.facts = factsOf(prepared.signature(), prepared.inputs, choices);

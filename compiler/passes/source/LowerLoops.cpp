@@ -60,7 +60,7 @@ void lowerCopy(memref::CopyOp copy) {
 } // namespace
 
 LogicalResult lowerLoops(func::FuncOp kernel, Lowering &) {
-  if (failed(lowerToParallelLoops(kernel)))
+  if (failed(lowerToParallelLoops(kernel, Spread::Never)))
     return failure();
   for (Operation *op : collect<Operation *>(kernel))
     TypeSwitch<Operation *>(op)

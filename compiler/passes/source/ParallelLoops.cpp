@@ -3,6 +3,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/source/Independence.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
@@ -34,7 +35,7 @@ bool keepsOutputsInRegisters(linalg::LinalgOp op, ArrayRef<unsigned> reductions)
     AffineMap map = op.getMatchingIndexingMap(&output);
     return (!format || format == losslessFormat(*elementTypeOf(type.getElementType()))) &&
            llvm::none_of(reductions, [&](unsigned loop) { return map.isFunctionOfDim(loop); }) &&
-           llvm::count_if(op->getOperands(), [&](Value operand) { return rootOf(operand) == root; }) == 1;
+           !isSeenElsewhere(op, output);
   });
 }
 
@@ -75,7 +76,7 @@ SmallVector<Value> emitPayload(Emitter &emit, linalg::LinalgOp op, ValueRange co
                              [&](Value result) { return values.lookupOrDefault(result); });
 }
 
-void lowerLinalg(linalg::LinalgOp op) {
+void lowerLinalg(linalg::LinalgOp op, Spread spread) {
   Emitter emit(op);
   SmallVector<Value> sizes =
       llvm::map_to_vector(op.createLoopRanges(emit, op.getLoc()), [&](const Range &range) {
@@ -87,6 +88,13 @@ void lowerLinalg(linalg::LinalgOp op) {
   SmallVector<unsigned> sequential;
   op.getParallelDims(parallel);
   op.getReductionDims(sequential);
+  if (spread == Spread::OverGrid && !parallel.empty() && !hasIndependentTurns(op)) {
+    op.emitWarning(
+        "the turns of this operation's parallel loops may touch the same element, so it runs in order, in "
+        "one invocation; give it an output of its own");
+    sequential.insert(sequential.begin(), parallel.begin(), parallel.end());
+    parallel.clear();
+  }
 
   SmallVector<Value> bounds = llvm::map_to_vector(parallel, [&](unsigned loop) { return sizes[loop]; });
   if (bounds.empty())
@@ -117,56 +125,46 @@ void lowerLinalg(linalg::LinalgOp op) {
   op->erase();
 }
 
-bool sameIndices(const affine::MemRefAccess &a, const affine::MemRefAccess &b) {
-  return a.indices == b.indices && a.opInst->getAttr("map") == b.opInst->getAttr("map");
+/// Makes a nest's independent loops parallel. Where that holds only while no index wraps, the host tests for
+/// it.
+void parallelizeNest(affine::AffineForOp nest) {
+  // All are judged before any is rewritten, as upstream's affine-parallelize does.
+  SmallVector<affine::AffineForOp> independent;
+  Proviso all;
+  for (affine::AffineForOp loop : collect<affine::AffineForOp>(nest))
+    if (std::optional<Proviso> proviso = proveIndependent(loop, nest)) {
+      independent.push_back(loop);
+      all.values.insert_range(proviso->values);
+      all.limit = std::min(all.limit, proviso->limit);
+    }
+  if (!all.values.empty()) {
+    Emitter emit(nest);
+    Value safe;
+    for (Value value : all.values) {
+      safe = emit.both(safe, emit.compare(arith::CmpIPredicate::sle, value, emit.like(value, all.limit)));
+      safe = emit.both(safe, emit.compare(arith::CmpIPredicate::sge, value, emit.like(value, -all.limit)));
+    }
+    auto versions = scf::IfOp::create(emit, nest.getResultTypes(), safe, true, true);
+    versions->setAttr(attr::kVersions, emit.getUnitAttr());
+    nest->replaceAllUsesWith(versions);
+    emit.setInsertionPointToEnd(versions.elseBlock());
+    scf::YieldOp::create(emit, emit.clone(*nest)->getResults());
+    emit.setInsertionPointToEnd(versions.thenBlock());
+    nest->moveBefore(scf::YieldOp::create(emit, nest.getResults()));
+  }
+  for (affine::AffineForOp loop : independent)
+    (void)affine::affineParallelize(loop);
 }
 
-/// Upstream's test of dependences takes two memref values for two memories, and indices for in range.
-/// Returns whether views and edge rules leave that true of all that the loop writes.
-bool hasPlainAccesses(affine::AffineForOp loop) {
-  SmallVector<affine::MemRefAccess> accesses;
-  loop.walk([&](Operation *op) {
-    if (!isa<affine::AffineReadOpInterface, affine::AffineWriteOpInterface>(op))
-      return;
-    affine::MemRefAccess access(op);
-    Value root = rootOf(access.memref);
-    if (loop.isDefinedOutsideOfLoop(root) ||
-        !isa_and_present<memref::AllocaOp, memref::AllocOp>(root.getDefiningOp()))
-      accesses.push_back(access);
-  });
-  auto writes =
-      llvm::filter_to_vector(accesses, [](const affine::MemRefAccess &access) { return access.isStore(); });
-  // An inlined helper may have taken any value for a symbol.
-  auto isAffineIndex = [&](Value index) {
-    return loop.isDefinedOutsideOfLoop(index) || affine::isValidDim(index);
-  };
-  return llvm::all_of(accesses, [&](const affine::MemRefAccess &access) {
-    auto writesElsewhere = [&](const affine::MemRefAccess &write) {
-      return write.memref != access.memref || !sameIndices(write, access);
-    };
-    for (const affine::MemRefAccess &write : writes)
-      if (rootOf(write.memref) == rootOf(access.memref))
-        return loop.isDefinedOutsideOfLoop(access.memref) && write.memref == access.memref &&
-               llvm::all_of(access.indices, isAffineIndex) &&
-               (access.isStore() || edgeOf(cast<MemRefType>(access.memref.getType())) == Edge::Zero ||
-                llvm::none_of(writes, writesElsewhere));
-    return true;
-  });
-}
-
-LogicalResult lowerAffine(Operation *root) {
+LogicalResult lowerAffine(Operation *root, Spread spread) {
   auto isAffine = [](Operation *op) {
     return isa<affine::AffineDialect>(op->getDialect()) ? WalkResult::interrupt() : WalkResult::advance();
   };
   if (!root->walk(isAffine).wasInterrupted())
     return success();
-  // All are judged before any is rewritten, as upstream's affine-parallelize does.
-  for (affine::AffineForOp loop :
-       llvm::filter_to_vector(collect<affine::AffineForOp>(root), [](affine::AffineForOp loop) {
-         return loop.getNumResults() == 0 && hasPlainAccesses(loop) && affine::isLoopParallel(loop);
-       }))
-    (void)affine::affineParallelize(loop);
-
+  auto startsNest = [](affine::AffineForOp loop) { return !loop->getParentOfType<affine::AffineForOp>(); };
+  if (spread == Spread::OverGrid)
+    llvm::for_each(llvm::filter_to_vector(collect<affine::AffineForOp>(root), startsNest), parallelizeNest);
   RewritePatternSet patterns(root->getContext());
   populateAffineToStdConversionPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
@@ -186,14 +184,14 @@ LogicalResult lowerAffine(Operation *root) {
 
 } // namespace
 
-LogicalResult lowerToParallelLoops(Operation *root) {
+LogicalResult lowerToParallelLoops(Operation *root, Spread spread) {
   for (linalg::LinalgOp op : collect<linalg::LinalgOp>(root))
-    lowerLinalg(op);
+    lowerLinalg(op, spread);
   IRRewriter rewriter(root->getContext());
   for (scf::ForallOp op : collect<scf::ForallOp>(root))
     if (failed(scf::forallToParallelLoop(rewriter, op)))
       return op.emitError("scf.forall may not have tensor outputs; store to a memref");
-  return lowerAffine(root);
+  return lowerAffine(root, spread);
 }
 
 } // namespace texel

@@ -1,4 +1,6 @@
 // texel-resolve-memrefs: see Passes.td.
+#include "compiler/passes/source/ResolveMemrefs.h"
+
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 
@@ -98,7 +100,7 @@ bool moveToTop(func::FuncOp kernel, Value value, Operation *top, unsigned depth 
 
 } // namespace
 
-LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) {
+LogicalResult numberMemrefs(func::FuncOp kernel, ChoiceRewriter rewrite) {
   SmallVector<Flow> flows = memrefFlows(kernel);
   if (flows.empty())
     return success();
@@ -154,10 +156,12 @@ LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) {
   }
   for (UnrealizedConversionCastOp standIn : standIns) {
     Value number = standIn.getOperand(0);
-    distribute(standIn.getResult(0), number, candidates[families.getLeaderValue(number)].getArrayRef());
+    rewrite(standIn.getResult(0), number, candidates[families.getLeaderValue(number)].getArrayRef());
     standIn.erase();
   }
   return success();
 }
+
+LogicalResult resolveMemrefs(func::FuncOp kernel, Lowering &) { return numberMemrefs(kernel, distribute); }
 
 } // namespace texel

@@ -3,6 +3,7 @@
 
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/UpstreamForm.h"
 #include "compiler/reference/translator/Translate.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -32,7 +33,10 @@ Code translate(const Source &source, const Choices &choices, bool records) {
   if (!choices.passes.empty())
     runUpstreamPasses(workspace, *module, choices.passes);
   Translation translation = {workspace.names(), workspace, choices, records};
-  translation.routineFor(workspace.take(selectEntry(*module, choices.kernel)));
+  FunctionOpInterface entry = workspace.take(selectEntry(*module, choices.kernel));
+  openHostFunction(entry, workspace.names());
+  translation.statedWorkgroupsWin = !entry->hasAttr("texel.pipeline");
+  translation.routineFor(entry);
   return std::move(translation.code);
 }
 
@@ -194,6 +198,8 @@ void Translator::translateOperation(Operation *op) {
   llvm::SaveAndRestore current(op_, op);
   llvm::SaveAndRestore site(site_, addSite(locate(op->getLoc()), op->getName().getStringRef()));
 
+  if (isa<ProbeOp>(op))
+    return;
   bool isPass = onHost_ && isWholeImageLoop(op) && !isLoopOfLaunches(op);
   llvm::SaveAndRestore onHost(onHost_, onHost_ && !isPass);
   if (isPass) {
@@ -238,7 +244,10 @@ bool Translator::translateCall() {
   Registers operands = all(call.getKernelOperands());
   for (gpu::KernelDim3 size : {call.getGridSizeOperandValues(), call.getBlockSizeOperandValues()})
     operands.append({of(size.x), of(size.y), of(size.z)});
-  launch(functionNamed(call.getKernel()), operands);
+  FunctionOpInterface kernel = functionNamed(call.getKernel());
+  if (std::optional<Dim3> stated = statedWorkgroup(kernel); stated && translation_.statedWorkgroupsWin)
+    llvm::transform(*stated, operands.end() - 3, [&](uint32_t size) { return indexConstant(size); });
+  launch(kernel, operands);
   return true;
 }
 

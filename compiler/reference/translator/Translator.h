@@ -15,6 +15,8 @@ struct Translation {
   const Choices &choices;
   /// Whether to record each value for a trace.
   bool records = false;
+  /// Whether a `gpu.func`'s own workgroup size beats its launch's.
+  bool statedWorkgroupsWin = false;
   Code code;
   std::map<Operation *, uint32_t> routines;
 

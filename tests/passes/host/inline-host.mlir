@@ -1,4 +1,4 @@
-// RUN: %opt %s --pass-pipeline='builtin.module(texel-select-entry,texel-inline-host)' | FileCheck %s
+// RUN: %opt %s --pass-pipeline='builtin.module(texel-select-entry,texel-inline-host,texel-size-launches)' | FileCheck %s
 // RUN: not %opt %s --pass-pipeline='builtin.module(texel-inline-host)' 2>&1 | FileCheck %s --check-prefix=EARLY
 
 // EARLY: run texel-select-entry first

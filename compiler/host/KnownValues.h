@@ -1,0 +1,28 @@
+// Integers of host code whose values the compiler can know.
+#pragma once
+
+#include "compiler/dialect/Texel.h"
+
+namespace texel {
+
+class KnownValues {
+public:
+  explicit KnownValues(func::FuncOp host) : host_(host) {}
+
+  /// From constants, static shapes, and what is known of the coming run.
+  std::optional<int64_t> of(Value value);
+
+  /// The arguments whose values or sizes went into the answers so far.
+  const std::set<unsigned> &argumentsUsed() const { return used_; }
+
+private:
+  Attribute fold(Value value);
+  Attribute compute(Value value);
+  Attribute extentOf(Value memref, int64_t dimension);
+
+  func::FuncOp host_;
+  DenseMap<Value, Attribute> known_;
+  std::set<unsigned> used_;
+};
+
+} // namespace texel
