@@ -54,6 +54,16 @@ Size evaluate(AffineExpr expression, unsigned dimensions, ArrayRef<Size> operand
                                                    : std::nullopt;
 }
 
+/// A window that starts before the first element, or on an image with an edge rule, is meant to reach
+/// outside.
+bool staysInRange(Value memref, AffineExpr index, unsigned loops) {
+  if (isa<AffineConstantExpr>(index) || !index.isPureAffine() ||
+      viewOf(cast<MemRefType>(memref.getType())).getEdge())
+    return false;
+  Size first = evaluate(index, loops, SmallVector<Size>(loops, Sum{}));
+  return first && first->constant >= 0;
+}
+
 class SizeFinder {
 public:
   std::vector<SizeRule> run(func::FuncOp host) {
@@ -124,19 +134,19 @@ private:
   /// The last turn of the loops reaches the last element of each operand; with a stride, one near it.
   void visit(linalg::LinalgOp op) {
     SmallVector<Size> lastTurns(op.getNumLoops());
-    auto forEachIndex = [&](function_ref<void(AffineExpr, const Size &)> use) {
+    auto forEachIndex = [&](function_ref<void(Value, AffineExpr, const Size &)> use) {
       for (OpOperand &operand : op->getOpOperands())
         for (auto [dimension, index] : llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults()))
-          use(index, addMultiple(extent(operand.get(), dimension), -1, Sum{1}));
+          use(operand.get(), index, addMultiple(extent(operand.get(), dimension), -1, Sum{1}));
     };
-    forEachIndex([&](AffineExpr index, const Size &last) {
+    forEachIndex([&](Value, AffineExpr index, const Size &last) {
       if (auto loop = dyn_cast<AffineDimExpr>(index); loop && !lastTurns[loop.getPosition()])
         lastTurns[loop.getPosition()] = last;
     });
-    forEachIndex([&](AffineExpr index, const Size &last) {
-      if (!isa<AffineConstantExpr>(index) && index.isPureAffine())
-        require(op, addMultiple(last, -1, evaluate(index, lastTurns.size(), lastTurns)),
-                isa<AffineDimExpr>(index));
+    forEachIndex([&](Value memref, AffineExpr index, const Size &last) {
+      bool exact = isa<AffineDimExpr>(index);
+      if (exact || staysInRange(memref, index, lastTurns.size()))
+        require(op, addMultiple(last, -1, evaluate(index, lastTurns.size(), lastTurns)), exact);
     });
   }
 

@@ -1,4 +1,6 @@
 """What a source says to no effect gets a warning at its line, and the kernel still runs."""
+import re
+
 import pytest
 
 from harness import kernel, texel
@@ -7,23 +9,22 @@ FILL = """%x = gpu.global_id x
     %one = arith.constant 1.0 : f32
     memref.store %one, %dst[%x] : !I
     return }"""
-HOST = "func.func private @fill(%dst: !I{}) {{ " + FILL.replace("}", "}}").replace("\n", " ") + "\n"
-CALL = "func.call @fill(%dst) : (!I) -> () return }"
+KERNEL = "func.func @k(%dst: !I ARGUMENT) {" + FILL
+HOST = ("func.func private @fill(%dst: !I PASSED) {" + FILL.replace("\n", " ") + """
+    func.func @k(%dst: !I) attributes {texel.pipeline HOST} {
+      %t = memref.alloc() ALLOC : !I
+      func.call @fill(%dst) : (!I) -> ()
+      return }""")
+BINDING = "{spirv.interface_var_abi = #spirv.interface_var_abi<(1, 3)>}"
 CASES = {
-    "mips on an output": ("func.func @k(%dst: !I {texel.mips}) {" + FILL, 2, "texel.mips on an output is ignored"),
-    "mips on an intermediate": (HOST.format("") + "func.func @k(%dst: !I) attributes {texel.pipeline} {\n"
-                                "%t = memref.alloc() {texel.mips} : !I " + CALL, 4, "texel.mips is ignored"),
-    "mips on a pass": (HOST.format(" {texel.mips}") + "func.func @k(%dst: !I) attributes {texel.pipeline} {" + CALL,
-                       2, "texel.mips is ignored"),
-    "a grid on host code": (HOST.format("") + "func.func @k(%dst: !I) attributes {texel.pipeline, texel.grid = [2]} {"
-                            + CALL, 3, "texel.grid is ignored"),
-    "a binding": ("func.func @k(%dst: !I {spirv.interface_var_abi = #spirv.interface_var_abi<(1, 3)>}) {" + FILL, 2,
-                  "spirv.interface_var_abi is ignored"),
-    "a probe": ("func.func @k(%dst: !I) {" + FILL.replace("return", "texel.probe %one : f32 return"), 5,
-                "texel.probe is ignored"),
-    "an attribute on a store": ("func.func @k(%dst: !I) {" + FILL.replace("] :", "] {texel.volatile} :"), 4,
-                                "texel.volatile is ignored"),
-    "a previous frame's format": ('func.func @k(%dst: !I, %old: !I {texel.previous = "dst"}) {' + FILL, 2,
+    "mips on an output": (KERNEL, "ARGUMENT", "{texel.mips}", 2, "texel.mips on an output is ignored"),
+    "mips on an intermediate": (HOST, "ALLOC", "{texel.mips}", 4, "texel.mips is ignored"),
+    "mips on a pass": (HOST, "PASSED", "{texel.mips}", 2, "texel.mips is ignored"),
+    "a grid on host code": (HOST, "HOST", ", texel.grid = [2]", 3, "texel.grid is ignored"),
+    "a binding": (KERNEL, "ARGUMENT", BINDING, 2, "spirv.interface_var_abi is ignored"),
+    "a probe": (KERNEL, "return", "texel.probe %one : f32 return", 5, "texel.probe is ignored"),
+    "an attribute on a store": (KERNEL, "] :", "] {texel.volatile} :", 4, "texel.volatile is ignored"),
+    "a previous frame's format": (KERNEL, "ARGUMENT", ', %old: !I {texel.previous = "dst"}', 2,
                                   "'old' has the format r32f, not r8"),
 }
 
@@ -31,9 +32,11 @@ CASES = {
 @pytest.mark.parametrize("device", [(), ("--device", "reference")], ids=["device", "reference"])
 @pytest.mark.parametrize("name", CASES)
 def test_a_warning(tmp_path, name, device):
-    text, line, message = CASES[name]
+    form, slot, filling, line, message = CASES[name]
+    text = re.sub("ARGUMENT|ALLOC|PASSED|HOST", "", form.replace(slot, filling))
     source = kernel(tmp_path, "!I = memref<4xf32, #texel.image>\n" + text)
-    done = texel("run", source, "--print", "dst", *device, *(["--format", "old=r8"] if "%old" in text else []))
-    warnings = [said for said in done.stderr.splitlines() if "warning: " in said]
-    assert len(warnings) == 1 and f"kernel.mlir:{line}:" in warnings[0] and message in warnings[0], done.stderr
+    flags = ["--format", "old=r8"] if "%old" in text else []
+    done = texel("run", source, "--print", "dst", *device, *flags)
+    warning, = [said for said in done.stderr.splitlines() if "warning: " in said]
+    assert f"kernel.mlir:{line}:" in warning and message in warning
     assert "1 1 1 1" in " ".join(done.stdout.split())

@@ -30,7 +30,8 @@ def step(read, write, kind="!M"):
 
 
 def generic(ins, outs, body="%w = arith.addi %v, %old : i32", maps="#same, #same"):
-    return f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel"]}} ins({ins}) outs({outs}) {{
+    return f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel"]}}
+        ins({ins}) outs({outs}) {{
         ^body(%v: i32, %old: i32): {body}
         linalg.yield %w : i32 }}"""
 
@@ -53,8 +54,8 @@ DEPENDENT = {
           scf.yield %dst : !M }}""", COUNTING),
     "a zero stride": (f"""%view = memref.subview %dst[0] [{SIZE}] [%c0] : !M to {STRIDED}
         affine.for %i = 0 to {SIZE} {{ {step("%view[%i]", "%view[%i]", STRIDED)} }}""", first_is(SIZE + 1)),
-    "a wrapping index": (f"affine.for %i = 0 to {SIZE} {{ {step('%dst[%i * 1073741824]', '%dst[%i * 1073741824]')} }}",
-                         first_is(SIZE // 4 + 1)),
+    "a wrapping index": (f"""affine.for %i = 0 to {SIZE} {{
+        {step('%dst[%i * 1073741824]', '%dst[%i * 1073741824]')} }}""", first_is(SIZE // 4 + 1)),
     "one that wraps only at this size": (f"""%n = memref.dim %dst, %c0 : !M
         affine.for %i = 0 to %n {{ {step('%dst[%i * 268435456]', '%dst[%i * 268435456]')} }}""",
                                          first_is(SIZE // 16 + 1)),
@@ -63,8 +64,8 @@ DEPENDENT = {
     "linalg to one element": (generic("%b : !M", "%dst : !M", maps="#same, affine_map<(i) -> (0)>"),
                               first_is(SIZE + 1)),
     "linalg on shifted views": (f"""%low = memref.subview %dst[0] [255] [1] : !M to {LOW}
-        %high = memref.subview %dst[1] [255] [1] : !M to {HIGH}\n""" + generic(f"%low : {LOW}", f"%high : {HIGH}"),
-                                COUNTING),
+        %high = memref.subview %dst[1] [255] [1] : !M to {HIGH}
+        {generic(f"%low : {LOW}", f"%high : {HIGH}")}""", COUNTING),
     "linalg that loads its output": (generic("%b : !M", "%dst : !M", """%i = linalg.index 0 : index
         %before = arith.subi %i, %c1 : index
         %last = memref.load %dst[%before] : !M
@@ -96,12 +97,15 @@ INDEPENDENT = {
 @pytest.mark.parametrize("name", INDEPENDENT)
 def test_independent_turns_are_a_grid(tmp_path, name):
     body, width = INDEPENDENT[name]
-    passes = report("run", function(tmp_path, body), *input_flags(tmp_path, {"dst": ONES, "b": ONES}))["passes"]
+    inputs = input_flags(tmp_path, {"dst": ONES, "b": ONES})
+    passes = report("run", function(tmp_path, body), *inputs)["passes"]
     assert {each["grid"][0] for each in passes} == {width}
 
 
-def wrapped(number):
-    return (number + 2**31) % 2**32 - 2**31
+def element(offset, stride, index):
+    """Where an index of 32 bits lands through a view of 100 elements; None if it is out of range."""
+    index %= 2**32
+    return offset + stride * index if index < 100 else None
 
 
 def test_random_affine_loops(tmp_path):
@@ -114,19 +118,21 @@ def test_random_affine_loops(tmp_path):
         for n in range(6):
             sides = []
             for side in "rw":
-                name, stride, offset = rng.choice(["dst", "dst", "b"]), rng.choice([0, 1, 1, 2]), rng.randrange(3)
+                name = rng.choice(["dst", "dst", "b"])
+                stride, offset = rng.choice([0, 1, 1, 2]), rng.randrange(3)
                 kind = "memref<100xi32, strided<[?], offset: ?>>"
                 text += f"""%m{side}{n} = arith.select %yes, %{name}, %b : !M
                     %{side}{n} = memref.subview {rng.choice([f"%{name}", f"%m{side}{n}"])}[%c{offset}] [100]
                       [%c{stride}] : !M to {kind}\n"""
-                sides.append((name, stride, offset, rng.choice([0, 1, 1, 3, 2**30, 2**31]), rng.randrange(-2, 3), side))
+                factor = rng.choice([0, 1, 1, 3, 2**30, 2**31])
+                sides.append((name, stride, offset, factor, rng.randrange(-2, 3), side))
             if rng.random() < 0.5:
                 sides[0] = (*sides[1][:4], sides[0][4], "w")
             places = [f"%{side}{n}[%i * {factor} + {shift}]" for *_, factor, shift, side in sides]
             text += f"affine.for %i = 0 to 100 {{ {step(*places, kind)} }}\n"
             for i in range(100):
                 (source, read), (target, write) = [
-                    (memory[name], offset + stride * index if 0 <= (index := wrapped(i * factor + shift)) < 100 else None)
+                    (memory[name], element(offset, stride, i * factor + shift))
                     for name, stride, offset, factor, shift, _ in sides]
                 if write is not None:
                     target[write] = (0 if read is None else source[read]) + 1
@@ -158,9 +164,14 @@ SIZED = {
     "matmul": ("linalg.matmul ins(%x, %y : !F, !F) outs(%dst : !F)", X[:, :2], X[:, :2] @ Y),
     "transpose": ("linalg.transpose ins(%y : !F) outs(%dst : !F) permutation = [1, 0]", X, Y.T),
     "convolution": ("linalg.conv_2d ins(%x, %y : !F, !F) outs(%dst : !F)", X, WINDOWS),
-    "a stride": ("""linalg.generic {indexing_maps = [affine_map<(i, j) -> (i * 2, j * 3)>, affine_map<(i, j) -> (i, j)>],
-        iterator_types = ["parallel", "parallel"]} ins(%x : !F) outs(%dst : !F) {
+    "a stride": ("""linalg.generic {indexing_maps = [affine_map<(i, j) -> (i * 2, j * 3)>,
+        affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+        ins(%x : !F) outs(%dst : !F) {
         ^body(%v: f32, %old: f32): linalg.yield %v : f32 }""", X, X[::2, ::3]),
+    "a shift, which fixes none": ("""linalg.generic {
+        indexing_maps = [affine_map<(i, j) -> (i - 1, j - 1)>, affine_map<(i, j) -> (i, j)>],
+        iterator_types = ["parallel", "parallel"]} ins(%x : !F) outs(%dst : !F) {
+        ^body(%v: f32, %old: f32): linalg.yield %v : f32 }""", X, np.pad(X, 1)[:-2, :-2]),
     "through an intermediate": ("""%rows = memref.dim %y, %c1 : !F
         %columns = memref.dim %y, %c0 : !F
         %t = memref.alloc(%rows, %columns) : !F

@@ -76,13 +76,15 @@ def test_the_kernels_names_reach_them_too(tmp_path, flags):
 @EVERYWHERE
 @pytest.mark.parametrize("threads", ["%n = memref.dim %a, %c0 : !M", "%n = arith.addi %extra, %c2 : index"])
 def test_a_workgroup_that_is_observed_follows_the_inputs(tmp_path, threads, flags):
-    source = program(tmp_path, f"{threads}\n" + launch(threads="%n"), "@host(%a: !M, %dst: !M, %extra: index)",
-                     COUNT, size="?")
-    assert run(tmp_path, source, {"a": np.zeros(5, np.int32)}, "--set", "extra=3", *flags).tolist() == [5] * 5
+    source = program(tmp_path, f"{threads}\n" + launch(threads="%n"),
+                     "@host(%a: !M, %dst: !M, %extra: index)", COUNT, size="?")
+    inputs = {"a": np.zeros(5, np.int32)}
+    assert run(tmp_path, source, inputs, "--set", "extra=3", *flags).tolist() == [5] * 5
 
 
 def test_one_that_changes_on_the_way_is_refused(tmp_path):
-    source = program(tmp_path, "scf.for %i = %c1 to %c4 step %c1 {" + launch(threads="%i") + "}", device=COUNT)
+    loop = "scf.for %i = %c1 to %c4 step %c1 {" + launch(threads="%i") + "}"
+    source = program(tmp_path, loop, device=COUNT)
     assert "observes its workgroup" in error("run", source)
 
 
@@ -115,12 +117,14 @@ def test_inputs_go_into_mains_allocations(tmp_path, flags):
     assert run(tmp_path, source, {"a": A}, *flags).tolist() == (3 * A).tolist()
 
 
-@pytest.mark.parametrize("filling", ["linalg.fill ins(%ten : i32) outs(%a : !M)", "func.call @fill(%a) : (!M) -> ()"])
+@pytest.mark.parametrize("filling", ["linalg.fill ins(%ten : i32) outs(%a : !M)",
+                                     "func.call @fill(%a) : (!M) -> ()"])
 def test_inputs_that_replace_mains_data_run_the_kernel_alone(tmp_path, filling):
     source = program(tmp_path, f"{ALLOCATIONS}{filling}\n{launch()}", "@main()")
     assert run(tmp_path, source, {"in": A}, out="sum").tolist() == A.tolist()
     for command in (["run", *input_flags(tmp_path, {"in": A})], ["compile"]):
-        assert "warning: the host code of 'main' is left out" in texel(command[0], source, *command[1:]).stderr
+        said = texel(command[0], source, *command[1:]).stderr
+        assert "warning: the host code of 'main' is left out" in said
 
 
 @EVERYWHERE
