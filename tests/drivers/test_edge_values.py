@@ -84,3 +84,20 @@ def test_small_floats_hold_infinity_and_nan(tmp_path, monkeypatch, driver, forma
         memref.store %v, %dst[%x] : !Image
         return }}""")
     np.testing.assert_array_equal(run(tmp_path, file, {"src": texels}), texels)
+
+
+@pytest.mark.parametrize("lanes", [2, 4])
+@pytest.mark.parametrize("driver", ["lavapipe", "current-lavapipe"])
+def test_a_double_stays_rounded(tmp_path, monkeypatch, driver, lanes):
+    use_driver(driver, tmp_path, monkeypatch)
+    wide, narrow = f"vector<{lanes}xf64>", f"vector<{lanes}xf32>"
+    file = kernel(tmp_path, f"""func.func @k(%src: memref<8x{wide}>, %dst: memref<8x{wide}>) {{
+        %x = gpu.global_id x
+        %v = memref.load %src[%x] : memref<8x{wide}>
+        %rounded = arith.truncf %v : {wide} to {narrow}
+        %r = arith.extf %rounded : {narrow} to {wide}
+        memref.store %r, %dst[%x] : memref<8x{wide}>
+        return }}""")
+    values = np.random.default_rng(1).random((8, lanes))
+    got = run(tmp_path, file, {"src": values}, "--workarounds", "all")
+    np.testing.assert_array_equal(got, values.astype(np.float32))

@@ -1,6 +1,5 @@
 #include "viewer/gpu/Instance.h"
 
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -95,12 +94,13 @@ std::optional<uint32_t> computeFamily(const vk::raii::PhysicalDevice &device) {
 }
 
 /// Each driver packs driverVersion in its own way, and lavapipe long gave 0.0.1, so the text comes first.
-Version driverVersionOf(const std::string &text, uint32_t packed) {
-  Version version;
-  return std::sscanf(text.c_str(), "Mesa %u.%u", &version.major, &version.minor) == 2 ||
-                 std::sscanf(text.c_str(), "%u.%u", &version.major, &version.minor) == 2
-             ? version
-             : versionOf(packed);
+Version driverVersionOf(std::string_view text, uint32_t packed) {
+  for (std::string_view word : split(text, ' '))
+    if (std::vector<std::string_view> parts = split(word, '.'); parts.size() > 1)
+      if (auto major = parseNumber<uint32_t>(parts[0]), minor = parseNumber<uint32_t>(parts[1]);
+          major && minor)
+        return {*major, *minor};
+  return versionOf(packed);
 }
 
 FoundDevice describe(vk::raii::PhysicalDevice device, Version instanceVersion) {

@@ -6,6 +6,7 @@ namespace texel {
 namespace {
 
 constexpr FaultyDriver kNvidia = {DriverId::Nvidia, {580, 178}};
+constexpr FaultyDriver kDebianLavapipe = {DriverId::Lavapipe, {22, 3}};
 constexpr FaultyDriver kLavapipe = {DriverId::Lavapipe, {26, 2}};
 constexpr FaultyDriver kOldLavapipe = {DriverId::Lavapipe, {22, 3}, Version{26, 2}};
 constexpr FaultyDriver kSwiftShader = {DriverId::SwiftShader, {5, 0}};
@@ -68,7 +69,7 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {DoubleExtremum, "double-extremum", {kNvidia},
        "can pick the wrong f64 as a minimum or a maximum",
        "a comparison picks it"},
-      {DoubleRounding, "double-rounding", {kLavapipe},
+      {DoubleRounding, "double-rounding", {kDebianLavapipe, kLavapipe},
        "truncates an f64 that it should round, and loses the sign of zero, on a processor without AVX-512",
        "the rounding is made of floor"},
       {LoopTest, "loop-test", {kOldLavapipe, kSwiftShader},
@@ -77,7 +78,7 @@ std::span<const WorkaroundInfo> allWorkarounds() {
       {SubgroupCount, "subgroup-count", {kOldLavapipe},
        "leaves a subgroup that is not full out of their count",
        "the count is at least what the workgroup needs"},
-      {ConstantZero, "constant-zero", {kLavapipe},
+      {ConstantZero, "constant-zero", {kDebianLavapipe, kLavapipe},
        "folds a product or a quotient with a constant zero, even where it should be NaN or infinite",
        "a selection hides the zero"},
       {ExpLogEdges, "exp-log-edges", {kSwiftShader},

@@ -40,6 +40,9 @@ bool isBoolean(Value value) { return getElementTypeOrSelf(value).isInteger(1); }
 
 /// Without NoContraction a driver may both fuse and reorder, so the flags must allow both.
 bool mustStayAsWritten(Operation *op) {
+  // It may also cancel a double's narrowing against the widening that follows.
+  if (isa<arith::TruncFOp, arith::ExtFOp>(op))
+    return getElementTypeOrSelf(op->getOperand(0)).isF64() || getElementTypeOrSelf(op->getResult(0)).isF64();
   if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp, math::FmaOp>(op))
     return false;
   arith::FastMathFlags flags = cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr().getValue();
@@ -113,7 +116,9 @@ Value Converter::convertArithmetic(Operation *op, ValueRange in) {
       (!in.empty() && isBoolean(in[0]) ? kLogicalTwins : kTwins).lookup(op->getName().stripDialect());
   if (name.empty())
     return {};
-  if (Value split = name.ends_with("Convert") ? convertByLanes(writer_, name, in[0], type) : Value())
+  if (Value split = name.ends_with("Convert")
+                        ? convertByLanes(writer_, name, in[0], type, mustStayAsWritten(op))
+                        : Value())
     return split;
   Value result = writer_.op(name, type, in);
   if (mustStayAsWritten(op))

@@ -15,7 +15,7 @@ bool canSplit(const Target &target, Type vector) {
 
 } // namespace
 
-Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type) {
+Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type, bool noContraction) {
   const Target &target = writer.lowering().target;
   if (lanesOf(type) != 4 || !canSplit(target, vector.getType()) || !canSplit(target, type) ||
       !worksAround(writer.lowering(), Workaround::TexelConversion, writer.getLoc()))
@@ -27,6 +27,8 @@ Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type typ
     Value lane = writer.op("CompositeExtract", getElementTypeOrSelf(vector), vector,
                            {{"indices", writer.getI32ArrayAttr(i)}});
     lanes.push_back(writer.op(name, getElementTypeOrSelf(type), lane));
+    if (noContraction)
+      lanes.back().getDefiningOp()->setAttr("no_contraction", writer.getUnitAttr());
   }
   return writer.op("CompositeConstruct", type, lanes);
 }

@@ -23,7 +23,7 @@ Terms workAroundMaths(Formula &emit, Operation *op, Lowering &lowering);
 Terms narrowInWords(Formula &emit, Operation *op, Lowering &lowering);
 Terms wideInWords(Formula &emit, Operation *op, Lowering &lowering);
 /// For the converter: the change of width `name` of a vector, lane by lane.
-Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type);
+Value convertByLanes(SpirvWriter &writer, StringRef name, Value vector, Type type, bool noContraction);
 
 /// For texel-lower-images: what to give an image store, so that the image holds `channels`.
 Term storableChannels(Term channels, const FormatInfo &format, Lowering &lowering);
