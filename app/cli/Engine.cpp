@@ -2,6 +2,8 @@
 
 #include "viewer/image/Values.h"
 
+#include <algorithm>
+
 namespace texel::cli {
 namespace {
 
@@ -10,6 +12,46 @@ const Argument *findIntermediate(const Program &program, std::string_view name) 
     if (intermediate.name == name.substr(0, name.find('#')))
       return &intermediate;
   return nullptr;
+}
+
+/// A capability that the program uses and the device lacks, of those whose emulation changes no result.
+std::optional<CapabilityUse> findLackedType(const Program &program, const Target &device) {
+  using enum Capability;
+  constexpr Capability kExact[] = {Int8,
+                                   Int16,
+                                   Int64,
+                                   Float16,
+                                   StorageBuffer8BitAccess,
+                                   StorageBuffer16BitAccess,
+                                   UniformAndStorageBuffer8BitAccess,
+                                   UniformAndStorageBuffer16BitAccess,
+                                   StoragePushConstant8,
+                                   StoragePushConstant16};
+  for (const Kernel &kernel : program.kernels)
+    for (const CapabilityUse &use : kernel.runnable().requirements.capabilities)
+      if (!device.has(use.capability) && std::ranges::count(kExact, use.capability) != 0)
+        return use;
+  return std::nullopt;
+}
+
+/// Takes from the request each type that the device turns out to lack, with a warning.
+Program compileFor(const Device &device, CompilerProcess &compiler, CompileRequest &request) {
+  std::vector<Diagnostic> warnings;
+  while (true) {
+    Program program = compiler.compile(request);
+    std::optional<CapabilityUse> lacked = findLackedType(program, device.target());
+    if (!lacked || request.choices.unsupported == Unsupported::Error ||
+        request.choices.lowering != LoweringKind::Texel) {
+      program.warnings.insert(program.warnings.end(), warnings.begin(), warnings.end());
+      return program;
+    }
+    warnings.push_back(
+        {Severity::Warning, lacked->location,
+         cat(device.info().name, " lacks ", nameOf(lacked->capability),
+             ", so this run emulates it: the result is the target's, but not the code or its time")});
+    request.choices.capabilities[lacked->capability] = false;
+    request.target = withCapabilities(request.target, {{lacked->capability, false}});
+  }
 }
 
 } // namespace
@@ -36,7 +78,8 @@ Named ReferenceEngine::fetch(const std::string &name) const {
 
 DeviceEngine::DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device)
     : compiler_(compiler), prepared_(prepared), runner_(device),
-      request_(requestFor(prepared, prepared.variant.choices, device)), program_(compiler.compile(request_)) {
+      request_(requestFor(prepared, prepared.variant.choices, device)),
+      program_(compileFor(device, compiler, request_)) {
   for (const Kernel &kernel : program_.kernels)
     device.check(kernel);
 }

@@ -8,9 +8,8 @@ from harness import TEXEL, shared
 from vulkan_drivers import use_driver
 
 
-@pytest.mark.parametrize("driver, folder", [
-    ("current-lavapipe", "basic"), ("current-lavapipe", "types"), ("current-lavapipe", "images"),
-    ("swiftshader", "basic"), ("swiftshader", "images")])
+@pytest.mark.parametrize("folder", ["basic", "types", "images", "exact"])
+@pytest.mark.parametrize("driver", ["current-lavapipe", "swiftshader"])
 def test_cases(tmp_path, monkeypatch, driver, folder):
     use_driver(driver, tmp_path, monkeypatch)
     done = subprocess.run([sys.executable, shared("cases/run"), TEXEL, shared(f"cases/{folder}")],

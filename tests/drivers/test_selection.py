@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import error, report, texel
+from harness import error, kernel, report, texel
 from vulkan_drivers import use_driver
 
 BLUR = ["run", "example:blur", "--in", "src=pattern:scene", "--size", "src=16x16"]
@@ -40,3 +40,17 @@ def test_mesa_picks_the_default_device(tmp_path, monkeypatch):
     for ids, name in [("1ae0:c0de", "SwiftShader"), ("10005:0", "llvmpipe")]:
         monkeypatch.setenv("MESA_VK_DEVICE_SELECT", ids)
         assert report("devices")["devices"][0]["name"].startswith(name)
+
+
+def test_a_type_that_the_device_lacks_is_emulated_aloud(tmp_path, monkeypatch):
+    use_driver("swiftshader", tmp_path, monkeypatch)
+    file = kernel(tmp_path, """func.func @k(%dst: memref<i32>, %p: i32) {
+      %short = arith.trunci %p : i32 to i16
+      %square = arith.muli %short, %short : i16
+      %r = arith.extsi %square : i16 to i32
+      memref.store %r, %dst[] : memref<i32>
+      return }""")
+    command = ["run", file, "--target", "android-2022", "--set", "p=200", "--print", "dst"]
+    done = texel(*command)
+    assert str(200 * 200 - 65536) in done.stdout and re.search("warning: .* lacks Int16", done.stderr)
+    assert "lacks the feature shaderInt16" in error(*command, "--unsupported", "error")
