@@ -37,4 +37,6 @@ def test_a_vulkaninfo_dump_gives_the_devices_own_code(tmp_path):
     subprocess.run(["vulkaninfo", "--json"], cwd=tmp_path, capture_output=True, check=True)
     dump, = tmp_path.glob("*.json")
     flags = ["compile", EXAMPLES / "tone_map.mlir", "--device", 0, "--workgroup", "8x8", "--coarsen", "1x1"]
+    # A profile names no driver, so it gets every work-around.
+    flags += ["--workarounds", "all"]
     assert texel(*flags, "--target", dump).stdout == texel(*flags, "--target", "device").stdout
