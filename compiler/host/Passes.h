@@ -10,6 +10,7 @@ LogicalResult inlineHost(ModuleOp module);
 LogicalResult inferSizes(ModuleOp module);
 LogicalResult sizeLaunches(ModuleOp module);
 LogicalResult lowerHostLoops(ModuleOp module);
+LogicalResult sinkArguments(ModuleOp module);
 LogicalResult outline(ModuleOp module);
 LogicalResult legalizeHost(ModuleOp module);
 LogicalResult inferFormats(ModuleOp module);

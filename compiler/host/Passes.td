@@ -47,6 +47,14 @@ def LowerHostLoops : Texel_Pass<"lower-host-loops", "Turn linalg, affine and cop
   }];
 }
 
+def SinkArguments : Texel_Pass<"sink-arguments", "Have kernels compute the arguments that the host cannot"> {
+  let description = [{
+    A launch that passes a value loaded from an input runs a copy of its kernel that loads it again.
+
+      %v = memref.load %in[0]; texel.dispatch @k(%v, %out)   =>   texel.dispatch @k_0(%out, %in)
+  }];
+}
+
 def Outline : Texel_Pass<"outline", "Make kernels of what host code does to memory"> {
   let description = [{
     A nest of parallel loops becomes a kernel's grid. Other accesses, with all that depends on what they load, go

@@ -18,6 +18,7 @@ constexpr PassMaker kPipeline[] = {
     pass<InferSizesBase, inferSizes>,
     pass<SizeLaunchesBase, sizeLaunches>,
     pass<LowerHostLoopsBase, lowerHostLoops>,
+    pass<SinkArgumentsBase, sinkArguments>,
     // From here on the host function touches memory only by launches and whole copies.
     pass<OutlineBase, outline>,
     // After outlining, so that kernels keep the operations that were written.

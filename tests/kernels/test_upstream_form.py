@@ -104,6 +104,20 @@ def test_several_kernels_need_no_name(tmp_path, flags):
 
 
 @EVERYWHERE
+def test_a_launch_passes_a_loaded_value(tmp_path, flags):
+    other = """gpu.func @set(%v: i32, %out: !M) workgroup(%tile: memref<2xi32, 3>) kernel {
+        %i = gpu.thread_id x
+        memref.store %v, %tile[%i] : memref<2xi32, 3>
+        %kept = memref.load %tile[%i] : memref<2xi32, 3>
+        memref.store %kept, %out[%i] : !M
+        gpu.return }"""
+    body = f"""%last = memref.load %a[%c3] : !M
+        %more = arith.addi %last, %ten : i32
+        {launch(threads="%c2", arguments="%more : i32, %dst : !M", name="set")}"""
+    assert run(tmp_path, program(tmp_path, body, more=other), {"a": A}, *flags).tolist() == [14, 14, 0, 0]
+
+
+@EVERYWHERE
 def test_main_runs_as_it_stands(tmp_path, flags):
     source = program(tmp_path, ALLOCATIONS + "linalg.fill ins(%ten : i32) outs(%a : !M)\n" + 2 * launch()
                      + "memref.dealloc %a : !M", "@main()")
