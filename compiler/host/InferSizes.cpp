@@ -23,11 +23,13 @@ using Size = std::optional<Sum>;
 /// a + factor * b, while all numbers stay within an index.
 Size addMultiple(Size a, int64_t factor, const Size &b) {
   auto fits = [](int64_t number) { return llvm::isInt<32>(number); };
-  if (!a || !b || !fits(factor) || !fits(b->constant) || !fits(a->constant += factor * b->constant))
+  if (!a || !b || !fits(factor) || !fits(b->constant))
     return std::nullopt;
+  a->constant += factor * b->constant;
   for (auto [extent, times] : b->factors)
-    if (!fits(a->factors[extent] += factor * times))
-      return std::nullopt;
+    a->factors[extent] += factor * times;
+  if (!fits(a->constant) || !llvm::all_of(llvm::make_second_range(a->factors), fits))
+    return std::nullopt;
   std::erase_if(a->factors, [](const auto &term) { return term.second == 0; });
   return a;
 }
