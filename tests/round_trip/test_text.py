@@ -319,3 +319,12 @@ def unary(element, operation):
 def test_what_a_language_lacks_is_refused(tmp_path, language, text, capabilities, cause):
     said = error("compile", kernel(tmp_path, text), "--emit", language, f"--cap={capabilities}")
     assert re.search(f"kernel.mlir:1:1: error: .*{language.upper()}.*{cause}", said)
+
+
+def test_an_infinite_double_is_spelled_so_that_it_compiles(run):
+    text = unary("f32", """arith.extf %v : f32 to f64
+      %infinity = arith.constant 0x7FF0000000000000 : f64
+      %finite = arith.cmpf olt, %r, %infinity : f64
+      %flag = arith.uitofp %finite : i1 to f32""").replace("store %r", "store %flag")
+    values = np.array([1, np.inf, -np.inf, 3e38], np.float32)
+    assert_array_equal(run(text, {"dst": values}), values < np.inf)
