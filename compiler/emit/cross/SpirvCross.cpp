@@ -1,5 +1,7 @@
 #include "compiler/emit/cross/SpirvCross.h"
 
+#include <regex>
+
 namespace texel {
 
 std::vector<Id> valuesToName(const Words &module) {
@@ -20,6 +22,13 @@ std::vector<Id> valuesToName(const Words &module) {
     if (opcode == spv::OpDecorate && operands[1] == spv::DecorationNoContraction)
       values.push_back(operands[0]);
   return values;
+}
+
+std::string withDoublesFromWords(const std::string &constant, const char *spelling) {
+  if (constant.find("Double(0x") == std::string::npos)
+    return constant;
+  static const std::regex kBits(R"(\w+Double\(0x([0-9a-f]{8})([0-9a-f]{8})ull?[^)]*\))");
+  return std::regex_replace(constant, kBits, spelling);
 }
 
 void replaceAll(std::string &text, std::string_view from, std::string_view to) {

@@ -48,6 +48,10 @@ protected:
 
 void replaceAll(std::string &text, std::string_view from, std::string_view to);
 
+/// SPIRV-Cross spells an infinite or NaN double by a 64-bit integer, which the device may lack. In
+/// `spelling`, `$1` is the high word's digits and `$2` the low word's.
+std::string withDoublesFromWords(const std::string &constant, const char *spelling);
+
 /// Turns the `#line` directives of SPIRV-Cross's text into the source map.
 Listing mapLines(std::string text);
 

@@ -32,6 +32,12 @@ public:
   }
 
 private:
+  std::string constant_expression_vector(const spirv_cross::SPIRConstant &constant,
+                                         uint32_t column) override {
+    return withDoublesFromWords(CompilerGLSL::constant_expression_vector(constant, column),
+                                "packDouble2x32(uvec2(0x$2u, 0x$1u))");
+  }
+
   std::string bitcast_glsl_op(const Type &to, const Type &from) override {
     if (to.basetype == Type::Double && from.basetype == Type::UInt)
       return "packDouble2x32";

@@ -6,8 +6,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv_cross/spirv_hlsl.hpp>
 
-#include <regex>
-
 namespace texel {
 namespace {
 
@@ -101,11 +99,7 @@ private:
     std::string text = CompilerGLSL::constant_expression_vector(constant, column);
     if (get<Type>(constant.constant_type).basetype == Type::Double)
       replaceAll(text, "lf", "L");
-    // An infinity or a NaN is given by its bits, and not every compiler reads a literal of 64.
-    static const std::regex kBits(R"(spvDouble\(0x([0-9a-f]{8})([0-9a-f]{8})ull)");
-    return text.find("spvDouble(") == std::string::npos
-               ? text
-               : std::regex_replace(text, kBits, "asdouble(0x$2u, 0x$1u");
+    return withDoublesFromWords(text, "asdouble(0x$2u, 0x$1u)");
   }
 
   /// A cast that is no intrinsic. `body` is for the least of each type that hold the same bits.
