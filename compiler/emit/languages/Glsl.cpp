@@ -34,8 +34,9 @@ public:
 private:
   std::string constant_expression_vector(const spirv_cross::SPIRConstant &constant,
                                          uint32_t column) override {
-    return withDoublesFromWords(CompilerGLSL::constant_expression_vector(constant, column),
-                                "packDouble2x32(uvec2(0x$2u, 0x$1u))");
+    std::string text = CompilerGLSL::constant_expression_vector(constant, column);
+    // glslang does not take that call for a constant, as a table's initialiser must be.
+    return current_function ? withDoublesFromWords(text, "packDouble2x32(uvec2(0x$2u, 0x$1u))") : text;
   }
 
   std::string bitcast_glsl_op(const Type &to, const Type &from) override {
