@@ -27,6 +27,6 @@ TEXEL_SPELL(BindingKind, "combined_image_sampler", "storage_image", "storage_buf
 TEXEL_SPELL(ViewType, "1d", "2d", "3d", "cube", "1d_array", "2d_array", "cube_array")
 TEXEL_SPELL(BindingRole, "argument", "spilled_fields", "report", "probe", "scratch")
 TEXEL_SPELL(FieldSource, "parameter", "extent", "levels", "grid", "base", "loop_budget", "probe_iteration")
-TEXEL_SPELL(NoteTopic, "mode", "capability", "emulation", "schedule", "result", "workaround")
+TEXEL_SPELL(NoteTopic, "mode", "capability", "emulation", "schedule", "result", "workaround", "order")
 
 } // namespace texel

@@ -171,10 +171,11 @@ struct Stage {
   bool operator==(const Stage &) const = default;
 };
 
-enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result, Workaround };
+enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result, Workaround, Order };
 Spellings spellings(NoteTopic);
 
-/// Something that the compiler decided, and why. `Result` notes say that a flag changed results.
+/// Something that the compiler decided, and why. `Result` notes say that a flag changed results, and `Order`
+/// notes what it costs to keep the order of a sum.
 struct Note {
   NoteTopic topic = NoteTopic::Mode;
   SourceLocation location;

@@ -72,6 +72,8 @@ struct Program {
   /// A run with other values needs a new compile.
   std::map<uint32_t, Array> specialized;
   std::vector<Diagnostic> warnings;
+  /// Whether it rounds a sum or a product in another order than the source's, as `reassoc` allows.
+  bool reorders = false;
 };
 
 } // namespace texel
