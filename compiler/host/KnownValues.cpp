@@ -12,6 +12,12 @@ std::optional<int64_t> KnownValues::of(Value value) {
   return number ? std::optional(number.getValue().getSExtValue()) : std::nullopt;
 }
 
+void KnownValues::enter(DispatchOp launch, FunctionOpInterface copy) {
+  SymbolTableCollection symbols;
+  passed_.map((copy ? copy : calleeOf(launch, symbols)).getArguments(), launch.getArguments());
+  known_.clear();
+}
+
 Attribute KnownValues::fold(Value value) {
   if (auto found = known_.find(value); found != known_.end())
     return found->second;
@@ -24,6 +30,8 @@ Attribute KnownValues::fold(Value value) {
 }
 
 Attribute KnownValues::compute(Value value) {
+  if (passed_.contains(value))
+    return fold(passed_.lookup(value));
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     if (argument.getOwner() != &host_.front() || !value.getType().isIntOrIndex())
       return nullptr;
@@ -46,7 +54,8 @@ Attribute KnownValues::compute(Value value) {
     return constant;
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
     std::optional<int64_t> dimension = of(dim.getIndex());
-    return dimension ? extentOf(dim.getSource(), *dimension) : nullptr;
+    Attribute extent = dimension ? extentOf(dim.getSource(), *dimension) : nullptr;
+    return extent || !usualExtent_ ? extent : IntegerAttr::get(value.getType(), *usualExtent_);
   }
   SmallVector<Attribute> operands =
       llvm::map_to_vector(op->getOperands(), [&](Value operand) { return fold(operand); });
@@ -62,7 +71,7 @@ Attribute KnownValues::compute(Value value) {
 }
 
 Attribute KnownValues::extentOf(Value memref, int64_t dimension) {
-  memref = withoutCasts(memref);
+  memref = withoutCasts(passed_.lookupOrDefault(withoutCasts(memref)));
   auto type = cast<MemRefType>(memref.getType());
   Builder builder(memref.getContext());
   if (dimension >= type.getRank())
@@ -71,6 +80,8 @@ Attribute KnownValues::extentOf(Value memref, int64_t dimension) {
     return builder.getIndexAttr(type.getDimSize(dimension));
   if (isa_and_present<memref::AllocOp, memref::AllocaOp>(memref.getDefiningOp()))
     return fold(memref.getDefiningOp()->getOperand(type.getDynamicDimIndex(dimension)));
+  if (auto window = memref.getDefiningOp<memref::SubViewOp>())
+    return fold(window.getSizes()[type.getDynamicDimIndex(dimension)]);
   auto argument = dyn_cast<BlockArgument>(memref);
   const std::vector<ArgumentFacts> &facts = runOf(host_).arguments;
   if (!argument || argument.getOwner() != &host_.front() || argument.getArgNumber() >= facts.size() ||

@@ -7,7 +7,12 @@ namespace texel {
 
 class KnownValues {
 public:
-  explicit KnownValues(func::FuncOp host) : host_(host) {}
+  /// With `usualExtent`, which stands for each extent that is not known, the answers are only estimates.
+  explicit KnownValues(func::FuncOp host, std::optional<int64_t> usualExtent = std::nullopt)
+      : host_(host), usualExtent_(usualExtent) {}
+
+  /// Lets `of` answer for values inside the launch's kernel, or inside `copy`, which has its arguments.
+  void enter(DispatchOp launch, FunctionOpInterface copy = nullptr);
 
   /// From constants, static shapes, and what is known of the coming run.
   std::optional<int64_t> of(Value value);
@@ -21,6 +26,8 @@ private:
   Attribute extentOf(Value memref, int64_t dimension);
 
   func::FuncOp host_;
+  std::optional<int64_t> usualExtent_;
+  IRMapping passed_;
   DenseMap<Value, Attribute> known_;
   std::set<unsigned> used_;
 };
