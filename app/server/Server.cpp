@@ -7,7 +7,9 @@
 #include "compiler/language/Review.h"
 #include "compiler/language/Upstream.h"
 #include "compiler/reference/Trace.h"
+#include "viewer/gpu/Device.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <poll.h>
 #include <sys/resource.h>
@@ -67,6 +69,21 @@ void sendAll(const void *data, size_t size) {
   });
 }
 
+Device openQuietly(const DeviceOptions &options) {
+  // RADV warns that its device is not conformant, and complains before it aborts; the parent says it better.
+  if (!std::freopen("/dev/null", "w", stderr))
+    throw Error("cannot open /dev/null");
+  return Device(options);
+}
+
+std::vector<Executable> executablesOf(const Device &device, const std::vector<Kernel> &kernels) {
+  std::vector<Executable> executables;
+  for (const Kernel &kernel : kernels)
+    if (std::optional<Executable> executable = device.executable(kernel))
+      executables.push_back(std::move(*executable));
+  return executables;
+}
+
 std::string answer(Tag tag, std::string_view in) {
   switch (tag) {
   case Tag::Describe: {
@@ -89,6 +106,12 @@ std::string answer(Tag tag, std::string_view in) {
   }
   case Tag::Upstream:
     return wire::encode(askUpstream(wire::take<UpstreamRequest>(in)));
+  case Tag::DeviceTarget:
+    return wire::encode(openQuietly(wire::take<DeviceOptions>(in)).target());
+  case Tag::Executables: {
+    Device device = openQuietly(wire::take<DeviceOptions>(in));
+    return wire::encode(executablesOf(device, wire::take<std::vector<Kernel>>(in)));
+  }
   case Tag::Result:
   case Tag::Failure:
     break;

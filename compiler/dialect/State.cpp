@@ -61,7 +61,7 @@ TEXEL_FIELD_NAMES(ReportSite, "kind location text values")
 TEXEL_FIELD_NAMES(ImageDecision, "argument mode reason illegal")
 TEXEL_FIELD_NAMES(Note, "topic location message")
 TEXEL_FIELD_NAMES(Listing, "text source_lines error")
-TEXEL_FIELD_NAMES(Stage, "pass ir")
+TEXEL_FIELD_NAMES(Stage, "pass ir source_lines idle_passes")
 
 } // namespace texel::syntax
 

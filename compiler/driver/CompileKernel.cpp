@@ -51,6 +51,18 @@ Listing listingOf(Operation *module) {
   return listing;
 }
 
+/// What `print` gives for the module without its name and its state.
+template <class Print> auto printBare(ModuleOp module, Print print) {
+  DictionaryAttr attributes = module->getDiscardableAttrDictionary();
+  StringAttr name = module.getSymNameAttr();
+  module->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  module.setSymNameAttr(nullptr);
+  auto result = print(module);
+  module->setDiscardableAttrs(attributes);
+  module.setSymNameAttr(name);
+  return result;
+}
+
 struct Lowered {
   Kernel kernel;
   /// What the requested instruments would find to do.
@@ -69,9 +81,13 @@ Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &in
     module->walk([](ProbeOp probe) { probe.erase(); });
   std::vector<Stage> stages;
   auto record = [&](StringRef pass) {
-    if (std::string text = outputs.stages ? printed(*module) : "";
-        outputs.stages && (stages.empty() || stages.back().ir != text))
-      stages.push_back({pass.str(), std::move(text)});
+    if (!outputs.stages)
+      return;
+    Listing listing = printBare(*module, listingOf);
+    if (!stages.empty() && stages.back().ir == listing.text)
+      stages.back().idlePasses.push_back(pass.str());
+    else
+      stages.push_back({pass.str(), std::move(listing.text), std::move(listing.sourceLines)});
   };
   record("source");
   bool loopsLong = false;
@@ -136,16 +152,12 @@ LogicalResult verifyAfter(StringRef pass, ModuleOp module) {
 }
 
 std::string printed(ModuleOp module) {
-  DictionaryAttr attributes = module->getDiscardableAttrDictionary();
-  StringAttr name = module.getSymNameAttr();
-  module->setDiscardableAttrs(ArrayRef<NamedAttribute>());
-  module.setSymNameAttr(nullptr);
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  module->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
-  module->setDiscardableAttrs(attributes);
-  module.setSymNameAttr(name);
-  return text + "\n";
+  return printBare(module, [](Operation *bare) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    bare->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+    return text + "\n";
+  });
 }
 
 Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,

@@ -46,8 +46,9 @@ vk::SamplerAddressMode addressMode(Edge edge) {
 } // namespace
 
 Hardware::Hardware(const DeviceOptions &options)
-    : instance(options.windowExtensions), device(instance.select(options.selector)), facts(factsOf(device)),
-      target(targetOf(facts)), memory(device.handle.getMemoryProperties()) {
+    : instance(options.windowExtensions),
+      device(options.amdFamily.empty() ? instance.select(options.selector) : instance.nullDevice()),
+      facts(factsOf(device)), target(targetOf(facts)), memory(device.handle.getMemoryProperties()) {
   vk::PhysicalDeviceMaintenance3Properties allocations;
   vk::PhysicalDeviceProperties2 all{.pNext = &allocations};
   (*device.handle).getProperties2(&all, *device.handle.getDispatcher());

@@ -4,9 +4,25 @@
 #include "viewer/gpu/Native.h"
 #include "viewer/gpu/Transfer.h"
 
+#include <cstdlib>
+
 namespace texel {
 
 using namespace gpu;
+
+namespace {
+
+/// One that can run the kernel and describe its pipeline; null if the device describes none.
+std::shared_ptr<Context> inspectingContext(Adapter &adapter, const Kernel &kernel) {
+  constexpr const char *kFeature = "pipelineExecutableInfo";
+  if (!adapter.hardware().facts.features.contains(kFeature))
+    return nullptr;
+  DeviceNeeds needs = checkKernel(adapter.hardware(), kernel);
+  addNeeds(needs, {{kFeature}, {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME}});
+  return adapter.contextFor(needs);
+}
+
+} // namespace
 
 Spellings spellings(DeviceKind) {
   static constexpr std::string_view kNames[] = {"discrete", "integrated", "virtual", "other", "cpu"};
@@ -24,6 +40,8 @@ std::vector<DeviceInfo> listDevices() try {
 }
 
 Device::Device(const DeviceOptions &options) {
+  if (!options.amdFamily.empty())
+    setenv("RADV_FORCE_FAMILY", options.amdFamily.c_str(), 1);
   try {
     adapter_ = std::make_shared<Adapter>(options);
   } catch (const vk::SystemError &error) {
@@ -46,14 +64,21 @@ void Device::precompile(const Kernel &kernel) const {
 }
 
 std::vector<DriverStatistic> Device::statistics(const Kernel &kernel) const {
-  constexpr const char *kFeature = "pipelineExecutableInfo";
-  if (!adapter_->hardware().facts.features.contains(kFeature))
-    return {};
   return guarded(adapter_->hardware(), [&] {
-    DeviceNeeds needs = checkKernel(adapter_->hardware(), kernel);
-    addNeeds(needs, {{kFeature}, {VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME}});
-    std::shared_ptr<Context> context = adapter_->contextFor(needs);
-    return context->pipelines().statistics(kernel.runnable());
+    std::shared_ptr<Context> context = inspectingContext(*adapter_, kernel);
+    return context ? context->pipelines().statistics(kernel.runnable()) : std::vector<DriverStatistic>{};
+  });
+}
+
+std::optional<Executable> Device::executable(const Kernel &kernel) const {
+  return guarded(adapter_->hardware(), [&]() -> std::optional<Executable> {
+    std::shared_ptr<Context> context = inspectingContext(*adapter_, kernel);
+    if (!context)
+      return std::nullopt;
+    Executable executable = context->pipelines().executable(kernel.runnable());
+    executable.device = info().name;
+    failOnValidationMessages();
+    return executable;
   });
 }
 

@@ -32,6 +32,9 @@ struct DeviceOptions {
   /// What a window needs (glfwGetRequiredInstanceExtensions). With any, all features and the
   /// swapchain are enabled, and the queue can draw.
   std::vector<std::string> windowExtensions;
+  /// If given, the device is the one that RADV makes of this AMD family, which compiles and runs nothing.
+  /// That changes the environment, and RADV ends the process if it does not know the name.
+  std::string amdFamily;
 };
 
 /// The driver gave up, or work that never ends holds the queue. Make a new Device to go on.
@@ -45,6 +48,20 @@ struct DriverStatistic {
   std::string name;
   std::string description;
   double value = 0;
+};
+
+/// A form that the driver gives a shader on the way to machine code, or that code itself.
+struct DriverListing {
+  std::string name;
+  std::string text;
+};
+
+/// What VK_KHR_pipeline_executable_properties tells of a compiled shader.
+struct Executable {
+  std::string device;
+  uint32_t subgroupSize = 0;
+  std::vector<DriverStatistic> statistics;
+  std::vector<DriverListing> listings;
 };
 
 namespace gpu {
@@ -70,6 +87,8 @@ public:
   void precompile(const Kernel &kernel) const;
   /// Empty without VK_KHR_pipeline_executable_properties.
   std::vector<DriverStatistic> statistics(const Kernel &kernel) const;
+  /// None without that extension.
+  std::optional<Executable> executable(const Kernel &kernel) const;
 
   gpu::Adapter &adapter() const { return *adapter_; }
 

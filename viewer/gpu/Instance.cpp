@@ -125,13 +125,15 @@ FoundDevice describe(vk::raii::PhysicalDevice device, Version instanceVersion) {
   return {.handle = std::move(device), .info = std::move(info), .driver = identity};
 }
 
+bool isNull(const DeviceInfo &info) { return info.name.starts_with("Null hardware"); }
+
 /// Why no kernel can run on it; empty if one can.
 std::string obstacleOf(const FoundDevice &device) {
   if (device.info.vulkan < kOldestVulkan || !computeFamily(device.handle))
     return "does not offer Vulkan 1.1 with compute";
   // RADV makes this one under RADV_FORCE_FAMILY, with or without memory. It compiles, and crashes at a
   // submit.
-  if (device.info.memoryBytes == 0 || device.info.name.starts_with("Null hardware"))
+  if (device.info.memoryBytes == 0 || isNull(device.info))
     return "has no hardware behind it, so it runs nothing (is RADV_FORCE_FAMILY set?)";
   return "";
 }
@@ -256,6 +258,15 @@ FoundDevice Instance::select(std::string_view selector) const {
       cause = cat(device.info.name, " ", obstacleOf(device));
   throw Error(cat(cause, "; --device takes reference, or the number or part of the name of one of these: ",
                   join(offered, ", ")));
+}
+
+FoundDevice Instance::nullDevice() const {
+  for (FoundDevice &device : allDevices())
+    if (isNull(device.info)) {
+      device.queueFamily = computeFamily(device.handle).value_or(0);
+      return std::move(device);
+    }
+  throw Error("no Vulkan driver here offers RADV's device without hardware");
 }
 
 void failOnValidationMessages() {

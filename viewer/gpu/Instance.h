@@ -20,6 +20,8 @@ public:
   /// As `listDevices` orders them.
   std::vector<FoundDevice> devices() const;
   FoundDevice select(std::string_view selector) const;
+  /// The one that RADV makes under RADV_FORCE_FAMILY.
+  FoundDevice nullDevice() const;
 
   VkInstance handle() const { return *instance_; }
   PFN_vkGetInstanceProcAddr entryPoint() const { return instance_.getDispatcher()->vkGetInstanceProcAddr; }

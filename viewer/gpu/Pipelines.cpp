@@ -45,6 +45,24 @@ double valueOf(const vk::PipelineExecutableStatisticKHR &statistic) {
   }
 }
 
+/// Vulkan-Hpp's call gives only their sizes, so a second call fills them.
+void appendListings(const vk::raii::Device &device, const vk::PipelineExecutableInfoKHR &part,
+                    std::vector<DriverListing> &listings) {
+  auto forms = device.getPipelineExecutableInternalRepresentationsKHR(part);
+  std::vector<std::string> texts(forms.size());
+  for (size_t i = 0; i < forms.size(); ++i) {
+    texts[i].resize(forms[i].dataSize);
+    forms[i].pData = texts[i].data();
+  }
+  auto count = static_cast<uint32_t>(forms.size());
+  if ((*device).getPipelineExecutableInternalRepresentationsKHR(
+          &part, &count, forms.data(), *device.getDispatcher()) != vk::Result::eSuccess)
+    throw Error("the driver did not hand over its listings");
+  for (size_t i = 0; i < count; ++i)
+    if (forms[i].isText)
+      listings.push_back({forms[i].name.data(), texts[i].substr(0, texts[i].find('\0'))});
+}
+
 } // namespace
 
 vk::DescriptorType descriptorType(BindingKind kind) {
@@ -89,7 +107,7 @@ std::shared_ptr<const Pipeline> Pipelines::builtIn(std::string_view name,
   return get(shader);
 }
 
-std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader) const {
+std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader, vk::PipelineCreateFlags flags) const {
   constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
   std::vector<vk::DescriptorSetLayoutBinding> bindings(shader.bindings.size());
   for (uint32_t i = 0; i < bindings.size(); ++i)
@@ -106,7 +124,8 @@ std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader) const {
                                                    .pPushConstantRanges = &pushed});
   vk::raii::ShaderModule module = device_.createShaderModule(
       {.codeSize = shader.spirv.size() * sizeof(uint32_t), .pCode = shader.spirv.data()});
-  vk::ComputePipelineCreateInfo info{.stage = {.stage = kStage, .module = *module, .pName = "main"},
+  vk::ComputePipelineCreateInfo info{.flags = flags,
+                                     .stage = {.stage = kStage, .module = *module, .pName = "main"},
                                      .layout = *pipeline->layout};
   Requirements requirements = requirementsOn(target_, shader);
   vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size{.requiredSubgroupSize =
@@ -116,22 +135,36 @@ std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader) const {
   if (requirements.fullSubgroups)
     info.stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
   if (withStatistics_)
-    info.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
+    info.flags |= vk::PipelineCreateFlagBits::eCaptureStatisticsKHR;
   pipeline->handle = device_.createComputePipeline(nullptr, info);
   return pipeline;
 }
 
-std::vector<DriverStatistic> Pipelines::statistics(const Shader &shader) {
-  std::vector<DriverStatistic> statistics;
-  if (!withStatistics_)
-    return statistics;
-  std::shared_ptr<const Pipeline> pipeline = get(shader);
-  size_t executables = device_.getPipelineExecutablePropertiesKHR({.pipeline = *pipeline->handle}).size();
-  for (uint32_t i = 0; i < executables; ++i)
+Executable Pipelines::describe(const Pipeline &pipeline) const {
+  Executable described;
+  auto parts = device_.getPipelineExecutablePropertiesKHR({.pipeline = *pipeline.handle});
+  for (uint32_t i = 0; i < parts.size(); ++i) {
+    described.subgroupSize = parts[i].subgroupSize;
     for (const vk::PipelineExecutableStatisticKHR &statistic :
-         device_.getPipelineExecutableStatisticsKHR({.pipeline = *pipeline->handle, .executableIndex = i}))
-      statistics.push_back({statistic.name.data(), statistic.description.data(), valueOf(statistic)});
-  return statistics;
+         device_.getPipelineExecutableStatisticsKHR({.pipeline = *pipeline.handle, .executableIndex = i}))
+      described.statistics.push_back(
+          {statistic.name.data(), statistic.description.data(), valueOf(statistic)});
+  }
+  return described;
+}
+
+std::vector<DriverStatistic> Pipelines::statistics(const Shader &shader) {
+  return withStatistics_ ? describe(*get(shader)).statistics : std::vector<DriverStatistic>{};
+}
+
+Executable Pipelines::executable(const Shader &shader) const {
+  std::shared_ptr<const Pipeline> pipeline =
+      build(shader, vk::PipelineCreateFlagBits::eCaptureInternalRepresentationsKHR);
+  Executable described = describe(*pipeline);
+  size_t parts = device_.getPipelineExecutablePropertiesKHR({.pipeline = *pipeline->handle}).size();
+  for (uint32_t i = 0; i < parts; ++i)
+    appendListings(device_, {.pipeline = *pipeline->handle, .executableIndex = i}, described.listings);
+  return described;
 }
 
 } // namespace texel::gpu

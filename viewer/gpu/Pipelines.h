@@ -32,6 +32,8 @@ public:
   std::shared_ptr<const Pipeline> builtIn(std::string_view name, std::initializer_list<BindingKind> bindings,
                                           uint32_t pushConstantBytes);
   std::vector<DriverStatistic> statistics(const Shader &shader);
+  /// Compiles it anew, since a driver keeps its listings only when asked.
+  Executable executable(const Shader &shader) const;
 
 private:
   struct Entry {
@@ -39,7 +41,8 @@ private:
     uint64_t lastUse = 0;
   };
 
-  std::shared_ptr<const Pipeline> build(const Shader &shader) const;
+  std::shared_ptr<const Pipeline> build(const Shader &shader, vk::PipelineCreateFlags flags = {}) const;
+  Executable describe(const Pipeline &pipeline) const;
 
   const vk::raii::Device &device_;
   const Target &target_;

@@ -81,6 +81,8 @@ private:
 };
 
 CompilerStopped stopped(Tag tag, const Source &source, const std::string &cap, const std::string &ending) {
+  if (tag == Tag::DeviceTarget || tag == Tag::Executables)
+    return CompilerStopped(cat("the Vulkan driver ", cap.empty() ? cat("crashed (", ending, ")") : cap));
   bool reference = tag == Tag::Reference || tag == Tag::Trace;
   std::string who = reference ? "the reference" : "the compiler";
   SourceLocation start{source.name, 1, 1};
@@ -206,6 +208,15 @@ std::vector<std::vector<Diagnostic>> CompilerProcess::review(const Source &sourc
 
 std::string CompilerProcess::askUpstream(const UpstreamRequest &request) {
   return state_->call<std::string>(Tag::Upstream, request.source, state_->caps, request);
+}
+
+Target CompilerProcess::targetOf(const DeviceOptions &device) {
+  return state_->call<Target>(Tag::DeviceTarget, {}, state_->caps, device);
+}
+
+std::vector<Executable> CompilerProcess::executables(const DeviceOptions &device,
+                                                     const std::vector<Kernel> &kernels) {
+  return state_->call<std::vector<Executable>>(Tag::Executables, {}, state_->caps, device, kernels);
 }
 
 void CompilerProcess::cancel() {

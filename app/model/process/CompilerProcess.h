@@ -1,10 +1,11 @@
-// The compiler, the reference and the language services, behind a child process.
+// The compiler, the reference, the language services and drivers' compilers, behind a child process.
 #pragma once
 
 #include "compiler/driver/Compiler.h"
 #include "compiler/language/Assist.h"
 #include "compiler/language/Upstream.h"
 #include "compiler/reference/Trace.h"
+#include "viewer/gpu/Device.h"
 
 #include <atomic>
 #include <memory>
@@ -52,6 +53,10 @@ public:
   std::vector<std::vector<Diagnostic>> review(const Source &source, const std::string &flags);
   /// It must be this object's only call: see Upstream.h.
   std::string askUpstream(const UpstreamRequest &request);
+  /// These two open a device in the child, which is silent from then on.
+  Target targetOf(const DeviceOptions &device);
+  /// Empty if the device describes no pipelines.
+  std::vector<Executable> executables(const DeviceOptions &device, const std::vector<Kernel> &kernels);
 
   /// Ends the call in progress, if there is one, which then throws Cancelled. The child loses its
   /// cache of kernels, so let a short call finish instead.

@@ -20,6 +20,8 @@ enum class Tag : uint64_t {
   Complete,
   Review,
   Upstream,
+  DeviceTarget,
+  Executables,
   /// Replies: the call's result, or the diagnostics of its Error.
   Result,
   Failure,

@@ -168,6 +168,10 @@ struct Listing {
 struct Stage {
   std::string pass;
   std::string ir;
+  /// For each line of `ir`, the source line that it came from, or 0.
+  std::vector<uint32_t> sourceLines;
+  /// The passes that ran next, and changed nothing.
+  std::vector<std::string> idlePasses;
   bool operator==(const Stage &) const = default;
 };
 

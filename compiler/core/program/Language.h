@@ -23,8 +23,8 @@ enum class Language : uint8_t { TEXEL_LANGUAGES(TEXEL_ENUMERATOR) };
 /// As `--emit` takes them.
 Spellings spellings(Language);
 
-/// How a listing is highlighted, folded and compared. `Shader` is the family of C.
-enum class Syntax : uint8_t { Spirv, Shader, Mlir };
+/// How a listing is highlighted, folded and compared. `Shader` is the family of C; `Machine` is a driver's.
+enum class Syntax : uint8_t { Spirv, Shader, Mlir, Machine };
 
 struct LanguageInfo {
   /// For people: `GLSL`.
