@@ -15,7 +15,7 @@ TEXEL_FIELD_NAMES(Version, "major minor")
 TEXEL_FIELD_NAMES(Choices,
                   "kernel mode modes target capabilities unsupported workgroup coarsen opt specialize "
                   "uniform stage gather hoist passes lowering formats unchecked relaxed workarounds "
-                  "workaround_changes")
+                  "workaround_changes part")
 
 TEXEL_FIELD_NAMES(Target, "name vulkan spirv capabilities extensions limits formats float_controls "
                           "subgroup_size subgroup_extended_types robust_images processor driver "
@@ -37,9 +37,11 @@ TEXEL_FIELD_NAMES(ArgumentFacts, "shape value")
 TEXEL_FIELD_NAMES(Instruments, "loop_budget cut_loops probe storage_buffers cpu pause_loops")
 TEXEL_FIELD_NAMES(Probe, "value line")
 
-TEXEL_FIELD_NAMES(Signature, "name location arguments is_pipeline grid observed workgroup size_rules")
+TEXEL_FIELD_NAMES(
+    Signature, "name location arguments is_pipeline grid observed workgroup size_rules prints is_runner_main")
+TEXEL_FIELD_NAMES(PrintSite, "kind location text element is_unsigned shape")
 TEXEL_FIELD_NAMES(Argument, "name location kind element shape read written image_kind format mips sampled "
-                            "previous_of default range color feed aliases")
+                            "previous_of default range color feed aliases role")
 TEXEL_FIELD_NAMES(GridRule, "argument size")
 TEXEL_FIELD_NAMES(SizeRule, "location terms constant exact")
 TEXEL_FIELD_NAMES(SizeRule::Term, "argument dimension factor")
@@ -110,6 +112,7 @@ TEXEL_STATE_SYNTAX(KernelAttr)
 TEXEL_STATE_SYNTAX(NoteAttr)
 TEXEL_STATE_SYNTAX(LaunchAttr)
 TEXEL_STATE_SYNTAX(SignatureAttr)
+TEXEL_STATE_SYNTAX(PrintAttr)
 TEXEL_STATE_SYNTAX(FieldAttr)
 TEXEL_STATE_SYNTAX(RoleAttr)
 TEXEL_STATE_SYNTAX(MemoryAttr)

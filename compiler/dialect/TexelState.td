@@ -19,6 +19,7 @@ def Texel_NoteAttr : Texel_StateAttr<"Note", "Note", "note", "Something that a p
 // On a function.
 def Texel_LaunchAttr : Texel_StateAttr<"Launch", "Launch", "launch", "How a kernel is launched">;
 def Texel_SignatureAttr : Texel_StateAttr<"Signature", "Signature", "signature", "What a whole program takes">;
+def Texel_PrintAttr : Texel_StateAttr<"Print", "PrintSite", "print", "Something that host code prints">;
 
 // On an argument that a pass appended, or on an allocation of host code.
 def Texel_FieldAttr : Texel_StateAttr<"Field", "Field", "field", "A value that the host passes, and its place">;

@@ -7,9 +7,13 @@ namespace texel {
 
 LogicalResult selectProgramEntry(ModuleOp module);
 LogicalResult inlineHost(ModuleOp module);
+LogicalResult decomposeLinalg(ModuleOp module);
+LogicalResult bufferize(ModuleOp module);
+LogicalResult allocateResults(ModuleOp module);
 LogicalResult inferSizes(ModuleOp module);
 LogicalResult sizeLaunches(ModuleOp module);
 LogicalResult lowerHostLoops(ModuleOp module);
+LogicalResult placeHostCode(ModuleOp module);
 LogicalResult sinkArguments(ModuleOp module);
 LogicalResult outline(ModuleOp module);
 LogicalResult legalizeHost(ModuleOp module);

@@ -94,6 +94,12 @@ void applyCoarsen(Choices &choices, std::string_view value) {
   choices.coarsen = block;
 }
 
+void applyPart(Choices &choices, std::string_view value) {
+  choices.part = parseNumber<uint32_t>(value).value_or(0);
+  if (choices.part == 0)
+    throw Error(cat("--module: '", value, "' is not a module's number; count from 1"));
+}
+
 void insertNames(std::set<std::string> &names, std::string_view value, std::string_view flag) {
   for (std::string_view item : split(value, ','))
     names.insert(argumentName(item, flag));
@@ -104,6 +110,7 @@ using Value = std::string_view;
 constexpr ChoiceFlag kFlags[] = {
     {"--kernel", "NAME", "The kernel to use, where the file has several",
      [](Choices &c, Value v) { c.kernel = argumentName(v, "--kernel"); }},
+    {"--module", "N", "The module to use, from 1, where `// -----` lines split the file", applyPart},
     {"--mode", "[NAME=]M",
      "How images are accessed: auto, fetch, read or buffer. Without NAME, every image for which M is legal",
      applyMode},
@@ -197,6 +204,7 @@ std::vector<std::string> toFlags(const Choices &choices) {
     if (choices.*field != defaults.*field)
       add(flag, cat(choices.*field));
   };
+  addIfSet("--module", &Choices::part);
   addIfSet("--kernel", &Choices::kernel);
   if (choices.mode)
     add("--mode", cat(*choices.mode));

@@ -71,6 +71,9 @@ struct Choices {
   /// `--workarounds +NAME,-NAME`
   std::map<Workaround, bool> workaroundChanges;
 
+  /// `--module N`: one of the parts between `// -----` lines, from 1; 0 for the whole file.
+  uint32_t part = 0;
+
   bool operator==(const Choices &) const = default;
 };
 

@@ -10,9 +10,15 @@ enum class ArgumentKind : uint8_t { Image, Buffer, Parameter };
 /// `texel.feed`: seconds (frame / 60 when headless), the frame's number, or the pointer in pixels
 /// (x, y, and in a third lane 1 while the button is down).
 enum class Feed : uint8_t { None, Time, Frame, Mouse };
+/// Who makes an argument's memory: the caller; or the program, for a value that it returns or a log of what
+/// it prints (Printing.h). The program's come last, and their Inputs are empty.
+enum class ArgumentRole : uint8_t { Passed, Result, Log };
+enum class PrintKind : uint8_t { Text, Value, Memref, MemrefShape };
 
 Spellings spellings(ArgumentKind);
 Spellings spellings(Feed);
+Spellings spellings(ArgumentRole);
+Spellings spellings(PrintKind);
 
 struct Argument {
   /// As typed, without `%`.
@@ -50,6 +56,8 @@ struct Argument {
   /// Its other names, in the kernels that a host function beside a `gpu.module` passes it to.
   std::vector<std::string> aliases;
 
+  ArgumentRole role = ArgumentRole::Passed;
+
   bool operator==(const Argument &) const = default;
 };
 
@@ -79,6 +87,20 @@ struct SizeRule {
   bool operator==(const SizeRule &) const = default;
 };
 
+/// A `vector.print` of host code, or a call to one of upstream's printing helpers.
+struct PrintSite {
+  PrintKind kind = PrintKind::Text;
+  SourceLocation location;
+  /// What follows a value, or stands before a memref.
+  std::string text;
+  /// A scalar type.
+  ElementType element;
+  bool isUnsigned = false;
+  /// A vector's or a memref's; the log has the latter's extents.
+  Shape shape;
+  bool operator==(const PrintSite &) const = default;
+};
+
 struct Signature {
   std::string name;
   SourceLocation location;
@@ -93,6 +115,9 @@ struct Signature {
 
   /// Host code's alone. They give the sizes of outputs that nothing else gives.
   std::vector<SizeRule> sizeRules;
+  std::vector<PrintSite> prints;
+  /// Whether it is a `main` that takes nothing, and launches the kernels of a `gpu.module`.
+  bool isRunnerMain = false;
 
   bool operator==(const Signature &) const = default;
 };
