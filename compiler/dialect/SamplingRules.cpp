@@ -108,6 +108,16 @@ LogicalResult FetchOp::verify() {
                  failed(verifyType(*this, "a result", getResult(), image.getElementType())));
 }
 
+LogicalResult QuantizeOp::verify() {
+  std::optional<ElementType> element = elementTypeOf(getType());
+  if (!element || !losslessFormat(*element))
+    return emitOpError() << "needs what an image can hold, not " << getType();
+  const FormatInfo &format = infoOf(getFormat());
+  if (format.compressed || format.isInteger() == element->isFloat())
+    return emitOpError() << "cannot store " << getType() << " as " << nameOf(getFormat());
+  return success();
+}
+
 LogicalResult SizeOp::verify() {
   MemRefType image = getImage().getType();
   if (failed(verifyImage(*this, image)))

@@ -32,8 +32,8 @@ TEXEL_FIELD_NAMES(FloatControls, "signed_zero_inf_nan denorm_preserve round_to_e
 TEXEL_FIELD_NAMES(Driver, "id version")
 TEXEL_FIELD_NAMES(SubgroupControl, "min_size max_size max_count required_size full_subgroups")
 
-TEXEL_FIELD_NAMES(RunFacts, "arguments grid_given in_pipeline instruments")
-TEXEL_FIELD_NAMES(ArgumentFacts, "shape value")
+TEXEL_FIELD_NAMES(RunFacts, "arguments grid_given in_pipeline instruments kept named_elsewhere block")
+TEXEL_FIELD_NAMES(ArgumentFacts, "shape value suits_buffer")
 TEXEL_FIELD_NAMES(Instruments, "loop_budget cut_loops probe storage_buffers cpu pause_loops")
 TEXEL_FIELD_NAMES(Probe, "value line")
 
@@ -49,7 +49,7 @@ TEXEL_FIELD_NAMES(Launch, "grid observed workgroup block")
 
 TEXEL_FIELD_NAMES(Kernel,
                   "signature shader instrumented images workgroup_fixed coarsen_illegal notes listings "
-                  "stages reused probed pausing")
+                  "stages reused probed pausing parts")
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
                           "requirements sites flat_workgroup scratch_start scratch_bytes pauses")
 TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler")

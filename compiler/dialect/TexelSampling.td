@@ -30,6 +30,14 @@ def Texel_FetchOp : Texel_ImageOp<"fetch", [AttrSizedOperandSegments]> {
       Optional<AnyType>:$offset, UnitAttr:$signExtend, UnitAttr:$zeroExtend));
 }
 
+def Texel_QuantizeOp : Texel_Op<"quantize", [Pure, SameOperandsAndResultType]> {
+  let summary = "What a value comes back as, once stored to an image of a format";
+  let arguments = (ins AnyType:$value, Texel_Spelled<"Format">:$format);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value `to` $format attr-dict `:` type($value)";
+  let hasVerifier = 1;
+}
+
 class Texel_QueryOp<string mnemonic> : Texel_Op<mnemonic, [Pure]> {
   let arguments = (ins AnyMemRef:$image);
   let results = (outs Index:$result);

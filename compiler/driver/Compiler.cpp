@@ -8,6 +8,7 @@
 #include "compiler/frontend/Unheeded.h"
 #include "compiler/frontend/UpstreamForm.h"
 #include "compiler/host/HostCode.h"
+#include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Pipeline.h"
 
 namespace texel {
@@ -46,9 +47,14 @@ std::optional<Target> targetOfEntry(FunctionOpInterface entry) {
 }
 
 void attachRequest(ModuleOp module, const CompileRequest &request) {
-  setState<ChoicesAttr>(module, request.choices);
+  Choices choices = request.choices;
+  // A probe shows a value at each point of its own kernel's grid.
+  if (request.instruments.probe)
+    choices.fuse = Switch::Off;
+  setState<ChoicesAttr>(module, std::move(choices));
   setState<TargetAttr>(module, request.target);
-  setState<RunAttr>(module, RunFacts{request.facts, request.gridGiven, false, request.instruments});
+  setState<RunAttr>(module, RunFacts{request.facts, request.gridGiven, false, request.instruments,
+                                     request.kept, request.namedElsewhere});
 }
 
 Program finishLowered(Workspace &workspace, ModuleOp module, Operation *spirvModule,
@@ -111,8 +117,13 @@ Program compile(const CompileRequest &request) {
   Program program = workspace.take(translateToProgram(*module));
 
   thread_local KernelCache cache;
-  for (ModuleOp kernel : module->getOps<ModuleOp>())
-    program.kernels.push_back(cache.compile(workspace, kernel, {request.listings, request.stages}));
+  for (ModuleOp source : module->getOps<ModuleOp>()) {
+    Kernel &kernel =
+        program.kernels.emplace_back(cache.compile(workspace, source, {request.listings, request.stages}));
+    Kernel remarks = remarksOn(source);
+    kernel.parts = std::move(remarks.parts);
+    kernel.notes.insert(kernel.notes.begin(), remarks.notes.begin(), remarks.notes.end());
+  }
   for (const std::string &change :
        program.kernels.empty() ? std::vector<std::string>() : resultChanges(request.choices))
     program.kernels[0].notes.push_back({NoteTopic::Result, program.signature.location, change});

@@ -47,6 +47,11 @@ struct CompileRequest {
   std::set<Language> listings;
   /// Whether to keep the IR after each pass.
   bool stages = false;
+  /// The intermediates that will be looked at. Unless `--fuse` is off, others may be fused away or share
+  /// memory.
+  std::set<std::string> kept;
+  /// The names in choices that this build is compared with, so that `--fuse auto` leaves their kernels alone.
+  std::set<std::string> namedElsewhere;
 };
 
 /// Kernels that an earlier call in this process compiled alike are reused.

@@ -5,6 +5,7 @@
 #include "compiler/frontend/Names.h"
 #include "compiler/host/ChoiceNames.h"
 #include "compiler/host/HostCode.h"
+#include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Lowering.h"
@@ -52,7 +53,7 @@ void passSettingsOn(ModuleOp alone, const Launches &launches, const Signature &e
   DispatchOp first = launches[0];
   const Choices &asked = choicesOf(first);
   const RunFacts &known = runOf(first);
-  Choices choices = asked;
+  Choices choices = choicesForKernel(asked, kernelIn(alone).getName().str());
   choices.kernel.clear();
   choices.formats = formatsOf(first);
   choices.specialize.clear();
@@ -117,6 +118,7 @@ LogicalResult splitKernels(ModuleOp module) {
     ModuleOp alone =
         *modules.emplace_back(extractKernel(kernel, signatures.emplace_back(std::move(*signature))));
     alone.setName(kernel.getName());
+    copyRemarks(kernel, alone);
     if (Attribute environment = targetEnvironmentOf(kernel); environment && !stateOf<TargetAttr>(module))
       alone->setAttr("spirv.target_env", environment);
     passSettingsOn(alone, launches, entry);

@@ -13,6 +13,8 @@ constexpr llvm::StringLiteral kInGrid = "texel.in_grid";
 constexpr llvm::StringLiteral kLeftToHardware = "texel.left_to_hardware";
 /// On an `scf.if`: pairs of an argument and a dimension, whose extent is a multiple of four where it holds.
 constexpr llvm::StringLiteral kAlignedRows = "texel.aligned_rows";
+/// On a range test that the compiler made, which holds in the interior of the grid.
+constexpr llvm::StringLiteral kTestsEdge = "texel.tests_edge";
 /// On an appended buffer: the position of the argument whose memory it shows with other elements.
 constexpr llvm::StringLiteral kViewOf = "texel.view_of";
 } // namespace attr

@@ -40,6 +40,7 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
   CompileRequest request{prepared.variant.source, choices};
   if (choices.kernel.empty())
     request.choices.kernel = prepared.variant.choices.kernel;
+  request.choices.fuse = choices.fuse.value_or(Switch::Auto);
   request.target =
       resolveTarget(choices, prepared.description, kDeviceTarget, [&] { return device.target(); });
   request.facts = factsOf(prepared.signature(), prepared.inputs, choices);

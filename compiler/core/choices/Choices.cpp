@@ -87,17 +87,30 @@ std::string workaroundsValue(const Choices &choices) {
   return join(items, ",");
 }
 
-void applyCoarsen(Choices &choices, std::string_view value) {
-  Dim3 block = parseDim3(value, "--coarsen");
-  if (block[2] != 1)
-    throw Error(cat("--coarsen: '", value, "' has a depth; write XxY, as in 2x4"));
-  choices.coarsen = block;
+/// Reads a list of `[KERNEL=]VALUE`.
+template <class T, class Parse>
+void applyByKernel(std::optional<T> &forAll, std::map<std::string, T> &byKernel, std::string_view value,
+                   std::string_view flag, Parse parse) {
+  for (std::string_view item : split(value, ',')) {
+    size_t equals = item.find('=');
+    if (equals == std::string_view::npos)
+      forAll = parse(value.find('=') == std::string_view::npos ? value : item, flag);
+    else
+      byKernel[argumentName(item.substr(0, equals), flag)] = parse(item.substr(equals + 1), flag);
+  }
 }
 
-void applyPart(Choices &choices, std::string_view value) {
-  choices.part = parseNumber<uint32_t>(value).value_or(0);
-  if (choices.part == 0)
-    throw Error(cat("--module: '", value, "' is not a module's number; count from 1"));
+Dim3 parseBlock(std::string_view text, std::string_view flag) {
+  Dim3 block = parseDim3(text, flag);
+  if (block[2] != 1)
+    throw Error(cat(flag, ": '", text, "' has a depth; write XxY, as in 2x4"));
+  return block;
+}
+
+void applyFuseDepth(Choices &choices, std::string_view value) {
+  choices.fuseDepth = parseNumber<uint32_t>(value);
+  if (choices.fuseDepth.value_or(0) == 0)
+    throw Error(cat("--fuse-depth: '", value, "' is not a count; write a whole number from 1 up"));
 }
 
 void insertNames(std::set<std::string> &names, std::string_view value, std::string_view flag) {
@@ -121,9 +134,15 @@ constexpr ChoiceFlag kFlags[] = {
     {"--cap", "+A,-B", "Add SPIR-V capabilities to the target, or remove them", applyCapabilities},
     {"--unsupported", "emulate|error", "What to do where the target lacks something (default emulate)",
      [](Choices &c, Value v) { c.unsupported = parseName<Unsupported>(v, "--unsupported"); }},
-    {"--workgroup", "XxY[xZ]", "The workgroup's shape",
-     [](Choices &c, Value v) { c.workgroup = parseDim3(v, "--workgroup"); }},
-    {"--coarsen", "XxY", "The block of grid points that one invocation computes", applyCoarsen},
+    {"--workgroup", "[KERNEL=]XxY[xZ]", "The workgroup's shape",
+     [](Choices &c, Value v) { applyByKernel(c.workgroup, c.workgroups, v, "--workgroup", parseDim3); }},
+    {"--coarsen", "[KERNEL=]XxY", "The block of grid points that one invocation computes",
+     [](Choices &c, Value v) { applyByKernel(c.coarsen, c.blocks, v, "--coarsen", parseBlock); }},
+    {"--fuse", "[KERNEL=]auto|on|off",
+     "Compute a kernel inside those that read its results, and split reductions into stages (default auto; "
+     "off for compile and export)",
+     [](Choices &c, Value v) { applyByKernel(c.fuse, c.fusions, v, "--fuse", parseName<Switch>); }},
+    {"--fuse-depth", "N", "The most launches that become one", applyFuseDepth},
     {"--opt", "none|speed|size", "The optimisation level (default speed)",
      [](Choices &c, Value v) { c.opt = parseName<OptLevel>(v, "--opt"); }},
     {"--specialize", "NAME", "Make a parameter's value, or a memref's size, a constant",
@@ -140,6 +159,8 @@ constexpr ChoiceFlag kFlags[] = {
      "The ways round drivers' faults. The default, auto, is those of the device's driver, or all for a "
      "portable target",
      applyWorkarounds},
+    {"--gpu", "NAME", "The AMD GPU whose machine code is shown, by Mesa's name, such as navi21",
+     [](Choices &c, Value v) { c.gpu = v; }},
     {"--passes", "PIPELINE", "Upstream MLIR passes to run on the source first",
      [](Choices &c, Value v) { c.passes = v; }},
     {"--lowering", "texel|stock", "Texel's lowering (default), or stock MLIR's, faults included",
@@ -185,6 +206,16 @@ std::vector<std::string> splitWords(std::string_view line) {
 
 } // namespace
 
+Choices choicesForKernel(Choices choices, const std::string &kernel) {
+  if (choices.workgroups.contains(kernel))
+    choices.workgroup = choices.workgroups[kernel];
+  if (choices.blocks.contains(kernel))
+    choices.coarsen = choices.blocks[kernel];
+  choices.workgroups.clear();
+  choices.blocks.clear();
+  return choices;
+}
+
 std::span<const ChoiceFlag> choiceFlags() { return kFlags; }
 
 Choices parseChoices(std::string_view flags, Choices base) {
@@ -222,6 +253,16 @@ std::vector<std::string> toFlags(const Choices &choices) {
     add("--workgroup", toString(*choices.workgroup));
   if (choices.coarsen)
     add("--coarsen", toString(*choices.coarsen));
+  for (const auto &[kernel, size] : choices.workgroups)
+    add("--workgroup", cat(kernel, "=", toString(size)));
+  for (const auto &[kernel, block] : choices.blocks)
+    add("--coarsen", cat(kernel, "=", toString(block)));
+  if (choices.fuse)
+    add("--fuse", cat(*choices.fuse));
+  for (const auto &[kernel, choice] : choices.fusions)
+    add("--fuse", cat(kernel, "=", choice));
+  if (choices.fuseDepth)
+    add("--fuse-depth", cat(*choices.fuseDepth));
   addIfSet("--opt", &Choices::opt);
   for (const std::string &name : choices.specialize)
     add("--specialize", name);
@@ -232,6 +273,7 @@ std::vector<std::string> toFlags(const Choices &choices) {
   addIfSet("--hoist", &Choices::hoist);
   if (std::string value = workaroundsValue(choices); !value.empty())
     words.push_back("--workarounds=" + value);
+  addIfSet("--gpu", &Choices::gpu);
   addIfSet("--passes", &Choices::passes);
   addIfSet("--lowering", &Choices::lowering);
   for (const auto &[name, format] : choices.formats)

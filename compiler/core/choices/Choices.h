@@ -71,11 +71,28 @@ struct Choices {
   /// `--workarounds +NAME,-NAME`
   std::map<Workaround, bool> workaroundChanges;
 
+  /// `--fuse`; nothing for the command's default, which is `auto` for a run and `off` for the compiler alone.
+  std::optional<Switch> fuse;
+  /// `--fuse KERNEL=S`: whether that kernel is computed inside the kernels that read its results.
+  std::map<std::string, Switch> fusions;
+  /// `--fuse-depth N`: the most launches of the source that become one.
+  std::optional<uint32_t> fuseDepth;
+  /// `--workgroup KERNEL=XxY` and `--coarsen KERNEL=XxY`, which beat the flags for all kernels.
+  std::map<std::string, Dim3> workgroups;
+  std::map<std::string, Dim3> blocks;
+  /// `--gpu NAME`: whose machine code is shown; empty for the present device's.
+  std::string gpu;
+
   /// `--module N`: one of the parts between `// -----` lines, from 1; 0 for the whole file.
   uint32_t part = 0;
 
   bool operator==(const Choices &) const = default;
 };
+
+/// Whether the program may have other kernels and launches than the source's.
+inline bool mayAddStages(const Choices &choices) { return choices.fuse.value_or(Switch::Off) != Switch::Off; }
+/// The choices with `workgroup` and `coarsen` as they apply to one kernel.
+Choices choicesForKernel(Choices choices, const std::string &kernel);
 
 /// One flag that sets a choice.
 struct ChoiceFlag {

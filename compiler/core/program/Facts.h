@@ -13,6 +13,9 @@ struct ArgumentFacts {
   std::optional<Shape> shape;
   /// A parameter's value; only `--specialize` reads it.
   std::optional<Array> value;
+  /// In a pipeline: whether every kernel that uses this image would take it as a buffer, so that none has to
+  /// copy it.
+  bool suitsBuffer = false;
   bool operator==(const ArgumentFacts &) const = default;
 };
 
@@ -49,6 +52,11 @@ struct RunFacts {
   /// Whether host code launches the kernel.
   bool inPipeline = false;
   Instruments instruments;
+  /// Of a program: see CompileRequest.
+  std::set<std::string> kept;
+  std::set<std::string> namedElsewhere;
+  /// Of a kernel: the block that the pass which made it counted on.
+  std::optional<Dim3> block;
   bool operator==(const RunFacts &) const = default;
 };
 

@@ -216,6 +216,8 @@ struct Kernel {
   std::optional<ElementType> probed;
   /// What to run in place of `instrumented` if the driver cuts its loops.
   std::optional<Shader> pausing;
+  /// For a fused kernel, the source's kernel of each launch that it stands for.
+  std::vector<std::string> parts;
 
   const Shader &runnable() const { return instrumented ? *instrumented : shader; }
   bool operator==(const Kernel &) const = default;

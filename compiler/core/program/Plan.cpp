@@ -144,6 +144,10 @@ private:
     case HostOpcode::Copy:
       copy(op);
       return {};
+    case HostOpcode::Require:
+      if (signedLane(value(op, 0)) == 0)
+        throw Error(op.location, op.message);
+      return {};
     case HostOpcode::Launch:
       launch(op);
       return {};

@@ -35,6 +35,8 @@ enum class HostOpcode : uint8_t {
   NegF, AbsF, Floor, Ceil, Sqrt, Exp, Exp2, Log, Log2, Sin, Cos,
   /// Converts between any two element types, taking integers as signed or as unsigned.
   ConvertS, ConvertU,
+  /// Ends the run with the error `message` if operands[0] is 0.
+  Require,
 };
 // clang-format on
 
@@ -52,6 +54,7 @@ struct HostOp {
   std::vector<Register> operands;
   std::vector<Register> results;
   std::vector<HostRegion> regions;
+  std::string message;
 };
 
 struct HostRegion {
@@ -74,6 +77,12 @@ struct Program {
   std::vector<Diagnostic> warnings;
   /// Whether it rounds a sum or a product in another order than the source's, as `reassoc` allows.
   bool reorders = false;
+  /// The source's intermediates that fusion has done away with.
+  std::vector<Argument> fusedAway;
+  /// Of `intermediates`: those that nobody looks at, which may share memory; and those that are written whole
+  /// before they are read, which need not start as zero.
+  std::set<uint32_t> unseen;
+  std::set<uint32_t> overwritten;
 };
 
 } // namespace texel
