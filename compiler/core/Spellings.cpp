@@ -18,6 +18,7 @@ TEXEL_SPELL(Compare, "never", "less", "equal", "less_equal", "greater", "not_equ
             "always")
 TEXEL_SPELL(Unsupported, "emulate", "error")
 TEXEL_SPELL(OptLevel, "none", "speed", "size")
+TEXEL_SPELL(CodeLayout, "readable", "exact")
 TEXEL_SPELL(LoweringKind, "texel", "stock")
 TEXEL_SPELL(Switch, "auto", "on", "off")
 TEXEL_SPELL(WorkaroundSet, "auto", "all", "none")

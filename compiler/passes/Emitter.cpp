@@ -1,5 +1,7 @@
 #include "compiler/passes/Emitter.h"
 
+#include "compiler/frontend/Labels.h"
+
 #include "mlir/Dialect/Index/IR/IndexAttrs.h"
 
 namespace texel {
@@ -19,6 +21,15 @@ std::optional<arith::CmpIPredicate> integerPredicateOf(Operation *op) {
   auto predicate = op->getAttrOfType<index::IndexCmpPredicateAttr>("pred");
   return predicate ? arith::symbolizeCmpIPredicate(stringifyEnum(predicate.getValue())) : std::nullopt;
 }
+
+void replaceOp(Operation *op, ValueRange values) {
+  for (auto [result, value] : llvm::zip(op->getResults(), values))
+    passLabel(result, value);
+  op->replaceAllUsesWith(values);
+  op->erase();
+}
+
+Emitter::Emitter(Operation *before) : ImplicitLocOpBuilder(stepsOf(before->getLoc()), before) {}
 
 Value Emitter::integer(Type type, int64_t value) {
   Type scalar = getElementTypeOrSelf(type);

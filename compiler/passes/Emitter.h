@@ -5,11 +5,12 @@
 
 namespace texel {
 
-/// Inserts before an operation, at its location. Constants take the type of another value, lane by lane.
+/// Inserts before an operation, at its location less its name. Constants take the type of another value, lane
+/// by lane.
 class Emitter : public ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
-  explicit Emitter(Operation *before) : ImplicitLocOpBuilder(before->getLoc(), before) {}
+  explicit Emitter(Operation *before);
 
   Value integer(Type type, int64_t value);
   Value real(Type type, double value);
@@ -63,10 +64,7 @@ public:
 /// The predicate of an `arith.cmpi` or an `index.cmp`.
 std::optional<arith::CmpIPredicate> integerPredicateOf(Operation *op);
 
-/// Replaces all of an operation's results, and erases it.
-inline void replaceOp(Operation *op, ValueRange values) {
-  op->replaceAllUsesWith(values);
-  op->erase();
-}
+/// Replaces all of an operation's results, passing their labels on, and erases it.
+void replaceOp(Operation *op, ValueRange values);
 
 } // namespace texel

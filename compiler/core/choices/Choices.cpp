@@ -165,6 +165,9 @@ constexpr ChoiceFlag kFlags[] = {
      [](Choices &c, Value v) { c.passes = v; }},
     {"--lowering", "texel|stock", "Texel's lowering (default), or stock MLIR's, faults included",
      [](Choices &c, Value v) { c.lowering = parseName<LoweringKind>(v, "--lowering"); }},
+    {"--layout", "readable|exact",
+     "GLSL, HLSL and MSL with helper functions and for loops (default), or laid out as the SPIR-V is",
+     [](Choices &c, Value v) { c.layout = parseName<CodeLayout>(v, "--layout"); }},
     {"--format", "NAME=F", "Give an image another format, such as rgba8 or r16f. Changes results",
      applyFormat},
     {"--unchecked", "", "Leave out range guards. Changes results",
@@ -276,6 +279,7 @@ std::vector<std::string> toFlags(const Choices &choices) {
   addIfSet("--gpu", &Choices::gpu);
   addIfSet("--passes", &Choices::passes);
   addIfSet("--lowering", &Choices::lowering);
+  addIfSet("--layout", &Choices::layout);
   for (const auto &[name, format] : choices.formats)
     add("--format", cat(name, "=", format));
   if (choices.unchecked)

@@ -13,6 +13,8 @@ enum class LoweringKind : uint8_t { Texel, Stock };
 enum class Switch : uint8_t { Auto, On, Off };
 /// The work-arounds that are on before any is named: those that the target's driver needs, all, or none.
 enum class WorkaroundSet : uint8_t { Auto, All, None };
+/// How GLSL, HLSL and MSL are laid out: like the source, or instruction by instruction as the SPIR-V is.
+enum class CodeLayout : uint8_t { Readable, Exact };
 /// Workarounds.h lists them.
 enum class Workaround : uint8_t;
 
@@ -22,6 +24,7 @@ Spellings spellings(LoweringKind);
 Spellings spellings(Switch);
 Spellings spellings(WorkaroundSet);
 Spellings spellings(Workaround);
+Spellings spellings(CodeLayout);
 
 /// A NAME is an argument's name, `argN`, or either behind `KERNEL.`.
 struct Choices {
@@ -85,6 +88,9 @@ struct Choices {
 
   /// `--module N`: one of the parts between `// -----` lines, from 1; 0 for the whole file.
   uint32_t part = 0;
+
+  /// `--layout`
+  CodeLayout layout = CodeLayout::Readable;
 
   bool operator==(const Choices &) const = default;
 };
