@@ -237,7 +237,7 @@ private:
       return {axis(0), axis(1), axis(2)};
     }
     if (kernel.grid.argument)
-      return extentOf(resource(op, *kernel.grid.argument).layout.shape);
+      return kernel.grid.over(resource(op, *kernel.grid.argument).layout.shape);
     if (kernel.grid.size)
       return *kernel.grid.size;
     throw Error(kernel.location, cat("nothing gives the grid of '", kernel.name,

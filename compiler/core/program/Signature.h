@@ -67,6 +67,12 @@ struct GridRule {
   std::optional<uint32_t> argument;
   /// ...or this many. With neither, the launch must give the grid.
   std::optional<Dim3> size;
+  /// How many of that argument's last dimensions are the lanes of one element, as in a buffer of
+  /// `vector<8xf32>`.
+  uint32_t laneRank = 0;
+
+  /// The grid, for that argument's shape.
+  Dim3 over(const Shape &shape) const { return extentOf({shape.begin(), shape.end() - laneRank}); }
   bool operator==(const GridRule &) const = default;
 };
 

@@ -106,7 +106,7 @@ void Machine::launch(const Invocation &prototype, std::optional<Dim3> grid, std:
   const Routine &kernel = *prototype.routine;
   const Signature &signature = kernel.signature;
   if (!grid)
-    grid = signature.grid.argument ? extentOf(prototype.views[*signature.grid.argument]->shape)
+    grid = signature.grid.argument ? signature.grid.over(prototype.views[*signature.grid.argument]->shape)
                                    : signature.grid.size;
   if (!grid)
     throw Error(signature.location,
