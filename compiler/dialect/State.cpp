@@ -15,7 +15,7 @@ TEXEL_FIELD_NAMES(Version, "major minor")
 TEXEL_FIELD_NAMES(Choices,
                   "kernel mode modes target capabilities unsupported workgroup coarsen opt specialize "
                   "uniform stage gather hoist passes lowering formats unchecked relaxed workarounds "
-                  "workaround_changes part layout")
+                  "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout")
 
 TEXEL_FIELD_NAMES(Target, "name vulkan spirv capabilities extensions limits formats float_controls "
                           "subgroup_size subgroup_extended_types robust_images processor driver "

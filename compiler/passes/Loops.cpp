@@ -38,6 +38,24 @@ std::optional<uint64_t> tripCount(scf::ForOp loop) {
   return (((high - low).getZExtValue() - 1) / step.getZExtValue()) + 1;
 }
 
+void unroll(scf::ForOp loop) {
+  uint64_t trips = *tripCount(loop);
+  Emitter emit(loop);
+  int64_t low = *getConstantIntValue(loop.getLowerBound());
+  int64_t step = *getConstantIntValue(loop.getStep());
+  SmallVector<Value> carried = loop.getInitArgs();
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    IRMapping values;
+    values.map(loop.getInductionVar(), emit.like(loop.getStep(), low + (static_cast<int64_t>(trip) * step)));
+    values.map(loop.getRegionIterArgs(), carried);
+    for (Operation &op : loop.getBody()->without_terminator())
+      emit.clone(op, values);
+    carried = llvm::map_to_vector(loop.getYieldedValues(),
+                                  [&](Value value) { return values.lookupOrDefault(value); });
+  }
+  replaceOp(loop, carried);
+}
+
 scf::WhileOp toWhile(scf::ForOp loop) {
   Emitter emit(loop);
   auto less = loop.getUnsignedCmp() ? arith::CmpIPredicate::ult : arith::CmpIPredicate::slt;

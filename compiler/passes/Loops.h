@@ -8,6 +8,9 @@ namespace texel {
 /// How often a loop with constant bounds and a positive step runs.
 std::optional<uint64_t> tripCount(scf::ForOp loop);
 
+/// Replaces a loop with constant bounds by a copy of its body for each trip.
+void unroll(scf::ForOp loop);
+
 /// Replaces the loop by an `scf.while` whose counter cannot wrap around past the bound.
 scf::WhileOp toWhile(scf::ForOp loop);
 

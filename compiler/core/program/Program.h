@@ -79,10 +79,8 @@ struct Program {
   bool reorders = false;
   /// The source's intermediates that fusion has done away with.
   std::vector<Argument> fusedAway;
-  /// Of `intermediates`: those that nobody looks at, which may share memory; and those that are written whole
-  /// before they are read, which need not start as zero.
+  /// Those of `intermediates` that nobody looks at, which may share memory.
   std::set<uint32_t> unseen;
-  std::set<uint32_t> overwritten;
 };
 
 } // namespace texel

@@ -10,23 +10,6 @@ namespace {
 /// A loop's bounds may become constant only once the loop around it is unrolled.
 constexpr int kRounds = 3;
 
-void unroll(scf::ForOp loop, uint64_t trips) {
-  Emitter emit(loop);
-  int64_t low = *getConstantIntValue(loop.getLowerBound());
-  int64_t step = *getConstantIntValue(loop.getStep());
-  SmallVector<Value> carried = loop.getInitArgs();
-  for (uint64_t trip = 0; trip < trips; ++trip) {
-    IRMapping values;
-    values.map(loop.getInductionVar(), emit.like(loop.getStep(), low + (static_cast<int64_t>(trip) * step)));
-    values.map(loop.getRegionIterArgs(), carried);
-    for (Operation &op : loop.getBody()->without_terminator())
-      emit.clone(op, values);
-    carried = llvm::map_to_vector(loop.getYieldedValues(),
-                                  [&](Value value) { return values.lookupOrDefault(value); });
-  }
-  replaceOp(loop, carried);
-}
-
 /// Copies of an allocation would each take memory of their own.
 bool allocates(scf::ForOp loop) {
   return loop
@@ -77,7 +60,7 @@ LogicalResult unrollLoops(func::FuncOp kernel, Lowering &lowering) {
       lasting += copiedLoops;
       changed = true;
       lowering.note(NoteTopic::Schedule, loop.getLoc(), "this loop is unrolled");
-      unroll(loop, *trips);
+      unroll(loop);
     }
     if (!changed || failed(simplify(kernel, lowering)))
       break;
