@@ -113,6 +113,12 @@ void applyFuseDepth(Choices &choices, std::string_view value) {
     throw Error(cat("--fuse-depth: '", value, "' is not a count; write a whole number from 1 up"));
 }
 
+void applyPart(Choices &choices, std::string_view value) {
+  choices.part = parseNumber<uint32_t>(value).value_or(0);
+  if (choices.part == 0)
+    throw Error(cat("--module: '", value, "' is not a module's number; count from 1"));
+}
+
 void insertNames(std::set<std::string> &names, std::string_view value, std::string_view flag) {
   for (std::string_view item : split(value, ','))
     names.insert(argumentName(item, flag));
