@@ -195,7 +195,7 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
         return kernel.emitError(
             R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
             "or 1 to 3 positive sizes, as in [512, 512]");
-    } else if (key.starts_with("texel.")) {
+    } else if (key.starts_with("texel.") && !isa<KernelAttr, LaunchAttr>(attribute.getValue())) {
       return kernel.emitError() << "unknown attribute '" << key
                                 << "'; a function takes texel.grid, texel.workgroup and texel.pipeline";
     }
