@@ -128,6 +128,21 @@ def Simplify : Texel_Pass<"simplify", "Fold, merge equal values and drop dead on
   }];
 }
 
+def TileContraction : Texel_Pass<"tile-contraction", "Tile a matrix product or a convolution",
+    OfTarget # Opt # Unchecked # [Choice<"stage", "auto, on or off">, Choice<"workgroup", "XxY[xZ]">,
+                                  Choice<"coarsen", "XxY">]> {
+  let description = [{
+    Takes a kernel that is one sum for each grid point, with factors that points share along different axes. A
+    workgroup then loads each factor once, a chunk of steps at a time, and an invocation keeps a block of sums in
+    registers. Each sum keeps its order. This chooses the kernel's schedule and maps its grid too.
+
+      for %k { %sum += %a[%y, %k] * %b[%k, %x] }
+    becomes
+      for %chunk { fill %a_panel and %b_panel; gpu.barrier
+                   for %k in %chunk { %sum[i][j] += %a_panel[%k, i] * %b_panel[%k, j], for the whole block } }
+  }];
+}
+
 def ChooseSchedule : Texel_Pass<"choose-schedule", "Choose the workgroup and the block",
     OfTarget # Opt # [Choice<"workgroup", "XxY[xZ]">, Choice<"coarsen", "XxY">]> {
   let description = [{

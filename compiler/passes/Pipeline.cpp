@@ -2,6 +2,7 @@
 
 #include "compiler/passes/Adaptor.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/workarounds/Passes.h"
@@ -32,6 +33,8 @@ constexpr PassMaker kPipeline[] = {
     pass<PinIndexBase, pinIndex>,
     pass<SpecializeBase, specialize>,
     kSimplify,
+    // While ids are the source's, and loops whole. The next passes leave its schedule alone.
+    pass<TileContractionBase, tileContraction>,
     // Instruments come after the schedule is chosen, so that they do not change it; and before the grid is
     // mapped, so that they report the source's ids.
     pass<ChooseScheduleBase, chooseSchedule>,

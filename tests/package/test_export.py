@@ -51,6 +51,22 @@ def test_a_pipeline_at_any_size(tmp_path):
                            run(tmp_path, bloom, inputs))
 
 
+def test_a_tiled_convolution(tmp_path):
+    """Its workgroups have layers, and span two pictures of the batch."""
+    source = kernel(tmp_path, """!M = memref<?x?x?x?xf32>
+    func.func @layer(%src: !M, %weights: !M, %dst: !M) {
+      linalg.conv_2d_nchw_fchw ins(%src, %weights : !M, !M) outs(%dst : !M)
+      return
+    }""")
+    random = np.random.default_rng(1)
+    src, weights = (random.integers(-9, 9, shape).astype(np.float32) for shape in [(3, 4, 11, 40), (21, 4, 3, 3)])
+    expected = np.einsum("bcyxij,fcij->bfyx", np.lib.stride_tricks.sliding_window_view(src, (3, 3), (2, 3)), weights)
+    program = exported(tmp_path, source)
+    assert json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"][0]["block"][2] > 1
+    inputs = {"src": src, "weights": weights, "dst": np.zeros_like(expected)}
+    assert_array_equal(output(tmp_path, program, *input_flags(tmp_path, inputs)), expected)
+
+
 AWKWARD = """
 func.func private @mix(%class: memref<?xi32>, %pushed: memref<?xi32>, %1: i32, %a.b: vector<2xf32>,
                        %a_b: i8) {

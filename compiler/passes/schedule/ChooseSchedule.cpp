@@ -2,6 +2,7 @@
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
 
 namespace texel {
@@ -118,6 +119,8 @@ LogicalResult chooseBlock(func::FuncOp kernel, Launch &launch, Lowering &lowerin
 } // namespace
 
 LogicalResult chooseSchedule(func::FuncOp kernel, Lowering &lowering) {
+  if (isTiled(kernel))
+    return success();
   Launch launch = Launch::of(kernel);
   if (failed(chooseBlock(kernel, launch, lowering)) || failed(chooseWorkgroup(kernel, launch, lowering)))
     return failure();

@@ -2,6 +2,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
 
 namespace texel {
@@ -159,6 +160,8 @@ private:
 } // namespace
 
 LogicalResult mapGrid(func::FuncOp kernel, Lowering &lowering) {
+  if (isTiled(kernel))
+    return success();
   GridMapper mapper(kernel, lowering);
   if (mapper.loopsOverPoints())
     lowering.note(NoteTopic::Schedule, kernel.getLoc(),

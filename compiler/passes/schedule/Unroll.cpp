@@ -2,6 +2,7 @@
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
 
 namespace texel {
@@ -41,7 +42,7 @@ uint64_t lastingLoopsIn(Operation *root) {
 } // namespace
 
 LogicalResult unrollLoops(func::FuncOp kernel, Lowering &lowering) {
-  if (!wantsUnrolling(kernel, lowering))
+  if (isTiled(kernel) || !wantsUnrolling(kernel, lowering))
     return success();
   uint64_t budget = std::min(kUnrollBudget, kBlockBudget / 4 / Launch::of(kernel).points());
   for (int round = 0; round < kRounds; ++round) {
