@@ -102,7 +102,8 @@ FrameReport DeviceEngine::runFrame(double timeoutSeconds, bool release) {
   } else {
     last_ = runner_.run(program_, prepared_.inputs, options);
   }
-  return {last_->messages, {}, last_->passes, last_->milliseconds};
+  return {last_->messages,        {}, last_->passes, last_->milliseconds, last_->submitMilliseconds,
+          last_->waitMilliseconds};
 }
 
 Argument DeviceEngine::describe(const std::string &name, std::string_view flag) const {

@@ -12,6 +12,8 @@ struct FrameReport {
   /// A device's.
   std::vector<PassTime> passes;
   double milliseconds = 0;
+  double submitMilliseconds = 0;
+  double waitMilliseconds = 0;
 };
 
 /// An argument or an intermediate after a frame.

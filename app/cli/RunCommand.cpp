@@ -4,6 +4,7 @@
 #include "app/cli/Session.h"
 #include "app/cli/Watchdog.h"
 #include "app/model/export/Interface.h"
+#include "compiler/core/program/Printing.h"
 #include "viewer/image/Save.h"
 
 #include <algorithm>
@@ -200,6 +201,7 @@ private:
       FrameReport report = watched(
           [&] { return engine_->runFrame(stepTimeout(), isLast && !needsDevice() && !traceRequest_); });
       spent += std::chrono::duration<double>(Clock::now() - started).count();
+      readPrints();
       absorb(std::move(report), frame);
       if (frame != 0 && frame % kClaimedFrames == 0)
         claimFramesFrom(frame);
@@ -211,9 +213,25 @@ private:
     printKernelMessages();
   }
 
+  void readPrints() {
+    Printout printout = readPrintout(
+        signature(), [&](uint32_t log) { return engine_->fetch(signature().arguments[log].name).contents; });
+    if (invocation_.has(kJsonOption))
+      printout_ += printout.text;
+    else
+      print(printout.text);
+    if (printout.truncated)
+      sayOne(
+          {Severity::Warning, signature().location,
+           "the program printed more than a run keeps, and the rest is lost; return large values, and keep "
+           "them with --out"});
+  }
+
   /// Keeps the cap on messages over all frames, and says each finding once.
   void absorb(FrameReport report, uint32_t frame) {
     total_.milliseconds += report.milliseconds;
+    total_.submitMilliseconds += report.submitMilliseconds;
+    total_.waitMilliseconds += report.waitMilliseconds;
     total_.passes = std::move(report.passes);
     KernelMessages &kept = total_.messages;
     size_t room = std::min(report.messages.messages.size(), report::kMaxRecords - kept.messages.size());
@@ -289,10 +307,14 @@ private:
       printTrace(*trace_, traceRequest_->element, invocation_.source());
     if (onlyTrace || timing_ || invocation_.has(kQuietOption))
       return;
+    if (onDevice_ && signature().isRunnerMain && signature().prints.empty() && printed_.empty() &&
+        written_.empty())
+      printRunnerTimes(total_);
     std::string kept = written_.size() == 1 ? "; wrote " + written_.front().second
                        : !written_.empty()  ? cat("; wrote ", written_.size(), " files")
-                       : !printed_.empty()  ? ""
-                                            : "; --out NAME=FILE keeps a result";
+                       : !printed_.empty() || !signature().prints.empty()
+                           ? ""
+                           : "; --out NAME=FILE keeps a result";
     printToError(cat("ran @", signature().name, frames_ > 1 ? cat(" for ", frames_, " frames") : "", " on ",
                      engine_->name(), onDevice_ ? cat(" in ", briefly(total_.milliseconds), " ms") : "", kept,
                      "\n"));
@@ -347,6 +369,7 @@ private:
       });
       writeFindings(json, total_.findings);
       writeMessages(json, total_.messages);
+      json.field("printed", printout_);
       json.field("values", [&] {
         for (const auto &[name, array] : values)
           json.values(name, array);
@@ -378,6 +401,8 @@ private:
   DeviceEngine *onDevice_ = nullptr;
 
   FrameReport total_;
+  /// For the JSON.
+  std::string printout_;
   Assignments written_;
   std::set<std::string> warned_;
   std::optional<Timing> timing_;

@@ -3,6 +3,8 @@
 #include "app/cli/Session.h"
 #include "viewer/image/Values.h"
 
+#include <cmath>
+
 namespace texel::cli {
 namespace {
 
@@ -37,6 +39,12 @@ void printValues(const Named &named) {
     print(line + (endsSlice ? "\n\n" : "\n"));
     line.clear();
   }
+}
+
+void printRunnerTimes(const FrameReport &report) {
+  auto micro = [](double milliseconds) { return cat(std::llround(milliseconds * 1000), "us\n"); };
+  print(cat("Compute shader execution time: ", micro(report.milliseconds), "Command buffer submit time: ",
+            micro(report.submitMilliseconds), "Wait idle time: ", micro(report.waitMilliseconds)));
 }
 
 TraceRequest parseTracePoint(std::string_view text) {

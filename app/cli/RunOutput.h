@@ -17,4 +17,7 @@ TraceRequest parseTracePoint(std::string_view text);
 void printTrace(const Trace &trace, Dim3 element, const Source &source);
 void writeTrace(JsonWriter &json, const Trace &trace);
 
+/// What upstream's Vulkan runner says of a run, which is all that a `main` that prints nothing has to show.
+void printRunnerTimes(const FrameReport &report);
+
 } // namespace texel::cli

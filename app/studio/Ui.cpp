@@ -100,7 +100,7 @@ void Ui::trace(Dim3 element) {
     auto written = std::ranges::find(arguments, true, &Argument::written);
     memref = written != arguments.end() ? written->name : "";
   }
-  work.debugger.pick(memref, element);
+  work.debugger.pick(memref, picture->elementAt(element));
   reportTab = ReportTab::Debug;
 }
 

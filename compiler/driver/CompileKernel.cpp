@@ -81,13 +81,8 @@ Lowered lowerCopy(Workspace &workspace, ModuleOp original, const Instruments &in
     module->walk([](ProbeOp probe) { probe.erase(); });
   std::vector<Stage> stages;
   auto record = [&](StringRef pass) {
-    if (!outputs.stages)
-      return;
-    Listing listing = printBare(*module, listingOf);
-    if (!stages.empty() && stages.back().ir == listing.text)
-      stages.back().idlePasses.push_back(pass.str());
-    else
-      stages.push_back({pass.str(), std::move(listing.text), std::move(listing.sourceLines)});
+    if (outputs.stages)
+      recordStage(stages, pass, *module);
   };
   record("source");
   bool loopsLong = false;
@@ -144,6 +139,14 @@ std::optional<Shader> lowerPausing(Workspace &workspace, ModuleOp original, Inst
 }
 
 } // namespace
+
+void recordStage(std::vector<Stage> &stages, StringRef pass, ModuleOp module) {
+  Listing listing = printBare(module, listingOf);
+  if (!stages.empty() && stages.back().ir == listing.text)
+    stages.back().idlePasses.push_back(pass.str());
+  else
+    stages.push_back({pass.str(), std::move(listing.text), std::move(listing.sourceLines)});
+}
 
 LogicalResult verifyAfter(StringRef pass, ModuleOp module) {
   if (kVerifiesEachPass && failed(verify(module)))

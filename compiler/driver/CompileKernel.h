@@ -24,4 +24,7 @@ LogicalResult verifyAfter(StringRef pass, ModuleOp module);
 /// Without the module's own attributes.
 std::string printed(ModuleOp module);
 
+/// Appends the module as that pass left it, or notes that the pass changed nothing.
+void recordStage(std::vector<Stage> &stages, StringRef pass, ModuleOp module);
+
 } // namespace texel

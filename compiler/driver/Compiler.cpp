@@ -5,11 +5,13 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/FileTarget.h"
+#include "compiler/frontend/Read.h"
 #include "compiler/frontend/Unheeded.h"
 #include "compiler/frontend/UpstreamForm.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Pipeline.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 namespace {
@@ -38,7 +40,7 @@ Operation *loweredModuleIn(ModuleOp module) {
 
 /// A host function's target may stand on the module of its kernels.
 std::optional<Target> targetOfEntry(FunctionOpInterface entry) {
-  if (entry->hasAttr("texel.pipeline") || !launchesKernels(entry))
+  if (!isUpstreamHost(entry))
     return targetOfFile(entry);
   for (FunctionOpInterface function : reachableFunctions(entry))
     if (std::optional<Target> target = targetOfFile(function))
@@ -57,6 +59,37 @@ void attachRequest(ModuleOp module, const CompileRequest &request) {
                                      request.kept, request.namedElsewhere});
 }
 
+FunctionOpInterface chooseEntry(Workspace &workspace, ModuleOp module, const CompileRequest &request) {
+  dropOwnProbes(module);
+  if (request.instruments.probe)
+    markProbe(workspace, module, *request.instruments.probe);
+  FunctionOpInterface entry = findEntry(workspace, module, request.source, request.choices);
+  warnOfUnheeded(module, entry, request.choices);
+  return entry;
+}
+
+/// Returns the stages of host code, if the request wants them. A kernel that stands alone has none.
+std::vector<Stage> runHostPasses(Workspace &workspace, ModuleOp module, FunctionOpInterface entry,
+                                 const CompileRequest &request, std::span<const PassMaker> passes) {
+  std::vector<Stage> stages;
+  auto record = [&, wanted = request.stages && isHostFunction(entry)](StringRef pass) {
+    if (wanted)
+      recordStage(stages, pass, module);
+  };
+  record("program");
+  workspace.check(openEntry(entry, workspace.names()));
+  attachRequest(module, request);
+  // Opening may have added kernels to choose from.
+  Choices choices = choicesOf(module);
+  choices.kernel = entry.getName();
+  setState<ChoicesAttr>(module, std::move(choices));
+  workspace.check(runPasses(module, passes, [&](StringRef pass) {
+    record(pass);
+    return verifyAfter(pass, module);
+  }));
+  return stages;
+}
+
 Program finishLowered(Workspace &workspace, ModuleOp module, Operation *spirvModule,
                       const CompileRequest &request) {
   attachRequest(module, request);
@@ -70,15 +103,14 @@ Program finishLowered(Workspace &workspace, ModuleOp module, Operation *spirvMod
 
 Description describe(const Source &source, const Choices &choices) {
   Workspace &workspace = sharedWorkspace(source);
-  OwningOpRef<ModuleOp> module = workspace.parse(source);
+  OwningOpRef<ModuleOp> module = readModule(workspace, source, choices);
   Description description;
   if (Operation *lowered = loweredModuleIn(*module)) {
     description.signature = {.name = "main", .location = locate(lowered->getLoc())};
     return description;
   }
-  dropOwnProbes(*module);
-  runUpstreamPasses(workspace, *module, choices.passes);
-  FunctionOpInterface entry = workspace.take(selectEntry(*module, choices.kernel));
+  CompileRequest request{source, choices};
+  FunctionOpInterface entry = chooseEntry(workspace, *module, request);
   for (FunctionOpInterface other : entriesOf(*module))
     description.entries.push_back(other.getName().str());
   description.target = targetOfEntry(entry);
@@ -86,40 +118,26 @@ Description describe(const Source &source, const Choices &choices) {
     for (func::FuncOp host : hostFunctionsOf(*module))
       description.hosts.push_back(
           {host.getName().str(), host.getNumArguments() != 0, onlyLaunches(host), isPlainHost(host)});
-  warnOfUnheeded(*module, entry, choices);
   description.warnings = workspace.takeWarnings();
-  if (!isHostFunction(entry)) {
-    description.signature = workspace.take(signatureOf(entry, choices.formats));
-    return description;
-  }
-  openHostFunction(entry, workspace.names());
-  attachRequest(*module, {.choices = choices});
-  workspace.check(runPasses(*module, describingPasses()));
+  runHostPasses(workspace, *module, entry, request, describingPasses());
   description.signature = signatureOfHost(hostOf(*module));
   return description;
 }
 
 Program compile(const CompileRequest &request) {
   Workspace &workspace = sharedWorkspace(request.source);
-  OwningOpRef<ModuleOp> module = workspace.parse(request.source);
+  OwningOpRef<ModuleOp> module = readModule(workspace, request.source, request.choices);
   if (Operation *lowered = loweredModuleIn(*module))
     return finishLowered(workspace, *module, lowered, request);
-  dropOwnProbes(*module);
-  if (request.instruments.probe)
-    markProbe(workspace, *module, *request.instruments.probe);
-  runUpstreamPasses(workspace, *module, request.choices.passes);
-  FunctionOpInterface entry = workspace.take(selectEntry(*module, request.choices.kernel));
-  warnOfUnheeded(*module, entry, request.choices);
-  openHostFunction(entry, workspace.names());
-  attachRequest(*module, request);
-  workspace.check(
-      runPasses(*module, hostPipeline(), [&](StringRef pass) { return verifyAfter(pass, *module); }));
+  std::vector<Stage> hostStages =
+      runHostPasses(workspace, *module, chooseEntry(workspace, *module, request), request, hostPipeline());
   Program program = workspace.take(translateToProgram(*module));
 
   thread_local KernelCache cache;
   for (ModuleOp source : module->getOps<ModuleOp>()) {
     Kernel &kernel =
         program.kernels.emplace_back(cache.compile(workspace, source, {request.listings, request.stages}));
+    kernel.stages.insert(kernel.stages.begin(), hostStages.begin(), hostStages.end());
     Kernel remarks = remarksOn(source);
     kernel.parts = std::move(remarks.parts);
     kernel.notes.insert(kernel.notes.begin(), remarks.notes.begin(), remarks.notes.end());

@@ -5,10 +5,18 @@
 
 namespace texel {
 
-/// On the arguments of a host function: see `openHostFunction`.
+/// What `openEntry` leaves.
 namespace attr {
+/// On the entry's arguments: see `exposeMemory`.
 constexpr llvm::StringLiteral kAliases = "texel.aliases";
 constexpr llvm::StringLiteral kAllocated = "texel.allocated";
+/// On a function that is host code, though nothing in it shows that any more.
+constexpr llvm::StringLiteral kHost = "texel.host";
+/// On the entry: a PrintAttr for each print. On a result that is a log: its name.
+constexpr llvm::StringLiteral kPrints = "texel.prints";
+constexpr llvm::StringLiteral kLog = "texel.log";
+/// On a linalg operation: the name typed for its tensor.
+constexpr llvm::StringLiteral kTensor = "texel.tensor";
 } // namespace attr
 
 /// One to three positive sizes.

@@ -46,6 +46,8 @@ private:
     } else if (auto condition = dyn_cast<scf::ConditionOp>(op)) {
       follow(condition.getParentOp().getAfterArguments()[use.getOperandNumber() - 1], top);
       follow(condition.getParentOp().getResult(use.getOperandNumber() - 1), top);
+    } else if (isa<func::ReturnOp>(op) && op->getParentRegion() == home_->getParent()) {
+      record(use, top);
     } else if (op->hasTrait<OpTrait::IsTerminator>()) {
       if (auto parent = dyn_cast<LoopLikeOpInterface>(op->getParentOp()))
         followLoop(parent, use.getOperandNumber(), top);
@@ -66,7 +68,7 @@ private:
   void record(OpOperand &use, Operation *top) {
     Operation *op = use.getOwner();
     bool atomic = isAtomic(op);
-    bool reads = atomic || hasEffect<MemoryEffects::Read>(op, use.get());
+    bool reads = atomic || isa<func::ReturnOp>(op) || hasEffect<MemoryEffects::Read>(op, use.get());
     bool writes = hasEffect<MemoryEffects::Write>(op, use.get());
     access_.atomic |= atomic;
     access_.read |= reads;

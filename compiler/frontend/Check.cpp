@@ -39,15 +39,22 @@ bool isSupported(Operation *op) {
          operations.contains(op->getName().getStringRef());
 }
 
-LogicalResult checkValue(Value value, Location location) {
+/// Bufferisation leaves none of these.
+bool isOfHostCode(Operation *op) {
+  return llvm::is_contained({"tensor", "bufferization", "linalg"}, op->getName().getDialectNamespace());
+}
+
+LogicalResult checkValue(Value value, Location location, bool tensors) {
   Type type = value.getType();
   if (isa<BaseMemRefType>(type))
     return checkMemrefType(location, type);
   if (isa<TensorType>(type)) {
-    if (!value.getDefiningOp<arith::ConstantOp>())
+    if (!tensors && !value.getDefiningOp<arith::ConstantOp>())
       return emitError(location,
-                       "a tensor may only be a constant table, read by tensor.extract; use a memref, or "
-                       "bufferize this IR first (mlir-opt --one-shot-bufferize)");
+                       "in a kernel a tensor may only be a constant table, read by tensor.extract; a "
+                       "function that uses no gpu ids may compute on tensors");
+    if (!isa<RankedTensorType>(type) || cast<RankedTensorType>(type).getEncoding())
+      return emitError(location, "a tensor needs a rank, and no encoding; write one '?x' for each dimension");
     type = getElementTypeOrSelf(type);
   }
   if (!elementTypeOf(type))
@@ -82,6 +89,9 @@ struct Cost {
 
 class Checker {
 public:
+  /// With `tensors`, the function and its helpers will be bufferised. Kernels are checked again on their own.
+  explicit Checker(bool tensors) : tensors_(tensors) {}
+
   FailureOr<Cost> check(FunctionOpInterface function, bool host) {
     if (auto known = costs_.find({function, host}); known != costs_.end())
       return known->second;
@@ -90,7 +100,7 @@ public:
     bool wholeImage = host && isHostFunction(function);
     WalkResult result = function->walk<WalkOrder::PreOrder>([&](Operation *op) {
       bool onHost = host && !(wholeImage && insideWholeImageLoop(op));
-      return failed(checkOperation(op)) || failed(checkMemory(op, onHost, cost)) ||
+      return failed(checkOperation(op, tensors_)) || failed(checkMemory(op, onHost, cost)) ||
                      failed(checkCall(op, onHost, cost))
                  ? WalkResult::interrupt()
                  : WalkResult::advance();
@@ -109,24 +119,26 @@ private:
     return false;
   }
 
-  static LogicalResult checkOperation(Operation *op) {
-    if (!isSupported(op))
+  static LogicalResult checkOperation(Operation *op, bool tensors) {
+    if (!isSupported(op) && !(tensors && isOfHostCode(op)))
       return op->emitError() << "'" << op->getName()
                              << "' is not supported in a kernel; docs/language.md lists the "
                              << "operations that are";
     for (Value result : op->getResults())
-      if (failed(checkValue(result, op->getLoc())))
+      if (failed(checkValue(result, op->getLoc(), tensors)))
         return failure();
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (BlockArgument argument : block.getArguments())
-          if (failed(checkValue(argument, locateArgument(argument, op))))
+          if (failed(checkValue(argument, locateArgument(argument, op), tensors)))
             return failure();
     if (isa<memref::MemorySpaceCastOp>(op) &&
         !sameMemory(op->getOperand(0).getType(), op->getResult(0).getType()))
       return op->emitError(
           "a cast cannot change where memory lives; it may give an image another edge or filter");
-    if (auto constant = dyn_cast<arith::ConstantOp>(op); constant && isa<ShapedType>(constant.getType()))
+    if (auto constant = dyn_cast<arith::ConstantOp>(op);
+        constant && isa<ShapedType>(constant.getType()) &&
+        !(tensors && isa<SplatElementsAttr>(constant.getValue())))
       return checkTable(op, constant.getValue());
     return success();
   }
@@ -196,6 +208,7 @@ private:
     return success();
   }
 
+  bool tensors_;
   SymbolTableCollection symbols_;
   SmallVector<FunctionOpInterface> callers_;
   DenseMap<std::pair<Operation *, int>, Cost> costs_;
@@ -228,7 +241,10 @@ LogicalResult checkMemrefType(Location location, Type type) {
   return success();
 }
 
-LogicalResult checkFunction(FunctionOpInterface root) { return Checker().check(root, isHostFunction(root)); }
+LogicalResult checkFunction(FunctionOpInterface root) {
+  bool host = isHostFunction(root);
+  return Checker(host).check(root, host);
+}
 
 bool observesWorkgroup(FunctionOpInterface kernel) {
   if (llvm::any_of(kernel.getFunctionBody().getArgumentTypes(), isWorkgroupMemory))

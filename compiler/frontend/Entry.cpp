@@ -3,6 +3,7 @@
 
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/HostSpellings.h"
 #include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
@@ -10,8 +11,13 @@ namespace {
 
 bool isPipeline(FunctionOpInterface function) { return function->hasAttr("texel.pipeline"); }
 
+bool managesDevice(Operation *op) {
+  return isa<gpu::LaunchOp, gpu::LaunchFuncOp, gpu::AllocOp, gpu::DeallocOp, gpu::MemcpyOp, gpu::MemsetOp,
+             gpu::WaitOp, gpu::HostRegisterOp, gpu::HostUnregisterOp>(op);
+}
+
 bool isDeviceOperation(Operation *op) {
-  return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::LaunchFuncOp>(op);
+  return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !managesDevice(op);
 }
 
 /// Whole-image loops at the top level, or under host loops and branches.
@@ -39,9 +45,34 @@ bool namesOneOf(StringRef key, StringRef function, ArrayRef<Names> arguments, un
   return matches(key) || (key.consume_front(function) && key.consume_front(".") && matches(key));
 }
 
-bool allocates(FunctionOpInterface function) {
-  return llvm::any_of(function.getFunctionBody().getOps<memref::AllocOp>(),
-                      [](memref::AllocOp memory) { return spaceOf(memory.getType()) != Space::Workgroup; });
+/// Whether no kernel could have it.
+bool needsHost(Operation *op) {
+  if (auto memory = dyn_cast<memref::AllocOp>(op))
+    return spaceOf(memory.getType()) != Space::Workgroup;
+  bool makesTensor =
+      !isa<arith::ConstantOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+  return makesTensor || managesDevice(op) || callsRunner(op) || isa<memref::ReallocOp>(op);
+}
+
+/// Whether a launch could give a kernel such an argument.
+bool canBePassed(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref ? isRowMajor(memref) : elementTypeOf(type).has_value();
+}
+
+/// The `main`, or else the function that no other of them calls; null unless there is just one.
+FunctionOpInterface outermostOf(SmallVector<FunctionOpInterface> entries) {
+  auto isMain = [](FunctionOpInterface entry) { return entry.getName() == "main" && isHostFunction(entry); };
+  if (llvm::count_if(entries, isMain) == 1)
+    return *llvm::find_if(entries, isMain);
+  DenseSet<Operation *> called;
+  SymbolTableCollection symbols;
+  for (FunctionOpInterface entry : entries)
+    for (FunctionOpInterface caller :
+         called.contains(entry) ? SmallVector<FunctionOpInterface>() : reachableFunctions(entry))
+      caller->walk([&](Operation *op) { called.insert(calleeOf(op, symbols)); });
+  llvm::erase_if(entries, [&](FunctionOpInterface entry) { return called.contains(entry); });
+  return entries.size() == 1 && isHostFunction(entries[0]) ? entries[0] : nullptr;
 }
 
 } // namespace
@@ -53,15 +84,20 @@ bool isWholeImageLoop(Operation *op) {
 }
 
 bool isHostFunction(FunctionOpInterface function) {
-  if (isPipeline(function) || launchesKernels(function))
+  if (isPipeline(function) || function->hasAttr(attr::kHost) || launchesKernels(function))
     return true;
   return isa<func::FuncOp>(function) && !function->hasAttr("texel.grid") &&
-         (hasWholeImageLoop(function.getFunctionBody()) || allocates(function)) &&
-         !reachesOperation(function, isDeviceOperation);
+         !reachesOperation(function, isDeviceOperation) &&
+         (function.getNumResults() != 0 ||
+          llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>) ||
+          hasWholeImageLoop(function.getFunctionBody()) || reachesOperation(function, needsHost));
 }
 
 bool isKernelFunction(FunctionOpInterface function) {
   if (isHostFunction(function))
+    return false;
+  if (!llvm::all_of(function.getArgumentTypes(), canBePassed) && !function->hasAttr("texel.grid") &&
+      !needsInvocations(function))
     return false;
   auto touchesDevice = [](Operation *op) {
     bool accesses = isAtomic(op) || isa<memref::LoadOp, memref::StoreOp, SampleOp, GatherOp, FetchOp>(op);
@@ -112,6 +148,8 @@ FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name) {
     return entries[0];
   if (SmallVector<func::FuncOp> hosts = hostFunctionsOf(module); hosts.size() == 1 && pipelines.empty())
     return FunctionOpInterface(hosts[0]);
+  if (FunctionOpInterface outermost = pipelines.empty() ? outermostOf(entries) : nullptr)
+    return outermost;
   return emitError(entries[1].getLoc()) << "this file has several kernels (" << namesOf(entries)
                                         << "); pick one with --kernel NAME, or mark helpers 'private'";
 }

@@ -10,12 +10,12 @@ namespace texel {
 /// Every function that `--kernel` could name.
 SmallVector<FunctionOpInterface> entriesOf(ModuleOp module);
 
-/// The one called `name`; if that is empty, the only pipeline or else the only kernel, or else the only host
-/// function beside a `gpu.module`.
+/// The one called `name`; if that is empty, the only pipeline or else the only kernel, or else the host
+/// function that is `main` or that calls all others.
 FailureOr<FunctionOpInterface> selectEntry(ModuleOp module, StringRef name);
 
-/// Whether it runs once, on the host: a `texel.pipeline`, a function that launches a `gpu.func`, or one with
-/// no `gpu` operation that has whole-image loops or allocates.
+/// Whether it runs once, on the host: a `texel.pipeline`, a function that launches kernels, or one with
+/// no operation of a kernel that has whole-image loops, results or tensors, or allocates or prints.
 bool isHostFunction(FunctionOpInterface function);
 
 /// Whether a call from host code runs this function as a kernel.
@@ -29,6 +29,9 @@ bool isWholeImageLoop(Operation *op);
 /// the memrefs passed, not from here.
 FailureOr<Signature> signatureOf(FunctionOpInterface function,
                                  const std::map<std::string, Format> &formats = {});
+
+/// Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
+bool isRowMajor(MemRefType type);
 
 /// Describes a memref as an argument or a host allocation: kind, element, shape and format.
 FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format = {});

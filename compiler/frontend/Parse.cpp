@@ -1,6 +1,8 @@
 #include "compiler/frontend/Parse.h"
 
 #include "compiler/frontend/Budgets.h"
+#include "compiler/frontend/Excerpts.h"
+#include "compiler/frontend/Scope.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
@@ -20,6 +22,19 @@ Diagnostic convert(const mlir::Diagnostic &diagnostic) {
   if (message.size() > kMaxMessageBytes)
     message = message.substr(0, kMaxMessageBytes) + "...";
   return {severity, locate(diagnostic.getLocation()), message};
+}
+
+/// The notes after such an error list every dialect, and flags that Texel lacks.
+void explainDialects(std::vector<Diagnostic> &diagnostics, std::string_view text) {
+  std::vector<std::string_view> lines = split(text, '\n');
+  for (auto [position, diagnostic] : llvm::enumerate(diagnostics)) {
+    size_t line = diagnostic.location.line - 1;
+    if (auto better = explainUnknownDialect(diagnostic.message, line < lines.size() ? lines[line] : "")) {
+      diagnostic.message = *better;
+      diagnostics.resize(position + 1);
+      return;
+    }
+  }
 }
 
 std::string nameAt(SMRange range) { return {range.Start.getPointer() + 1, range.End.getPointer()}; }
@@ -106,6 +121,8 @@ OwningOpRef<ModuleOp> Workspace::parse(const Source &source, AsmParserState *sta
   Source clean{source.name, normalizeText(source.text)};
   checkTextBudgets(clean);
   diagnostics_.clear();
+  if (std::optional<Diagnostic> warning = dropTransformScripts(clean))
+    diagnostics_.push_back(*warning);
   text_ = std::make_shared<llvm::SourceMgr>();
   text_->AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(clean.text, clean.name), SMLoc());
   auto file = StringAttr::get(&context_, clean.name);
@@ -114,7 +131,10 @@ OwningOpRef<ModuleOp> Workspace::parse(const Source &source, AsmParserState *sta
   AsmParserState ownState;
   AsmParserState &parsedState = state ? *state : ownState;
   Block parsed;
-  check(parseAsmSourceFile(*text_, &parsed, ParserConfig(&context_), &parsedState));
+  LogicalResult result = parseAsmSourceFile(*text_, &parsed, ParserConfig(&context_), &parsedState);
+  if (failed(result))
+    explainDialects(diagnostics_, clean.text);
+  check(result);
   if (clean.text.find("loc(") != std::string::npos)
     useTextLocations(parsedState, *text_, file);
   names_ = namesOf(parsedState);

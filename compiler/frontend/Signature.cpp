@@ -4,6 +4,7 @@
 #include "compiler/frontend/Check.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Parse.h"
+#include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
 namespace {
@@ -25,21 +26,6 @@ LogicalResult checkImageShape(Location location, const Argument &image) {
   if (image.shape[1] != image.shape[2] && image.shape[1] != kDynamic && image.shape[2] != kDynamic)
     return emitError(location, "a cube's faces are square; give both dimensions one size");
   return success();
-}
-
-/// Dynamic strides and offsets fit a whole row-major memref, as other compilers' signatures need.
-bool isRowMajor(MemRefType type) {
-  auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout());
-  if (!strided)
-    return type.getLayout().isIdentity();
-  int64_t stride = 1;
-  bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
-  for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
-    fits &= ShapedType::isDynamic(given) || given == stride;
-    stride =
-        ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
-  }
-  return fits;
 }
 
 FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned position,
@@ -75,6 +61,41 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
   return argument;
 }
 
+/// `openEntry` has made each result a memref.
+LogicalResult describeResults(FunctionOpInterface entry, const std::map<std::string, Format> &formats,
+                              Signature &signature) {
+  for (auto [position, type] : llvm::enumerate(entry.getResultTypes())) {
+    auto log = entry.getResultAttrOfType<StringAttr>(position, attr::kLog);
+    std::string name = log ? log.str() : cat("result", position);
+    if (std::optional<uint32_t> taken = findArgument(signature, name))
+      return emitError(entry.getArgument(*taken).getLoc())
+             << "'" << name << "' is the name of one of the program's results; rename this argument";
+    auto memref = dyn_cast<MemRefType>(type);
+    if (!memref)
+      return entry.emitError("run texel-select-entry on the whole file, which makes each result a memref");
+    auto format = formats.find(name);
+    FailureOr<Argument> result =
+        describeMemref(entry.getLoc(), MemRefType::Builder(memref).setLayout({}),
+                       format == formats.end() ? std::nullopt : std::optional(format->second));
+    if (failed(result))
+      return failure();
+    result->name = name;
+    result->written = true;
+    result->role = log ? ArgumentRole::Log : ArgumentRole::Result;
+    signature.arguments.push_back(*result);
+  }
+  if (auto prints = entry->getAttrOfType<ArrayAttr>(attr::kPrints))
+    for (Attribute print : llvm::make_filter_range(prints, llvm::IsaPred<PrintAttr>))
+      signature.prints.push_back(cast<PrintAttr>(print).getValue());
+  return success();
+}
+
+bool isRunnerMain(FunctionOpInterface entry) {
+  return isUpstreamHost(entry) && llvm::all_of(llvm::seq(entry.getNumArguments()), [&](unsigned position) {
+           return entry.getArgAttr(position, attr::kAllocated);
+         });
+}
+
 GridRule defaultGrid(FunctionOpInterface kernel, const Signature &signature) {
   if (!signature.observesWorkgroup && !reachesOperation(kernel, llvm::IsaPred<gpu::GlobalIdOp>))
     return {.size = Dim3{1, 1, 1}};
@@ -99,6 +120,20 @@ Dim3 defaultWorkgroup(FunctionOpInterface kernel, const Signature &signature) {
 }
 
 } // namespace
+
+bool isRowMajor(MemRefType type) {
+  auto strided = dyn_cast<StridedLayoutAttr>(type.getLayout());
+  if (!strided)
+    return type.getLayout().isIdentity();
+  int64_t stride = 1;
+  bool fits = ShapedType::isDynamic(strided.getOffset()) || strided.getOffset() == 0;
+  for (auto [given, size] : llvm::reverse(llvm::zip(strided.getStrides(), type.getShape()))) {
+    fits &= ShapedType::isDynamic(given) || given == stride;
+    stride =
+        ShapedType::isDynamic(size) || ShapedType::isDynamic(stride) ? ShapedType::kDynamic : stride * size;
+  }
+  return fits;
+}
 
 FailureOr<Argument> describeMemref(Location location, MemRefType type, std::optional<Format> format) {
   if (failed(checkMemrefType(location, type)))
@@ -143,7 +178,7 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   signature.name = function.getName();
   signature.location = locate(function.getLoc());
   signature.isPipeline = isHostFunction(function);
-  if (function.getNumResults() != 0)
+  if (function.getNumResults() != 0 && !signature.isPipeline)
     return function.emitError(
         "a kernel returns nothing; store its results to a memref argument, or mark a helper 'private'");
   for (unsigned i = 0; i < function.getArgumentTypes().size(); ++i) {
@@ -160,8 +195,12 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   for (unsigned i = 0; i < signature.arguments.size(); ++i)
     if (failed(readArgumentAttributes(function, i, signature)))
       return failure();
-  if (signature.isPipeline)
+  if (signature.isPipeline) {
+    signature.isRunnerMain = isRunnerMain(function);
+    if (failed(describeResults(function, formats, signature)))
+      return failure();
     return signature;
+  }
 
   if (failed(readLaunchAttributes(function, signature)))
     return failure();

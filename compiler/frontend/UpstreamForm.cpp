@@ -29,7 +29,8 @@ MemRefType staticTypeOf(Operation &allocation) {
   for (int64_t &extent : shape)
     if (ShapedType::isDynamic(extent))
       extent = getConstantIntValue(allocation.getOperand(next++)).value_or(-1);
-  return llvm::all_of(shape, [](int64_t extent) { return extent >= 0; }) ? type.clone(shape) : nullptr;
+  bool isKnown = llvm::all_of(shape, [](int64_t extent) { return extent >= 0; });
+  return isKnown && type.getLayout().isIdentity() ? type.clone(shape) : nullptr;
 }
 
 void exposeAllocations(func::FuncOp host) {
@@ -85,17 +86,19 @@ void addAliases(func::FuncOp host, bool withPositions) {
 } // namespace
 
 bool launchesKernels(FunctionOpInterface function) {
-  // The verifier demands this attribute around any launch.
   return isa<func::FuncOp>(function) &&
-         function->getParentOp()->hasAttr(gpu::GPUDialect::getContainerModuleAttrName()) &&
-         reachesOperation(function, llvm::IsaPred<gpu::LaunchFuncOp>);
+         reachesOperation(function, llvm::IsaPred<gpu::LaunchFuncOp, gpu::LaunchOp>);
+}
+
+bool isUpstreamHost(FunctionOpInterface function) {
+  return !function->hasAttr("texel.pipeline") && launchesKernels(function);
 }
 
 SmallVector<func::FuncOp> hostFunctionsOf(ModuleOp module) {
   SmallVector<func::FuncOp> hosts;
   DenseSet<Operation *> called;
   module.walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
-    if (function.isPublic() && !function->hasAttr("texel.pipeline") && launchesKernels(function)) {
+    if (function.isPublic() && isUpstreamHost(function)) {
       hosts.push_back(function);
       for (SmallVector<FunctionOpInterface> reached = reachableFunctions(function);
            FunctionOpInterface callee : llvm::drop_begin(reached))
@@ -148,14 +151,8 @@ std::optional<Dim3> statedWorkgroup(FunctionOpInterface kernel) {
   return known ? sizeIn(known) : std::nullopt;
 }
 
-void openHostFunction(FunctionOpInterface entry, const DenseMap<Value, std::string> &names) {
-  auto host = dyn_cast<func::FuncOp>(*entry);
-  if (!host || !isHostFunction(host))
-    return;
-  attachMemrefNames(host, names);
-  if (host->hasAttr("texel.pipeline") || !launchesKernels(host))
-    return;
-  bool standsAlone = host.getNumArguments() == 0;
+void exposeMemory(func::FuncOp host) {
+  bool standsAlone = host.getNumArguments() == 0 && host.getNumResults() == 0;
   if (standsAlone)
     exposeAllocations(host);
   addAliases(host, standsAlone);

@@ -22,9 +22,12 @@ bool isPlainHost(func::FuncOp host);
 /// beats the launch's; in a `texel.pipeline` it does not.
 std::optional<Dim3> statedWorkgroup(FunctionOpInterface kernel);
 
-/// Readies a host function to be the entry, keeping the `names` typed for its memrefs. Beside a `gpu.module`,
-/// its arguments gain the names that the kernels have for them; and if it has none, its allocations of
-/// constant size become its arguments.
-void openHostFunction(FunctionOpInterface entry, const DenseMap<Value, std::string> &names);
+/// Whether it launches kernels and is no `texel.pipeline`, so that upstream's rules hold for it.
+bool isUpstreamHost(FunctionOpInterface function);
+
+/// Lets flags reach the memory of an entry that is no `texel.pipeline`. If it takes and returns nothing, its
+/// allocations of constant size become its arguments; and its arguments gain the names that the kernels of a
+/// `gpu.module` have for them.
+void exposeMemory(func::FuncOp host);
 
 } // namespace texel

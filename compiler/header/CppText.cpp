@@ -122,7 +122,8 @@ std::string functionParameters(const Signature &signature) {
   std::string text = "[[maybe_unused]] Host &host";
   std::vector<std::string> names = argumentNames(signature);
   for (size_t i = 0; i < names.size(); ++i)
-    if (signature.arguments[i].kind != ArgumentKind::Parameter)
+    if (signature.arguments[i].kind != ArgumentKind::Parameter &&
+        signature.arguments[i].role == ArgumentRole::Passed)
       text += cat(",\n    [[maybe_unused]] const typename Host::Memref &", names[i]);
   return text + ",\n    [[maybe_unused]] const Parameters &parameters";
 }

@@ -140,6 +140,12 @@ private:
   Identifiers identifiers_;
 };
 
+std::string gridOver(const GridRule &rule, const std::string &memref) {
+  std::string shape = cat("host.shape(", memref, ")");
+  return cat("ti::extentOf(",
+             rule.laneRank == 0 ? shape : cat("ti::withoutLast(", shape, ", ", rule.laneRank, ")"), ")");
+}
+
 class HeaderWriter {
 public:
   HeaderWriter(const Program &program, const HeaderOptions &options) : program_(program), options_(options) {}
@@ -179,7 +185,10 @@ private:
     add("\ninline const std::vector<const ti::Kernel *> kKernels = ", braced(addresses), ";\n");
     entry();
     arguments("kIntermediates", {.arguments = program_.intermediates});
-    add("\n/// Runs the pipeline once.\ntemplate <class Host>\nvoid run(",
+    size_t results = program_.host.yields.size();
+    add("\n/// Runs the pipeline once", results == 0 ? "" : ", and returns the memrefs of kResults",
+        ".\ntemplate <class Host>\n",
+        results == 0 ? "void" : cat("std::array<typename Host::Memref, ", results, ">"), " run(",
         functionParameters(program_.signature), ") {\n", pipelineBody(program_, spaces), "}\n");
   }
 
@@ -195,8 +204,13 @@ private:
       add("// --specialize compiled in the ", argument.shape.empty() ? "value" : "size", " of argument ",
           index, ", which must not change.\n");
     }
+    auto firstResult = signature.arguments.end() - std::ssize(program_.host.yields);
+    Signature results{.arguments = {firstResult, signature.arguments.end()}};
+    signature.arguments.erase(firstResult, signature.arguments.end());
     parameters(signature);
     arguments("kArguments", signature);
+    if (!results.arguments.empty())
+      arguments("kResults", results);
   }
 
   void parameters(const Signature &signature) {
@@ -313,7 +327,7 @@ private:
     if (!runTakesGrid && !rule.argument && !rule.size)
       return;
     std::string grid = runTakesGrid    ? "grid"
-                       : rule.argument ? cat("ti::extentOf(host.shape(", names[*rule.argument], "))")
+                       : rule.argument ? gridOver(rule, names[*rule.argument])
                                        : braced(*rule.size);
     add("\n/// Runs the kernel over its grid.\ntemplate <class Host>\nvoid run(",
         functionParameters(signature), runTakesGrid ? ", ti::Dim3 grid" : "",

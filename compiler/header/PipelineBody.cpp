@@ -126,7 +126,7 @@ public:
 
   std::string write() {
     std::vector<std::string> names = argumentNames(program_.signature);
-    for (Register i = 0; i < names.size(); ++i) {
+    for (Register i = 0; i < names.size() - program_.host.yields.size(); ++i) {
       const Argument &argument = program_.signature.arguments[i];
       if (argument.kind != ArgumentKind::Parameter) {
         registers_[i] = {std::nullopt, {names[i]}};
@@ -139,6 +139,11 @@ public:
       registers_[i] = declare({argument.element, lanes});
     }
     write(program_.host);
+    Expressions results;
+    for (Register result : program_.host.yields)
+      results.push_back(registers_.at(result).lanes[0]);
+    if (!results.empty())
+      line(cat("return ", braced(results), ";"));
     return text_;
   }
 

@@ -1,6 +1,7 @@
 // texel-legalize-host: see Passes.td.
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
+#include "compiler/host/Scalars.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Lowering.h"
 
@@ -44,10 +45,10 @@ void countSigned(Emitter &emit, scf::ForOp loop) {
 LogicalResult legalizeHost(ModuleOp module) {
   for (Operation *op : collect<Operation *>(hostOf(module))) {
     Emitter emit(op);
-    if (isa<arith::CeilDivUIOp>(op) || op->getName().getStringRef() == "index.ceildivu")
-      replaceOp(op, ceilingOfQuotient(emit, op->getOperand(0), op->getOperand(1)));
-    else if (isa<arith::MinimumFOp, arith::MaximumFOp>(op))
+    if (isa<arith::MinimumFOp, arith::MaximumFOp>(op))
       replaceOp(op, extremum(emit, op->getOperand(0), op->getOperand(1), isa<arith::MaximumFOp>(op)));
+    else if (hasHostSpelling(op))
+      replaceOp(op, ceilingOfQuotient(emit, op->getOperand(0), op->getOperand(1)));
     else if (auto loop = dyn_cast<scf::ForOp>(op); loop && loop.getUnsignedCmp())
       countSigned(emit, loop);
   }

@@ -1,25 +1,42 @@
 // texel-lower-host-loops: see Passes.td.
+#include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
+#include "compiler/host/ViewSizes.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/source/Independence.h"
 
 namespace texel {
 namespace {
 
 void copyInParallel(memref::CopyOp copy) {
   Emitter emit(copy);
-  SmallVector<Value> sizes;
-  for (int64_t dimension = 0; dimension < cast<MemRefType>(copy.getTarget().getType()).getRank(); ++dimension)
-    sizes.push_back(memref::DimOp::create(emit, copy.getTarget(), dimension));
+  SmallVector<Value> sizes = extentsOf(emit, copy.getTarget());
+  size_t rank = sizes.size();
+  if (rank == 0)
+    sizes = {emit.integer(emit.getIndexType(), 1)};
   SmallVector<Value> zeros(sizes.size(), emit.integer(emit.getIndexType(), 0));
   SmallVector<Value> ones(sizes.size(), emit.integer(emit.getIndexType(), 1));
   auto loop = scf::ParallelOp::create(emit, zeros, sizes, ones);
   emit.setInsertionPointToStart(loop.getBody());
-  Value element = memref::LoadOp::create(emit, copy.getSource(), loop.getInductionVars());
-  memref::StoreOp::create(emit, element, copy.getTarget(), loop.getInductionVars());
+  ValueRange indices = loop.getBody()->getArguments().take_front(rank);
+  memref::StoreOp::create(emit, memref::LoadOp::create(emit, copy.getSource(), indices), copy.getTarget(),
+                          indices);
   copy.erase();
+}
+
+bool isWholeMemory(Value memref) {
+  Operation *source = withoutCasts(memref).getDefiningOp();
+  return !makesView(source) && !isa_and_present<memref::GetGlobalOp>(source);
+}
+
+/// Within one memory, the elements may have to move in order.
+bool needsLoop(memref::CopyOp copy) {
+  if (isWholeMemory(copy.getSource()) && isWholeMemory(copy.getTarget()))
+    return storedFormatOf(copy.getSource()) != storedFormatOf(copy.getTarget());
+  return !mayOverlap(copy.getSource(), copy.getTarget());
 }
 
 } // namespace
@@ -33,9 +50,9 @@ LogicalResult lowerHostLoops(ModuleOp module) {
       return launch.emitError("a parallel loop runs on the device, and only host code can launch a kernel; "
                               "call it from an scf.for");
   for (memref::CopyOp copy : collect<memref::CopyOp>(host))
-    if (!copy->getParentOfType<scf::ParallelOp>() &&
-        storedFormatOf(copy.getSource()) != storedFormatOf(copy.getTarget()))
+    if (!copy->getParentOfType<scf::ParallelOp>() && needsLoop(copy))
       copyInParallel(copy);
+  resolveViewSizes(host);
   return success();
 }
 

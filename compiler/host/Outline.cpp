@@ -1,4 +1,5 @@
 // texel-outline: see Passes.td.
+#include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Parse.h"
@@ -8,45 +9,20 @@
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
-#include "compiler/passes/source/Independence.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace texel {
 namespace {
 
-/// Whether it accesses memory outside any parallel loop.
-bool accessesInSequence(Operation *root) {
-  return root
-      ->walk<WalkOrder::PreOrder>([&](Operation *op) {
-        auto versions = dyn_cast<scf::IfOp>(op->getParentOp());
-        bool isFallback =
-            versions && versions->hasAttr(attr::kVersions) && op->getBlock() == versions.elseBlock();
-        if (isa<scf::ParallelOp>(op) || (isFallback && op != root))
-          return WalkResult::skip();
-        bool accesses = isAtomic(op) || isa<memref::StoreOp, cf::AssertOp>(op);
-        return accesses ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-/// Whether it holds a launch, which one invocation could not run.
-bool launches(Operation *root) {
-  return root->walk([](DispatchOp) { return WalkResult::interrupt(); }).wasInterrupted();
-}
-
-bool hasDeviceOperand(Operation *op, DeviceValues &deviceValues) {
-  return llvm::any_of(op->getOperands(), [&](Value value) { return deviceValues.contains(value); });
-}
-
 /// The loops, outermost first, that hold only the next one and pure operations.
-SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer, DeviceValues &deviceValues) {
+SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer) {
   SmallVector<scf::ParallelOp> nest = {outer};
   while (true) {
     auto others = llvm::make_filter_range(nest.back().getBody()->without_terminator(),
                                           [](Operation &op) { return !isMemoryEffectFree(&op); });
     auto inner = llvm::hasSingleElement(others) ? dyn_cast<scf::ParallelOp>(*others.begin()) : nullptr;
-    if (!inner || inner.getNumResults() != 0 || hasDeviceOperand(inner, deviceValues) ||
+    if (!inner || isOnDevice(inner) ||
         !llvm::all_of(inner->getOperands(), [&](Value bound) { return hoistBefore(outer, bound); }))
       return nest;
     nest.push_back(inner);
@@ -54,9 +30,8 @@ SmallVector<scf::ParallelOp> perfectNest(scf::ParallelOp outer, DeviceValues &de
 }
 
 /// Replaces the nest's counters by ids, leaving its body in `holder`; returns the grid.
-SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp holder,
-                                DeviceValues &deviceValues) {
-  SmallVector<scf::ParallelOp> nest = perfectNest(outer, deviceValues);
+SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp holder) {
+  SmallVector<scf::ParallelOp> nest = perfectNest(outer);
   // The grid is computed from the inner loops' bounds, which now stand just before the nest.
   holder->moveBefore(outer);
   Emitter host(holder);
@@ -87,89 +62,55 @@ SmallVector<Value, 3> mapToGrid(scf::ParallelOp outer, scf::ExecuteRegionOp hold
 
 /// Turns what the region uses from outside into its arguments, and returns those. Constants and views are
 /// made again inside, so that the kernel gets whole memrefs, each once.
-SmallVector<Value> isolate(Region &region, DeviceValues &deviceValues) {
+SmallVector<Value> isolate(Region &region) {
   SetVector<Value> used;
   getUsedValuesDefinedAbove(region, used);
   auto builder = OpBuilder::atBlockBegin(&region.front());
   SmallVector<Value> captured;
   IRMapping inside;
   bool choosesInside = mayMeetItself(region.getParentOp());
-  std::function<void(Value)> bringIn = [&](Value value) {
-    Operation *source = value.getDefiningOp();
-    if (inside.contains(value))
-      return;
-    bool isChoice = isa_and_present<arith::SelectOp>(source) && isa<MemRefType>(value.getType());
-    if (source && (source->hasTrait<OpTrait::ConstantLike>() || makesView(source) ||
-                   (isChoice && choosesInside) || deviceValues.contains(value))) {
-      llvm::for_each(source->getOperands(), bringIn);
-      builder.clone(*source, inside);
-    } else {
-      inside.map(value, region.addArgument(value.getType(), value.getLoc()));
-      captured.push_back(value);
-    }
+  auto repeats = [&](Operation *source) {
+    bool isChoice = isa<arith::SelectOp>(source) && isa<MemRefType>(source->getResult(0).getType());
+    return isRepeatedInKernels(source) || (isChoice && choosesInside);
   };
   for (Value value : used) {
-    bringIn(value);
+    bringIn(builder, value, inside, repeats, [&](Value outer) {
+      captured.push_back(outer);
+      return region.addArgument(outer.getType(), outer.getLoc());
+    });
     replaceAllUsesInRegionWith(value, inside.lookup(value), region);
   }
   return captured;
 }
 
-/// Where `op` computes from memory a value that the host cannot have, such as a sum, wraps it and all up to
-/// that value's last use in an operation with no results, for one invocation to run. Returns that, or else
-/// `op`.
-Operation *groupWithUsers(Operation *op, DeviceValues &deviceValues) {
-  auto readsOnDevice = [&](Operation *inner) {
-    bool reads = isa<memref::LoadOp>(inner) || (isa<scf::ParallelOp>(inner) && inner->getNumResults() != 0);
-    return reads ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  if (op->use_empty() || deviceValues.contains(op->getResult(0)) ||
-      llvm::all_of(op->getResultTypes(), llvm::IsaPred<MemRefType>) ||
-      !op->walk(readsOnDevice).wasInterrupted())
-    return op;
-  Block *block = op->getBlock();
-  Operation *last = op;
-  for (Operation *member = op; member != last->getNextNode(); member = member->getNextNode()) {
-    if (member == block->getTerminator() || isa<memref::AllocOp>(member) || launches(member))
-      return op;
-    for (Operation *user : member->getUsers())
-      if (Operation *top = block->findAncestorOpInBlock(*user); last->isBeforeInBlock(top))
-        last = top;
-  }
-  op->emitWarning(
-      "what this computes from memory stays on the device, so all up to its last use runs in one invocation; "
-      "store it to a memref first to keep the rest parallel");
-  Emitter emit(op);
-  auto group = scf::IfOp::create(emit, emit.boolean(true), false);
-  group.thenBlock()->getOperations().splice(group.thenBlock()->begin(), block->getOperations(),
-                                            op->getIterator(), std::next(last->getIterator()));
-  return group;
-}
-
-/// Whether an operation of host code must run on the device, as a whole.
-bool needsOutlining(Operation *op, DeviceValues &deviceValues) {
-  if (op->getNumResults() != 0)
-    return false;
-  bool steeredByMemory = op->getNumRegions() != 0 && hasDeviceOperand(op, deviceValues);
-  return isa<scf::ParallelOp>(op) || ((accessesInSequence(op) || steeredByMemory) && !launches(op));
+/// What texel-place-host-code left for the device: a parallel loop, or a region for one invocation.
+SmallVector<Operation *> workIn(func::FuncOp host) {
+  SmallVector<Operation *> work;
+  host->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isa<scf::ParallelOp, scf::ExecuteRegionOp>(op))
+      return WalkResult::advance();
+    work.push_back(op);
+    return WalkResult::skip();
+  });
+  return work;
 }
 
 /// Replaces `op` by the launch of a new kernel, whose grid is `op`'s parallel loops if it is one.
-void outlineOperation(Operation *op, DeviceValues &deviceValues) {
+void outlineOperation(Operation *op) {
   auto host = op->getParentOfType<func::FuncOp>();
   Emitter emit(op);
   auto holder = scf::ExecuteRegionOp::create(emit, TypeRange());
   Block *body = emit.createBlock(&holder.getRegion());
   Operation *end = scf::YieldOp::create(emit);
   SmallVector<Value, 3> grid;
-  // The host cannot size a grid by what lies in memory.
-  if (auto parallel = dyn_cast<scf::ParallelOp>(op); parallel && !hasDeviceOperand(op, deviceValues)) {
-    grid = mapToGrid(parallel, holder, deviceValues);
+  if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
+    grid = mapToGrid(parallel, holder);
   } else {
     grid.assign(3, Emitter(holder).integer(emit.getIndexType(), 1));
-    op->moveBefore(end);
+    spliceBefore(end, op->getRegion(0).front());
+    op->erase();
   }
-  SmallVector<Value> operands = isolate(holder.getRegion(), deviceValues);
+  SmallVector<Value> operands = isolate(holder.getRegion());
 
   emit.clearInsertionPoint();
   auto kernel = func::FuncOp::create(emit, cat(host.getName(), "_line", locate(emit.getLoc()).line),
@@ -177,6 +118,7 @@ void outlineOperation(Operation *op, DeviceValues &deviceValues) {
   SymbolTable(host->getParentOp()).insert(kernel, host->getIterator());
   kernel.getBody().takeBody(holder.getRegion());
   dropMemrefNames(kernel);
+  dropDeviceMarks(kernel);
   // Every launch gives its own grid; this one keeps a loop inside from passing for a whole-image loop.
   kernel->setAttr("texel.grid", emit.getI64ArrayAttr({1}));
   for (auto [position, operand] : llvm::enumerate(operands))
@@ -191,43 +133,12 @@ void outlineOperation(Operation *op, DeviceValues &deviceValues) {
   holder.erase();
 }
 
-void outlineIn(Block &block, DeviceValues &deviceValues) {
-  for (Operation *next = &block.front(); next != block.getTerminator();) {
-    Operation *op = groupWithUsers(next, deviceValues);
-    bool grouped = op != next;
-    next = op->getNextNode();
-    if (grouped || needsOutlining(op, deviceValues))
-      outlineOperation(op, deviceValues);
-    else
-      for (Region &region : op->getRegions())
-        for (Block &inner : region)
-          outlineIn(inner, deviceValues);
-  }
-}
-
-/// Whether a kernel to come will have to choose between memrefs itself.
-bool needsOwnChoices(func::FuncOp host) {
-  DeviceValues deviceValues;
-  auto visit = [&](Operation *op) {
-    if (op == host || !needsOutlining(op, deviceValues))
-      return WalkResult::advance();
-    return mayMeetItself(op) ? WalkResult::interrupt() : WalkResult::skip();
-  };
-  return host->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
-}
-
 /// The kernels have their own copies by now.
-LogicalResult eraseDeviceValues(func::FuncOp host, DeviceValues &deviceValues) {
-  auto isOnDevice = [&](Operation *op) {
-    return op->getNumResults() != 0 && deviceValues.contains(op->getResult(0));
-  };
+LogicalResult eraseDeviceValues(func::FuncOp host) {
   SmallVector<Operation *> spent = llvm::filter_to_vector(collect<Operation *>(host), isOnDevice);
   for (Operation *op : llvm::reverse(spent)) {
-    for (Operation *user : llvm::make_early_inc_range(op->getUsers())) {
-      if (!isa<memref::DeallocOp>(user))
-        return refuseDeviceValue(user);
-      user->erase();
-    }
+    if (!op->use_empty())
+      return refuseDeviceValue(*op->user_begin());
     op->erase();
   }
   return success();
@@ -236,14 +147,14 @@ LogicalResult eraseDeviceValues(func::FuncOp host, DeviceValues &deviceValues) {
 } // namespace
 
 LogicalResult outline(ModuleOp module) {
-  func::FuncOp host = hostOf(module);
-  if (needsOwnChoices(host) && failed(spellChoicesAsSelects(host)))
+  if (failed(placeHostCode(module)))
     return failure();
-  DeviceValues deviceValues;
-  outlineIn(host.front(), deviceValues);
-  // Outlining freed values that the first one remembers.
-  DeviceValues left;
-  return eraseDeviceValues(host, left);
+  func::FuncOp host = hostOf(module);
+  host->removeAttr(attr::kPlaced);
+  if (llvm::any_of(workIn(host), mayMeetItself) && failed(spellChoicesAsSelects(host)))
+    return failure();
+  llvm::for_each(workIn(host), outlineOperation);
+  return eraseDeviceValues(host);
 }
 
 } // namespace texel

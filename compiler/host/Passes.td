@@ -21,6 +21,32 @@ def InlineHost : Texel_Pass<"inline-host", "Inline the helpers of host code"> {
   }];
 }
 
+def DecomposeLinalg : Texel_Pass<"decompose-linalg", "Spell softmax, packing and arithmetic on tensors in structured operations"> {
+  let description = [{
+    Softmax and elementwise operations go by upstream's rules. A constant tensor of one value becomes a fill.
+
+      linalg.pack %a inner_dims_pos = [0] inner_tiles = [4] into %b
+    becomes
+      linalg.generic outs(%b) { tensor.extract %a[linalg.index 0 * 4 + linalg.index 1] }
+  }];
+}
+
+def Bufferize : Texel_Pass<"bufferize", "Give tensors memory, by upstream's one-shot bufferisation"> {
+  let description = [{
+    An argument's tensor is never written. Each allocation takes the name of the last tensor that it holds.
+
+      %sum = linalg.add ins(%a, %b) outs(tensor.empty())   =>   %sum = memref.alloc(); linalg.add ins(%a, %b) outs(%sum)
+  }];
+}
+
+def AllocateResults : Texel_Pass<"allocate-results", "Give each result an allocation of its own"> {
+  let description = [{
+    A view, an argument, a table, a choice between memrefs, or one that is returned twice, is copied.
+
+      return %view   =>   %result = memref.alloc(); memref.copy %view, %result; return %result
+  }];
+}
+
 def InferSizes : Texel_Pass<"infer-sizes", "Record what linalg and copies ask of the arguments' sizes"> {
   let description = [{
     The rules go into the signature, from which a run takes the sizes of dynamic outputs.
@@ -40,16 +66,29 @@ def SizeLaunches : Texel_Pass<"size-launches", "Give each gpu.launch_func a grid
 
 def LowerHostLoops : Texel_Pass<"lower-host-loops", "Turn linalg, affine and copies into scf.parallel and scf.for"> {
   let description = [{
-    What is independent becomes `scf.parallel`. The host's own copy moves bytes, so one that changes the format
-    becomes a loop too.
+    What is independent becomes `scf.parallel`. The host's own copy moves whole memories as they are, so one
+    of a view, or one that changes the format, becomes a loop too.
 
       linalg.fill ins(%v) outs(%m)   =>   scf.parallel (%i) = (0) to (size) { memref.store %v, %m[%i] }
   }];
 }
 
+def PlaceHostCode : Texel_Pass<"place-host-code", "Find what the host cannot do, and group it for one invocation",
+    OfTarget> {
+  let description = [{
+    Neighbouring accesses share a region, with all that depends on them. A value that is needed after its region
+    goes through memory; what is marked outside one will be repeated in each kernel that needs it.
+
+      %sum = scf.for ... { memref.load ... }; scf.parallel { use(%sum) }
+    becomes
+      scf.execute_region { %sum = scf.for ...; memref.store %sum, %cell[] }
+      %again = memref.load %cell[] {texel.on_device}; scf.parallel { use(%again) }
+  }];
+}
+
 def SinkArguments : Texel_Pass<"sink-arguments", "Have kernels compute the arguments that the host cannot"> {
   let description = [{
-    A launch that passes a value loaded from an input runs a copy of its kernel that loads it again.
+    A launch that passes a view, or a value from memory, runs a copy of its kernel that makes it again.
 
       %v = memref.load %in[0]; texel.dispatch @k(%v, %out)   =>   texel.dispatch @k_0(%out, %in)
   }];
@@ -57,8 +96,8 @@ def SinkArguments : Texel_Pass<"sink-arguments", "Have kernels compute the argum
 
 def Outline : Texel_Pass<"outline", "Make kernels of what host code does to memory"> {
   let description = [{
-    A nest of parallel loops becomes a kernel's grid. Other accesses, with all that depends on what they load, go
-    to a kernel of one invocation. Views and tables are made again inside each kernel that needs them.
+    A nest of parallel loops becomes a kernel's grid. Each region of texel-place-host-code becomes
+    a kernel of one invocation. Views and tables are made again inside each kernel that needs them.
 
       scf.parallel (%i) = (0) to (%n) { memref.store %v, %m[%i] }
     becomes
@@ -87,7 +126,7 @@ def PlanMemory : Texel_Pass<"plan-memory", "Describe each intermediate"> {
   let description = [{
     The runtime frees intermediates, and lets the turns of a loop share one once it knows their sizes.
 
-      %t = memref.alloc(%n); ...; memref.dealloc %t
+      %t = memref.alloc(%n)
     becomes
       %t = memref.alloc(%n) {texel.memory = #texel.memory<name = "t", kind = buffer, ...>}; ...
   }];

@@ -14,10 +14,14 @@ using namespace impl;
 constexpr PassMaker kPipeline[] = {
     pass<SelectEntryBase, selectProgramEntry>,
     pass<InlineHostBase, inlineHost>,
+    pass<DecomposeLinalgBase, decomposeLinalg>,
+    pass<BufferizeBase, bufferize>,
+    pass<AllocateResultsBase, allocateResults>,
     // While linalg still has its maps. With this the signature is complete.
     pass<InferSizesBase, inferSizes>,
     pass<SizeLaunchesBase, sizeLaunches>,
     pass<LowerHostLoopsBase, lowerHostLoops>,
+    pass<PlaceHostCodeBase, placeHostCode>,
     pass<SinkArgumentsBase, sinkArguments>,
     // From here on the host function touches memory only by launches and whole copies.
     pass<OutlineBase, outline>,
@@ -33,6 +37,8 @@ constexpr PassMaker kPipeline[] = {
 
 std::span<const PassMaker> hostPipeline() { return kPipeline; }
 
-std::span<const PassMaker> describingPasses() { return hostPipeline().first(3); }
+std::span<const PassMaker> describingPasses() {
+  return {kPipeline, llvm::find(kPipeline, pass<InferSizesBase, inferSizes>) + 1};
+}
 
 } // namespace texel

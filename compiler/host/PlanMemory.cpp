@@ -9,9 +9,7 @@ namespace texel {
 
 LogicalResult planMemory(ModuleOp module) {
   for (Operation *op : collect<Operation *>(hostOf(module))) {
-    if (isa<memref::DeallocOp>(op)) {
-      op->erase();
-    } else if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
+    if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
       FailureOr<Argument> memory = describeMemref(op->getLoc(), cast<MemRefType>(op->getResult(0).getType()));
       if (failed(memory))
         return failure();

@@ -78,4 +78,9 @@ std::optional<ScalarStep> scalarStepOf(Operation *op) {
   return step;
 }
 
+bool hasHostSpelling(Operation *op) {
+  return isa<arith::CeilDivUIOp, arith::MinimumFOp, arith::MaximumFOp>(op) ||
+         op->getName().getStringRef() == "index.ceildivu";
+}
+
 } // namespace texel

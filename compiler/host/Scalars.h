@@ -15,4 +15,7 @@ struct ScalarStep {
 /// Nothing if the host cannot compute it.
 std::optional<ScalarStep> scalarStepOf(Operation *op);
 
+/// Whether texel-legalize-host rewrites it as operations that the host can compute.
+bool hasHostSpelling(Operation *op);
+
 } // namespace texel

@@ -1,7 +1,8 @@
 // texel-select-entry: see Passes.td.
+#include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Names.h"
-#include "compiler/frontend/UpstreamForm.h"
+#include "compiler/frontend/Read.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Lowering.h"
 #include "compiler/passes/State.h"
@@ -34,7 +35,8 @@ LogicalResult selectProgramEntry(ModuleOp module) {
     return failure();
   if (!stateOf<RunAttr>(module)) {
     module.walk(recoverArgumentNames);
-    openHostFunction(*entry, DenseMap<Value, std::string>());
+    if (failed(openEntry(*entry, DenseMap<Value, std::string>())))
+      return failure();
   }
   FailureOr<Signature> signature = signatureOf(*entry, choices.formats);
   if (failed(signature))
@@ -44,10 +46,11 @@ LogicalResult selectProgramEntry(ModuleOp module) {
     return entry->emitError("a pipeline is host code, so it must be a func.func");
   // --format may have changed these from what the types say.
   for (auto [position, argument] : llvm::enumerate(signature->arguments))
-    if (argument.kind == ArgumentKind::Image)
+    if (argument.kind == ArgumentKind::Image && argument.role == ArgumentRole::Passed)
       host.setArgAttr(position, attr::kImage,
                       ImageAttr::get(host.getContext(), ImageMode::Auto, argument.format, std::nullopt,
                                      argument.imageKind, std::nullopt));
+  host->removeAttr(attr::kPrints);
   setState<SignatureAttr>(host, std::move(*signature));
   return success();
 }

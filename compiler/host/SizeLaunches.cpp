@@ -24,14 +24,14 @@ std::optional<Dim3> knownSize(ArrayRef<Value> threads, KnownValues &known) {
   return size;
 }
 
-LogicalResult replaceLaunch(gpu::LaunchFuncOp launch, func::FuncOp host, ModuleOp module) {
+LogicalResult replaceLaunch(gpu::LaunchFuncOp launch, func::FuncOp host, ModuleOp module, bool statedWins) {
   SymbolTableCollection symbols;
   FunctionOpInterface kernel = calleeOf(launch, symbols);
   Emitter emit(launch);
   SmallVector<Value> threads = {launch.getBlockSizeX(), launch.getBlockSizeY(), launch.getBlockSizeZ()};
   KnownValues known(host);
   std::optional<Dim3> size = knownSize(threads, known);
-  if (std::optional<Dim3> stated = statedWorkgroup(kernel); stated && !host->hasAttr("texel.pipeline")) {
+  if (std::optional<Dim3> stated = statedWorkgroup(kernel); stated && statedWins) {
     if (size && size != stated)
       launch.emitWarning() << "'threads' is ignored: '" << kernel.getName() << "' states a workgroup of "
                            << toString(*stated);
@@ -68,8 +68,9 @@ LogicalResult replaceLaunch(gpu::LaunchFuncOp launch, func::FuncOp host, ModuleO
 
 LogicalResult sizeLaunches(ModuleOp module) {
   func::FuncOp host = hostOf(module);
+  bool statedWins = isUpstreamHost(host);
   for (gpu::LaunchFuncOp launch : collect<gpu::LaunchFuncOp>(host))
-    if (failed(replaceLaunch(launch, host, module)))
+    if (failed(replaceLaunch(launch, host, module, statedWins)))
       return failure();
   return success();
 }

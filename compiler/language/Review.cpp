@@ -1,8 +1,9 @@
 #include "compiler/language/Review.h"
 
+#include "compiler/core/support/Modules.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/frontend/Entry.h"
-#include "compiler/frontend/Parse.h"
+#include "compiler/frontend/Read.h"
 #include "compiler/target/Targets.h"
 
 namespace texel::language {
@@ -11,12 +12,25 @@ namespace {
 /// The one that a command would take, or else every kernel.
 std::vector<std::string> entryNames(const Source &source, const Choices &choices) {
   Workspace workspace;
-  OwningOpRef<ModuleOp> module = workspace.parse(source);
+  OwningOpRef<ModuleOp> module = readModule(workspace, source, choices);
   std::vector<std::string> names;
   if (failed(selectEntry(*module, choices.kernel)))
     for (FunctionOpInterface entry : entriesOf(*module))
       names.push_back(entry.getName().str());
   return names.empty() ? std::vector{choices.kernel} : names;
+}
+
+/// The module that the choices name; else the whole file if that parses, and else each of its modules.
+std::vector<uint32_t> partsToReview(const Source &source, const Choices &choices) {
+  auto count = static_cast<uint32_t>(splitModules(source.text).size());
+  try {
+    if (Workspace workspace; count > 1 && choices.part == 0)
+      readModule(workspace, source, choices);
+    return {choices.part};
+  } catch (const Error &) {
+    auto all = llvm::seq_inclusive(1U, count);
+    return {all.begin(), all.end()};
+  }
 }
 
 Program lower(const Source &source, const Choices &choices) {
@@ -47,8 +61,7 @@ std::vector<std::vector<Diagnostic>> review(const Source &source, const std::str
       }
     }
   };
-  guarded([&] {
-    Choices choices = parseChoices(flags);
+  auto reviewModule = [&](Choices choices) {
     for (const std::string &name : entryNames(source, choices))
       guarded([&] {
         choices.kernel = name;
@@ -60,6 +73,13 @@ std::vector<std::vector<Diagnostic>> review(const Source &source, const std::str
             add({{Severity::Note, note.location.line != 0 ? note.location : kernel.signature.location,
                   note.message}});
       });
+  };
+  guarded([&] {
+    Choices choices = parseChoices(flags);
+    for (uint32_t part : partsToReview(source, choices)) {
+      choices.part = part;
+      guarded([&] { reviewModule(choices); });
+    }
   });
   return remarks;
 }

@@ -13,7 +13,7 @@ std::string tracedMemref(const TraceRequest &request, const Code &code) {
   const Signature &signature = code.routines.front().signature;
   std::vector<std::string> names;
   for (const Argument &argument : signature.arguments)
-    if (argument.written)
+    if (argument.written && argument.role != ArgumentRole::Log)
       names.push_back(argument.name);
   for (const Instruction &op : code.routines.front().instructions)
     if (op.opcode == Opcode::Allocate && code.memrefs[op.number].storage == Storage::Device)
@@ -27,7 +27,8 @@ std::string tracedMemref(const TraceRequest &request, const Code &code) {
   if (!argument && std::ranges::find(names, name) == names.end())
     throw Error(signature.location,
                 cat("there is no memref '", name, "' to trace; use one of ", join(names, ", ")));
-  if (!argument || *argument >= request.run.inputs.arguments.size())
+  if (!argument || *argument >= request.run.inputs.arguments.size() ||
+      signature.arguments[*argument].role != ArgumentRole::Passed)
     return name;
 
   const Shape &shape = shapeOf(request.run.inputs.arguments[*argument]);

@@ -219,3 +219,18 @@ def life(height, width, frames):
 
 def convolution(src):
     return 3 * src - 2 * correlate(src, np.outer([1, 2, 1], [1, 2, 1]) / 16)
+
+
+def network(src, gain=6):
+    """The painted classes, and their areas."""
+    grey = src @ [0.3, 0.6, 0.1]
+    windows = np.lib.stride_tricks.sliding_window_view(grey, (3, 3))
+    sobel = np.outer([1, 2, 1], [-1, 0, 1])
+    active = np.maximum(gain * np.einsum("yxij,fij->yxf", windows, [sobel, -sobel, sobel.T, -sobel.T]), 0)
+    height, width = active.shape[0] // 2, active.shape[1] // 2
+    pooled = active[:2 * height, :2 * width].reshape(height, 2, width, 2, 4).max(axis=(1, 3))
+    opposite = pooled[..., [1, 0, 3, 2]]
+    scores = np.concatenate([4 - pooled.sum(-1, keepdims=True), 2 * pooled - 0.5 * opposite], axis=-1)
+    classes = np.exp(scores) / np.exp(scores).sum(-1, keepdims=True)
+    palette = [[0.05, 0.06, 0.12], [1, 0.35, 0.25], [0.2, 0.8, 0.9], [1, 0.85, 0.3], [0.55, 0.4, 1]]
+    return classes @ palette, classes.sum(axis=(0, 1))

@@ -49,7 +49,7 @@ def device(request):
 
 
 def test_every_example_has_a_test():
-    assert sorted([*PICTURES, "histogram", "life", "convolution"]) == NAMES
+    assert sorted([*PICTURES, "histogram", "life", "convolution", "network"]) == NAMES
 
 
 @pytest.mark.parametrize("name", PICTURES)
@@ -75,6 +75,15 @@ def test_life(tmp_path, device):
 def test_convolution(tmp_path, device):
     got = run(tmp_path, "example:convolution", {"src": picture()}, *device)
     np.testing.assert_allclose(got, model.convolution(picture()), atol=1e-5)
+
+
+def test_network(tmp_path, device):
+    src = picture()[..., :3]
+    painted, areas = model.network(src.astype(float))
+    got = run(tmp_path, "example:network", {"src": src}, *device, "--out", f"result1={tmp_path}/areas.npy",
+              out="result0")
+    np.testing.assert_allclose(got, painted, atol=2e-5)
+    np.testing.assert_allclose(np.load(tmp_path / "areas.npy"), areas, rtol=2e-5)
 
 
 @pytest.mark.parametrize("name", ["byte_table", "tone_map"])

@@ -60,11 +60,10 @@ def test_a_loop_counts_unsigned(tmp_path, flags):
     assert computed_on_the_host(tmp_path, "i8", body, 100, 200 - 256, flags) % 256 == 100 ^ 130 ^ 160 ^ 190
 
 
-def test_the_host_refuses_a_directed_rounding(tmp_path):
-    source = kernel(tmp_path, """func.func @host(%a: f32) attributes {texel.pipeline} {
-        %half = arith.truncf %a toward_zero : f32 to f16
-        return }""")
-    assert ":2:17: error: 'arith.truncf' cannot run in host code" in error("run", source, "--set", "a=1")
+@EVERYWHERE
+def test_what_the_host_cannot_compute_goes_to_the_kernel(tmp_path, flags):
+    body = "%half = arith.truncf %a toward_zero : f32 to f16\n%r = arith.extf %half : f16 to f32"
+    assert computed_on_the_host(tmp_path, "f32", body, 1.0009, 0, flags) == 1
 
 
 CODES = np.array([[[0, 51, 102, 255], [255, 204, 153, 0]]])

@@ -67,6 +67,15 @@ def test_a_tiled_convolution(tmp_path):
     assert_array_equal(output(tmp_path, program, *input_flags(tmp_path, inputs)), expected)
 
 
+def test_a_program_with_results(tmp_path):
+    program = exported(tmp_path, "example:network")
+    inputs = {"src": picture(20, 14)[..., :3]}
+    for result in "result0", "result1":
+        assert_array_equal(output(tmp_path, program, *input_flags(tmp_path, inputs), out=result),
+                           run(tmp_path, "example:network", inputs, "--target", "desktop", "--fuse", "off",
+                               out=result))
+
+
 AWKWARD = """
 func.func private @mix(%class: memref<?xi32>, %pushed: memref<?xi32>, %1: i32, %a.b: vector<2xf32>,
                        %a_b: i8) {

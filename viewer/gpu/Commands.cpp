@@ -231,7 +231,10 @@ void Commands::flush() {
     context().queue().submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*batch_->buffer},
                              *batch_->fence);
   }
+  double submitted = watch_.seconds();
   wait();
+  submitted_ += (submitted - start) * 1000;
+  waited_ += (watch_.seconds() - submitted) * 1000;
   for (const auto &[image, state] : layouts_)
     if (!image->started)
       state.image->started = true;

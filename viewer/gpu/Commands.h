@@ -58,6 +58,9 @@ public:
   bool full() const;
   /// Runs what is recorded, and waits for it.
   void flush();
+  /// The wall time that all flushes have spent submitting, and then waiting.
+  double submitMilliseconds() const { return submitted_; }
+  double waitMilliseconds() const { return waited_; }
 
 private:
   struct Batch;
@@ -80,6 +83,8 @@ private:
   std::map<const DeviceImage *, ImageState> layouts_;
   std::vector<TimeSink> sinks_;
   double expected_ = 0;
+  double submitted_ = 0;
+  double waited_ = 0;
 };
 
 } // namespace texel::gpu

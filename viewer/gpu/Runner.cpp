@@ -65,6 +65,8 @@ RunResult runOnce(Adapter &adapter, const Program &program, const Inputs &inputs
   result.driverMilliseconds = (compiled - began + watch.seconds() - loaded) * 1000;
   result.milliseconds = times.total();
   result.passes = std::move(times.passes);
+  result.submitMilliseconds = commands.submitMilliseconds();
+  result.waitMilliseconds = commands.waitMilliseconds();
   result.uploadedBytes = uploaded;
   return result;
 }

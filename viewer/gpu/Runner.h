@@ -93,6 +93,9 @@ struct RunResult {
   uint64_t uploadedBytes = 0;
   /// Whether the driver cut a loop, so that the program ran again with `Kernel::pausing`.
   bool paused = false;
+  /// Of `driverMilliseconds`: submitting the commands, and waiting for them.
+  double submitMilliseconds = 0;
+  double waitMilliseconds = 0;
 };
 
 /// `RunOptions::resident` for the frame after `last`: each `previousOf` argument gets what the other held.

@@ -147,10 +147,13 @@ Contents makePattern(std::string_view name, const Argument &argument, const Shap
   ElementType element = argument.element;
   double scale = element.isFloat() ? 1 : (1U << std::min<uint32_t>(element.bits, 8)) - 1;
   Array array = zeroArray(element, shape);
+  Array picture = {element, shape};
+  if (hasChannelsLast(element, shape))
+    picture = withChannelsAsLanes(picture);
   size_t lane = 0;
-  paintRows(name, shape, [&](std::span<Texel> row) {
+  paintRows(name, picture.shape, [&](std::span<Texel> row) {
     for (const Texel &texel : row)
-      for (uint32_t c = 0; c < element.lanes; ++c)
+      for (uint32_t c = 0; c < picture.element.lanes; ++c)
         setLaneBits(array, lane++, fromNumber(element, texel[c] * scale));
   });
   return array;

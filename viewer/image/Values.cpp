@@ -64,4 +64,17 @@ Texel elementAt(const Contents &contents, size_t index) {
   return texel;
 }
 
+bool hasChannelsLast(ElementType element, const Shape &shape) {
+  constexpr int64_t kMostChannels = 4;
+  auto isSide = [](int64_t extent) { return extent == kDynamic || extent > 2 * kMostChannels; };
+  return element.lanes == 1 && shape.size() >= 3 && shape.back() >= 1 && shape.back() <= kMostChannels &&
+         isSide(shape.end()[-2]) && isSide(shape.end()[-3]);
+}
+
+Array withChannelsAsLanes(Array array) {
+  array.element.lanes = array.shape.back();
+  array.shape.pop_back();
+  return array;
+}
+
 } // namespace texel

@@ -26,4 +26,10 @@ Image withMipChain(Image image);
 /// for each block.
 Image compressImage(const Image &image, Format format);
 
+/// Whether a buffer's last dimension is the channels of a picture, as in `1x224x224x3xf32`. Its rows and
+/// columns may be kDynamic.
+bool hasChannelsLast(ElementType element, const Shape &shape);
+/// Such a buffer's bytes as a buffer of vectors.
+Array withChannelsAsLanes(Array array);
+
 } // namespace texel

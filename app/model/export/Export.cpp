@@ -93,16 +93,22 @@ std::string fillIn(std::string_view form, const std::map<std::string_view, std::
 void addProgram(Exported &exported, const ExportRequest &request) {
   std::string arguments;
   const Signature &signature = request.program.signature;
-  for (size_t i = 0; i < signature.arguments.size(); ++i)
+  for (size_t i = 0; i < signature.arguments.size() - request.program.host.yields.size(); ++i)
     if (signature.arguments[i].kind != ArgumentKind::Parameter)
       arguments += cat("memrefs[", i, "], ");
   bool grid = takesGrid(request.program, headerOptions(request));
+  bool returns = !request.program.host.yields.empty();
+  std::string run = cat("exported::run(host, ", arguments, "parameters", grid ? ", *grid" : "", ");");
   std::map<std::string_view, std::string> values = {
       {"NAME", headerName(request.name)},
       {"HEADER", request.name + ".hpp"},
       {"DEFAULTS", addDefaults(exported, request)},
       {"TAKES_GRID", grid ? "true" : "false"},
-      {"ARGUMENTS", cat(arguments, "parameters", grid ? ", *grid" : "")}};
+      {"RESULTS", returns ? "\n  ti::Memrefs results;" : ""},
+      {"RUN", returns
+                  ? cat("auto returned = ", run, "\n    results.assign(returned.begin(), returned.end());")
+                  : run},
+      {"RETURNING", returns ? ".returning(exported::kResults, results)" : ""}};
   for (const EmbeddedFile &file : embedded::exportFiles()) {
     if (file.name.ends_with(".in"))
       exported.files.push_back(
@@ -128,6 +134,10 @@ ExportedFile exportHeader(const ExportRequest &request) {
 Exported exportAll(const ExportRequest &request) {
   Exported exported;
   addCode(exported, request.program);
+  if (const std::vector<PrintSite> &prints = request.program.signature.prints; !prints.empty())
+    exported.warnings.push_back(
+        {Severity::Warning, prints.front().location,
+         "an exported program prints nothing: it hands back the logs of the numbers"});
   exported.files.push_back(
       {"interface.json", interfaceJson(request.program, request.compiled.target, request.compiled.choices)});
   exported.files.push_back(exportHeader(request));

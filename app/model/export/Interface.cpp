@@ -33,7 +33,9 @@ public:
       json_.field("target", target.name);
       json_.field("choices", toFlags(choices));
       json_.field("result_changes", resultChanges(choices));
-      arguments("arguments", program_.signature.arguments);
+      std::span all = program_.signature.arguments;
+      arguments("arguments", all.first(all.size() - program_.host.yields.size()));
+      arguments("results", all.last(program_.host.yields.size()));
       json_.objects("specialized", program_.specialized, [&](const auto &entry) {
         json_.field("argument", entry.first);
         json_.values("value", entry.second);
@@ -49,7 +51,7 @@ public:
   }
 
 private:
-  void arguments(std::string_view key, const std::vector<Argument> &all) {
+  void arguments(std::string_view key, std::span<const Argument> all) {
     json_.objects(key, all, [&](const Argument &argument) {
       json_.field("name", argument.name);
       json_.field("kind", argument.kind);

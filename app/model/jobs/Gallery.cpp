@@ -30,7 +30,7 @@ Contents runExample(const Workbench &bench, const Example &example) {
   }
   auto shown = std::ranges::max_element(
       arguments, {}, [](const Argument &each) { return std::pair(each.written, each.shape.size() > 1); });
-  return result.arguments[shown - arguments.begin()].download();
+  return asPicture(result.arguments[shown - arguments.begin()].download());
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "app/model/live/Preview.h"
 
+#include "compiler/core/program/Printing.h"
 #include "viewer/gpu/Native.h"
 #include "viewer/image/Values.h"
 
@@ -23,21 +24,35 @@ Argument argumentFor(const std::string &name, const Layout &layout) {
   return argument;
 }
 
-/// Reuses what `before` has of the same resource. A null `display` is the resource's own device.
-Picture makePicture(const Viewable &viewable, const std::optional<Picture> &before, const Device *display,
-                    bool needsValues) {
+/// Reuses what `before` has of the same resource. With `shared`, `display` is the resource's own device.
+Picture makePicture(const Viewable &viewable, const std::optional<Picture> &before, const Device &display,
+                    bool shared, bool needsValues) {
   Picture picture{viewable};
   if (before && before->resource == viewable.resource) {
     picture = *before;
     static_cast<Viewable &>(picture) = viewable;
   }
-  if (!picture.values && (needsValues || display != nullptr))
-    picture.values = std::make_shared<const Contents>(viewable.resource.download());
+  const Layout &layout = viewable.resource.layout();
+  bool reshaped = !layout.isImage && hasChannelsLast(layout.element, layout.shape);
+  if (reshaped)
+    picture.argument =
+        argumentFor(viewable.name, layoutOf(withChannelsAsLanes({layout.element, layout.shape})));
+  if (!picture.values && (needsValues || reshaped || !shared))
+    picture.values = std::make_shared<const Contents>(asPicture(viewable.resource.download()));
   if (!picture.onDisplay) {
-    picture.onDisplay = display != nullptr ? upload(*display, *picture.values) : viewable.resource;
+    picture.onDisplay = reshaped || !shared ? upload(display, *picture.values) : viewable.resource;
     picture.serial = nextPictureSerial();
   }
   return picture;
+}
+
+std::vector<std::string> linesPrinted(const Outcome &outcome) {
+  Printout printout = readPrintout(outcome.build().signature(),
+                                   [&](uint32_t log) { return outcome.result.arguments[log].download(); });
+  std::vector<std::string_view> lines = split(printout.text, '\n');
+  if (printout.truncated)
+    lines.emplace_back("The rest is lost: the program printed more than a run keeps.");
+  return {lines.begin(), lines.end()};
 }
 
 void addDifference(Preview::Shown &shown, const Device &display) {
@@ -53,6 +68,13 @@ void addDifference(Preview::Shown &shown, const Device &display) {
 
 } // namespace
 
+Contents asPicture(Contents contents) {
+  auto *array = std::get_if<Array>(&contents);
+  if (array && hasChannelsLast(array->element, array->shape))
+    *array = withChannelsAsLanes(std::move(*array));
+  return contents;
+}
+
 std::vector<Viewable> viewablesOf(const Outcome &outcome) {
   std::vector<Viewable> all;
   const RunResult &result = outcome.result;
@@ -64,15 +86,25 @@ std::vector<Viewable> viewablesOf(const Outcome &outcome) {
         all.back().lanes = kernel.probed->lanes;
   }
   const std::vector<Argument> &arguments = outcome.build().signature().arguments;
-  for (bool written : {true, false})
+  auto add = [&](MemrefRole role, auto test) {
     for (size_t index = 0; index < arguments.size(); ++index)
-      if (result.arguments[index] && arguments[index].written == written)
-        all.push_back({arguments[index].name, written ? MemrefRole::Output : MemrefRole::Input,
-                       arguments[index], result.arguments[index]});
+      if (result.arguments[index] && test(arguments[index]))
+        all.push_back({arguments[index].name, role, arguments[index], result.arguments[index]});
+  };
+  using enum ArgumentRole;
+  add(MemrefRole::Printed,
+      [](const Argument &each) { return each.role == Log && each.name == print_log::kWords; });
+  add(MemrefRole::Output, [](const Argument &each) { return each.role == Result; });
+  add(MemrefRole::Output, [](const Argument &each) { return each.role == Passed && each.written; });
+  add(MemrefRole::Input, [](const Argument &each) { return !each.written; });
   for (const Intermediate &made : result.intermediates)
     all.push_back(
         {made.name, MemrefRole::Intermediate, argumentFor(made.name, made.resource.layout()), made.resource});
   return all;
+}
+
+Dim3 Picture::elementAt(Dim3 pixel) const {
+  return layout() == resource.layout() ? pixel : Dim3{0, pixel[0], (pixel[2] * extent(0)[1]) + pixel[1]};
 }
 
 Dim3 Picture::extent(uint32_t level) const {
@@ -153,13 +185,16 @@ void Preview::update(const Outcome *b, const Outcome *a) {
   if (order == order_)
     return;
   order_ = order;
+  std::optional<Outcome> printer = viewB.role == MemrefRole::Printed ? std::optional(*b) : std::nullopt;
   errand_.follow(
-      [this, order, viewB, viewA, before = shown_, display = services_.display,
+      [this, order, viewB, viewA, printer, before = shown_, display = services_.display,
        shared = services_.shareDevice()](Errand::Tools &tools) {
         Shown shown;
-        shown.b = makePicture(viewB, before.b, shared ? nullptr : &display, order.values);
+        shown.b = makePicture(viewB, before.b, display, shared, order.values);
         if (viewA)
-          shown.a = makePicture(*viewA, before.a, shared ? nullptr : &display, order.values);
+          shown.a = makePicture(*viewA, before.a, display, shared, order.values);
+        if (printer)
+          shown.printedLines = std::make_shared<const std::vector<std::string>>(linesPrinted(*printer));
         if (order.difference)
           addDifference(shown, display);
         if (order.statistics) {

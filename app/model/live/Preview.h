@@ -6,7 +6,7 @@
 
 namespace texel {
 
-enum class MemrefRole : uint8_t { Output, Input, Intermediate, Probe };
+enum class MemrefRole : uint8_t { Output, Input, Intermediate, Probe, Printed };
 
 /// Something of a run that can be looked at.
 struct Viewable {
@@ -19,8 +19,12 @@ struct Viewable {
   uint32_t lanes = 4;
 };
 
-/// The probe, the outputs, the inputs, then the intermediates. A probe's name starts with `%`.
+/// The probe, what was printed, the results, the other outputs, the inputs, then the intermediates. A probe's
+/// name starts with `%`.
 std::vector<Viewable> viewablesOf(const Outcome &outcome);
+
+/// The same bytes, with a last dimension of channels as lanes.
+Contents asPicture(Contents contents);
 
 struct Picture : Viewable {
   Resource onDisplay;
@@ -29,7 +33,10 @@ struct Picture : Viewable {
   /// Null until `Preview::wantsValues`.
   std::shared_ptr<const Contents> values;
 
-  const Layout &layout() const { return resource.layout(); }
+  /// A buffer whose last dimension is channels shows as one of vectors, and so do its `values`.
+  const Layout &layout() const { return onDisplay.layout(); }
+  /// The element of the memref where such a buffer's pixel starts; any other's own.
+  Dim3 elementAt(Dim3 pixel) const;
   /// A buffer's leading dimensions all count as z.
   Dim3 extent(uint32_t level) const;
   /// The exact text of each lane; empty without `values`.
@@ -59,6 +66,8 @@ public:
     std::optional<Picture> difference;
     double largestDifference = 0;
     std::optional<Statistics> statistics;
+    /// For MemrefRole::Printed.
+    std::shared_ptr<const std::vector<std::string>> printedLines;
   };
 
   explicit Preview(Services &services) : services_(services), errand_(services) {}

@@ -136,6 +136,10 @@ private:
       return;
     uint32_t index = argumentNamed(signature_, name, flag);
     const Argument &named = argument(index);
+    if (named.role != ArgumentRole::Passed)
+      throw Error(named.location,
+                  cat(flag, " ", name, ": '", named.name, "' is a result, which the program makes ",
+                      "and sizes; --out ", named.name, "=FILE keeps it"));
     bool isParameter = named.kind == ArgumentKind::Parameter;
     if (isParameter != (flag == "--set"))
       throw Error(named.location, cat(flag, " ", name, ": '", named.name, "' is a ",
@@ -262,6 +266,9 @@ private:
         memref.kind == ArgumentKind::Image && memref.imageKind == ImageKind::Plain && shape.size() == 3;
     if (isPattern && isVolume && model.size() < 3 && !slots_[index].size)
       model.assign(3, kDefaultVolumeExtent);
+    if (isPattern && memref.kind == ArgumentKind::Buffer && hasChannelsLast(memref.element, shape) &&
+        model.size() == 2)
+      model.push_back(shape.back());
     if (isCube(memref) && model.size() >= 2)
       model.end()[-1] = model.end()[-2] = std::min(model.end()[-1], model.end()[-2]);
     shape = completeShape(memref, std::move(shape), model);
@@ -287,7 +294,9 @@ private:
   Contents startingValue(uint32_t index) {
     const Argument &named = argument(index);
     Contents contents;
-    if (named.kind == ArgumentKind::Parameter) {
+    if (named.role != ArgumentRole::Passed) {
+      contents = zerosWithoutBytes(named, completeShape(named, named.shape, {}));
+    } else if (named.kind == ArgumentKind::Parameter) {
       if (!attempt([&] { contents = parameterValue(signature_, index, spec_, {}, options_.forgiving); }))
         contents = parameterValue(signature_, index, {}, {}, true);
     } else if (!slots_[index].contents) {
@@ -345,6 +354,8 @@ InputSpec explicitSpec(const Signature &signature, InputSpec spec) {
 std::vector<ArgumentFacts> factsOf(const Signature &signature, const Inputs &inputs, const Choices &choices) {
   std::vector<ArgumentFacts> facts(signature.arguments.size());
   for (uint32_t i = 0; i < facts.size(); ++i) {
+    if (signature.arguments[i].role != ArgumentRole::Passed)
+      continue;
     if (signature.arguments[i].kind != ArgumentKind::Parameter)
       facts[i].shape = shapeOf(inputs.arguments[i]);
     // Host code may size a workgroup by a parameter.

@@ -8,12 +8,30 @@
 
 namespace texel {
 
+namespace {
+
+/// MLIR keeps no trace of a limit that is stated at its default, which is also the least that Vulkan allows.
+Target withLimitsOf(Target file, const Target &device) {
+  const Limits least = targetNamed("vulkan1.0").limits;
+  const Limits stated = std::exchange(file.limits, device.limits);
+  auto keep = [&](auto Limits::*limit) {
+    if (stated.*limit != least.*limit)
+      file.limits.*limit = stated.*limit;
+  };
+  keep(&Limits::sharedBytes);
+  keep(&Limits::workgroupInvocations);
+  keep(&Limits::workgroupSize);
+  return file;
+}
+
+} // namespace
+
 Target resolveTarget(const Choices &choices, const Description &description, std::string_view fallback,
                      const std::function<Target()> &device) {
-  if (choices.target.empty() && description.target)
-    return withCapabilities(*description.target, choices.capabilities);
   std::string_view name = choices.target.empty() ? fallback : choices.target;
-  return withCapabilities(name == kDeviceTarget ? device() : targetNamed(name), choices.capabilities);
+  Target named = name == kDeviceTarget ? device() : targetNamed(name);
+  bool isFiles = choices.target.empty() && description.target;
+  return withCapabilities(isFiles ? withLimitsOf(*description.target, named) : named, choices.capabilities);
 }
 
 void requireInterface(const Description &description) {

@@ -10,7 +10,8 @@ namespace texel {
 constexpr std::string_view kDeviceTarget = "device";
 constexpr std::string_view kDesktopTarget = "desktop";
 
-/// `--target`, else the file's own, else `fallback`; then `--cap`. `device` is called only for "device".
+/// `--target`, else the file's own, else `fallback`; then `--cap`. The limits that the file does not state
+/// are `fallback`'s. `device` is called only for "device".
 Target resolveTarget(const Choices &choices, const Description &description, std::string_view fallback,
                      const std::function<Target()> &device);
 

@@ -2,6 +2,7 @@
 #include "app/model/live/Controls.h"
 #include "app/studio/Actions.h"
 #include "app/studio/panels/Panels.h"
+#include "compiler/core/support/Modules.h"
 
 namespace texel {
 namespace {
@@ -99,6 +100,23 @@ void drawArgumentChoices(Choices &choices, const Signature &signature) {
                  argument.written ? "A kernel cannot write a uniform buffer" : "");
 }
 
+/// From the text, since modules that clash have no build until one is chosen.
+void drawModuleChoice(Choices &choices, std::string_view text) {
+  if (choices.part == 0 && text.find("// -----") == std::string_view::npos)
+    return;
+  property("Module", helpOf("--module"));
+  std::optional<size_t> chosen = picker("module", choices.part == 0 ? "whole file" : cat(choices.part), [&] {
+    std::vector<Option> options = {{"whole file"}};
+    for (const ModuleText &module : splitModules(text))
+      options.push_back({cat(options.size()), cat("From line ", module.firstLine)});
+    return options;
+  });
+  if (chosen) {
+    choices.part = *chosen;
+    choices.kernel.clear();
+  }
+}
+
 void drawBuildChoices(Ui &ui, Choices &choices, const Build &build) {
   if (const std::vector<std::string> &entries = build.description.entries; entries.size() > 1) {
     property("Kernel", helpOf("--kernel"));
@@ -162,6 +180,7 @@ void drawModeControl(Ui &ui, const Kernel &kernel, const ImageDecision &decision
 
 void drawChoices(Ui &ui) {
   Choices &choices = ui.work.session.choices;
+  drawModuleChoice(choices, ui.work.session.document.text());
   if (ui.build() != nullptr)
     drawBuildChoices(ui, choices, *ui.build());
   heading("Code");

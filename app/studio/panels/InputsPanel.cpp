@@ -148,8 +148,12 @@ void drawFormatControl(Ui &ui, const Signature &signature, const Argument &image
 void drawMemref(Ui &ui, const Program &program, uint32_t index) {
   const Signature &signature = program.signature;
   const Argument &memref = signature.arguments[index];
+  if (memref.role == ArgumentRole::Log)
+    return;
   heading(memref.name);
   ImGui::SameLine();
+  if (memref.role == ArgumentRole::Result)
+    return text("result", color::kFaint);
   text(memref.previousOf ? "previous frame"
        : !memref.written ? "input"
        : memref.read     ? "input and output"

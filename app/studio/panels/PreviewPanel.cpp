@@ -6,7 +6,8 @@ namespace texel {
 namespace {
 
 void drawPictureTabs(Ui &ui, float room) {
-  constexpr const char *kRoles[] = {"Output", "Input", "Intermediate", "Probed value"};
+  constexpr const char *kRoles[] = {"Output", "Input", "Intermediate", "Probed value",
+                                    "What the program printed"};
   const std::optional<Picture> &shown = ui.work.preview.shown().b;
   if (!ui.work.session.b().outcome || !shown) {
     tab("Preview", true, ui.focus == Pane::Preview);
@@ -16,8 +17,9 @@ void drawPictureTabs(Ui &ui, float room) {
   std::vector<Option> options;
   float needed = 0;
   for (const Viewable &viewable : all) {
-    options.push_back({viewable.name, cat(kRoles[static_cast<size_t>(viewable.role)], ", ",
-                                          toString(viewable.resource.layout()))});
+    bool isText = viewable.role == MemrefRole::Printed;
+    options.push_back({viewable.name, cat(kRoles[static_cast<size_t>(viewable.role)],
+                                          isText ? "" : ", " + toString(viewable.resource.layout()))});
     needed += widthOf(viewable.name) + px(18);
   }
   if (needed > room) {
@@ -170,6 +172,23 @@ void drawProbeBar(Ui &ui) {
   endStrip();
 }
 
+void drawPrinted(const std::vector<std::string> &lines, bool stale) {
+  constexpr size_t kLongestLine = 4000;
+  UseFont font(Font::Code);
+  ImGui::SetCursorPos({px(10), px(6)});
+  ImGui::BeginChild("printed", {0, 0}, 0, ImGuiWindowFlags_HorizontalScrollbar);
+  ImGuiListClipper clipper;
+  clipper.Begin(static_cast<int>(lines.size()));
+  while (clipper.Step())
+    for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
+      std::string_view line = lines[index];
+      text(line.size() > kLongestLine ? cat(line.substr(0, kLongestLine), "…") : cat(line),
+           stale ? color::kDim : color::kText);
+      mark(cat("printed/", index, '=', line.substr(0, kLongestLine)));
+    }
+  ImGui::EndChild();
+}
+
 void drawFooter(Ui &ui) {
   const Session &session = ui.work.session;
   const std::optional<Picture> &shown = ui.work.preview.shown().b;
@@ -186,9 +205,9 @@ void drawFooter(Ui &ui) {
     actionIcon(ui, "Reset to frame 0", Icon::Rewind);
     ImGui::SameLine();
   }
-  std::string about = session.animated() ? cat("Frame ", session.frame())
-                      : shown            ? toString(shown->layout())
-                                         : "";
+  std::string about = session.animated()                            ? cat("Frame ", session.frame())
+                      : shown && shown->role != MemrefRole::Printed ? toString(shown->resource.layout())
+                                                                    : "";
   label(elided(cat(' ', about), ImGui::GetContentRegionAvail().x - right - px(10)));
   if (shown) {
     alignRight(showsTable(ui) ? widthOf(time) + px(4) : right);
@@ -247,6 +266,8 @@ void drawPreview(Ui &ui) {
     placeholder(session.b().stale() ? "There is no picture yet: see Problems."
                 : session.running() ? "Running…"
                                     : "");
+  else if (preview.shown().printedLines)
+    drawPrinted(*preview.shown().printedLines, session.b().stale());
   else if (showsTable(ui))
     drawValueTable(ui, *preview.shown().b);
   else

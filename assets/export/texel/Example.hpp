@@ -14,7 +14,15 @@ public:
   /// `parameters` is the header's struct `Parameters`; `run` runs one frame.
   Example(const std::vector<Argument> &arguments, void *parameters,
           std::function<void(VulkanHost &, const Memrefs &, const std::optional<Dim3> &)> run)
-      : arguments_(arguments), parameters_(static_cast<char *>(parameters)), run_(std::move(run)) {}
+      : arguments_(arguments), passed_(arguments.size()), parameters_(static_cast<char *>(parameters)),
+        run_(std::move(run)) {}
+
+  /// For a program with results: `types` is the header's `kResults`, and each frame leaves them in `values`.
+  Example &returning(const std::vector<Argument> &types, Memrefs &values) {
+    arguments_.insert(arguments_.end(), types.begin(), types.end());
+    results_ = &values;
+    return *this;
+  }
 
   /// Of two flags for one thing, the later wins. Returns the exit status.
   int main(const std::vector<const Kernel *> &kernels, const std::vector<std::string> &flags) try {
@@ -57,7 +65,7 @@ private:
   size_t argumentOf(const std::string &flag, const std::string &assignment) const {
     std::string name = assignment.substr(0, assignment.find('='));
     for (bool byPosition : {false, true})
-      for (size_t i = 0; i < arguments_.size() && name != assignment; ++i)
+      for (size_t i = 0; i < (flag == "--out" ? arguments_.size() : passed_) && name != assignment; ++i)
         if (name == (byPosition ? "arg" + std::to_string(i) : arguments_[i].name) &&
             (arguments_[i].kind == Kind::Parameter) == (flag == "--set"))
           return i;
@@ -157,7 +165,7 @@ private:
     Memrefs last;
     for (int64_t frame = 0; frame < frames_; ++frame) {
       Memrefs memrefs(arguments_.size());
-      for (size_t i = 0; i < arguments_.size(); ++i) {
+      for (size_t i = 0; i < passed_; ++i) {
         const Argument &type = arguments_[i];
         VulkanHost::Memref start = type.previousOf >= 0 && frame > 0 ? last[type.previousOf] : loaded[i];
         if (type.kind == Kind::Parameter)
@@ -171,12 +179,17 @@ private:
       }
       setParameters(frame);
       run_(host, memrefs, grid_);
+      for (size_t i = passed_; i < arguments_.size(); ++i)
+        memrefs[i] = std::move(results_->at(i - passed_));
       last = memrefs;
     }
     return last;
   }
 
-  const std::vector<Argument> &arguments_;
+  /// Those passed, then the results.
+  std::vector<Argument> arguments_;
+  size_t passed_;
+  Memrefs *results_ = nullptr;
   char *parameters_;
   std::function<void(VulkanHost &, const Memrefs &, const std::optional<Dim3> &)> run_;
   std::map<size_t, std::string> inputs_, outputs_, values_;

@@ -108,6 +108,11 @@ inline Dim3 extentOf(const Shape &shape) {
   return extent;
 }
 
+inline Shape withoutLast(Shape shape, size_t count) {
+  shape.resize(shape.size() - count);
+  return shape;
+}
+
 inline uint32_t ceilDivide(uint64_t a, uint64_t b) { return static_cast<uint32_t>((a + b - 1) / b); }
 
 /// Copies bytes of a parameter's value into a field that holds part of it.

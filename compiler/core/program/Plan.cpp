@@ -60,7 +60,7 @@ public:
 
   Plan run() {
     bindArguments();
-    evaluate(program_.host, {});
+    bindResults(evaluate(program_.host, {}));
     shareIntermediates();
     return std::move(plan_);
   }
@@ -78,6 +78,8 @@ private:
     for (uint32_t i = 0; i < signature.arguments.size(); ++i) {
       const Argument &argument = signature.arguments[i];
       const Contents &contents = inputs_.arguments[i];
+      if (argument.role != ArgumentRole::Passed)
+        continue;
       checkInput(argument, contents);
       if (auto fixed = program_.specialized.find(i); fixed != program_.specialized.end())
         checkSpecialized(argument, fixed->second, contents);
@@ -85,6 +87,16 @@ private:
         registers_[i] = std::get<Array>(contents);
       else
         registers_[i] = addResource({argument.name, argument.location, layoutOf(contents), i});
+    }
+  }
+
+  /// Each is an allocation of its own, and they are the last arguments.
+  void bindResults(const std::vector<Operand> &results) {
+    auto argument = static_cast<uint32_t>(program_.signature.arguments.size() - results.size());
+    for (const Operand &result : results) {
+      PlannedResource &made = plan_.resources[std::get<uint32_t>(result)];
+      made.name = program_.signature.arguments[argument].name;
+      made.argument = argument++;
     }
   }
 
@@ -292,10 +304,11 @@ private:
       busyUntil.push_back(0);
       return static_cast<uint32_t>(kept.size() - 1);
     };
-    for (uint32_t i = 0; i < plan_.resources.size() && plan_.resources[i].argument; ++i)
-      renamed[i] = keep(i);
+    for (uint32_t i = 0; i < plan_.resources.size(); ++i)
+      if (plan_.resources[i].argument)
+        renamed[i] = keep(i);
     for (size_t i = 0; i < plan_.steps.size(); ++i) {
-      if (plan_.steps[i].kind != StepKind::Zero)
+      if (plan_.steps[i].kind != StepKind::Zero || plan_.resources[plan_.steps[i].resource(0)].argument)
         continue;
       uint32_t index = plan_.steps[i].resource(0);
       const PlannedResource &made = plan_.resources[index];

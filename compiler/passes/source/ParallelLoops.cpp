@@ -167,6 +167,7 @@ LogicalResult lowerAffine(Operation *root, Spread spread) {
     llvm::for_each(llvm::filter_to_vector(collect<affine::AffineForOp>(root), startsNest), parallelizeNest);
   RewritePatternSet patterns(root->getContext());
   populateAffineToStdConversionPatterns(patterns);
+  populateAffineToVectorConversionPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   ConversionTarget target(*root->getContext());
   target.addIllegalDialect<affine::AffineDialect>();

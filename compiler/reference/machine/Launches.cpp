@@ -3,6 +3,8 @@
 #include "compiler/reference/machine/Machine.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 namespace texel::reference {
 namespace {
@@ -20,6 +22,24 @@ void checkInput(const Argument &argument, const Contents &contents) {
       (array && array->element != argument.element) || !std::ranges::equal(argument.shape, shape, fits))
     throw Error(argument.location,
                 cat("the input for '", argument.name, "' does not have its type and shape"));
+}
+
+Contents contentsOf(const View &view, const Argument &result) {
+  const Image *image = view.memory->image();
+  if (!view.parent && (!image || image->format == result.format))
+    return view.memory->contents();
+  Memory copy(result.name, Storage::Device, result.element,
+              image ? Contents(Image{result.format, result.imageKind, view.shape})
+                    : Array{result.element, view.shape});
+  Locator locator;
+  for (int64_t element = 0; element < elementCount(view.shape); ++element) {
+    locator.indices = view.shape;
+    for (int64_t rest = element; int64_t &index : std::views::reverse(locator.indices))
+      index = std::exchange(rest, rest / index) % index;
+    if (std::optional<Place> place = locator.locate(view, 0, true))
+      copy.store({static_cast<size_t>(element)}, view.memory->load(*place));
+  }
+  return copy.release();
 }
 
 } // namespace
@@ -42,6 +62,8 @@ void Machine::bindInputs(Invocation &entry, const Inputs &inputs) const {
                                         " arguments, but was given ", inputs.arguments.size()));
   for (uint32_t i = 0; i < inputs.arguments.size(); ++i) {
     const Argument &argument = signature.arguments[i];
+    if (argument.role != ArgumentRole::Passed)
+      continue;
     checkInput(argument, inputs.arguments[i]);
     auto memory =
         std::make_shared<Memory>(argument.name, Storage::Device, argument.element, inputs.arguments[i]);
@@ -63,11 +85,16 @@ ReferenceResult Machine::run(const Inputs &inputs) {
   else
     launch(entry, inputs.grid, std::nullopt);
 
+  // Before any memory is released, since a result may show an argument.
+  std::vector<Contents> returned;
+  for (size_t i = routine.argumentViews.size(); i < inputs.arguments.size() && !options_.tracer; ++i)
+    returned.push_back(
+        contentsOf(*entry.views[entry.stoppedAt().list[returned.size()]], routine.signature.arguments[i]));
   ReferenceResult result = {.findings = std::move(log_.findings),
                             .messages = std::move(log_.messages),
                             .workgroupsRun = workgroupsRun_,
                             .workgroupsInAll = workgroupsInAll_};
-  for (uint32_t i = 0; i < inputs.arguments.size(); ++i) {
+  for (uint32_t i = 0; i < routine.argumentViews.size(); ++i) {
     Memory &memory = *entry.views[i]->memory;
     if (workgroupsRun_ != workgroupsInAll_ && memory.mayRace && !options_.tracer) {
       std::vector<uint8_t> &covered = result.covered[i];
@@ -77,6 +104,7 @@ ReferenceResult Machine::run(const Inputs &inputs) {
     }
     result.arguments.push_back(memory.release());
   }
+  std::ranges::move(returned, std::back_inserter(result.arguments));
   return result;
 }
 

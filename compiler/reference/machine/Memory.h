@@ -36,6 +36,7 @@ public:
   Dim3 coordinates(Place place) const;
   /// `'src' at [3, 4]`
   std::string describe(Place place) const;
+  const Contents &contents() const { return contents_; }
   Contents release() { return std::move(contents_); }
 
   std::string name;

@@ -134,16 +134,26 @@ bool Translator::translateControl() {
         [&] { return inlineRegion(choice.getElseRegion(), {}); });
   } else if (auto counted = dyn_cast<scf::ForOp>(op_)) {
     ElementType type = elementOf(counted.getInductionVar().getType());
-    results = loop(rangesOf(counted)[0], {type, type, counted.getUnsignedCmp()}, all(counted.getInitArgs()),
-                   runBody);
+    auto runAndOwn = [&](ArrayRef<Register> counter, ArrayRef<Register> carried) {
+      runBody(counter, carried);
+      return own(*counted.getYieldedValuesMutable());
+    };
+    results = loop(rangesOf(counted)[0], {type, type, counted.getUnsignedCmp()},
+                   own(counted.getInitsMutable()), runAndOwn);
   } else if (auto open = dyn_cast<scf::WhileOp>(op_)) {
     results = whileLoop(open);
   } else if (auto cases = dyn_cast<scf::IndexSwitchOp>(op_)) {
     results = switchCases(cases);
   } else if (isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op_)) {
     results = inlineRegion(op_->getRegion(0), {});
-  } else if (auto forall = dyn_cast<scf::ForallOp>(op_); forall && forall.getOutputs().empty()) {
-    loopNest(rangesOf(forall), forall.getRank(), {}, runBody);
+  } else if (auto forall = dyn_cast<scf::ForallOp>(op_)) {
+    results = all(forall.getResults());
+    loopNest(rangesOf(forall), forall.getRank(), {}, [&](ArrayRef<Register> counters, ArrayRef<Register>) {
+      runBody(counters, results);
+      for (Operation &insertion : forall.getTerminator().getYieldingOps())
+        translateOperation(&insertion);
+      return Registers{};
+    });
   } else if (auto parallel = dyn_cast<scf::ParallelOp>(op_)) {
     auto runAndReduce = [&](ArrayRef<Register> counters, ArrayRef<Register> totals) {
       Registers parts = runBody(counters, {});

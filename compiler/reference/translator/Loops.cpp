@@ -185,8 +185,8 @@ bool Translator::translateLinalg() {
     return true;
   }
   auto op = dyn_cast<linalg::LinalgOp>(op_);
-  if (!op || !op.hasPureBufferSemantics())
-    return false;
+  if (!op)
+    return translateRelayout();
 
   // Parallel loops go outside; reductions keep their order within them.
   SmallVector<unsigned> order;
@@ -210,13 +210,13 @@ bool Translator::translateLinalg() {
     };
     Block &body = *op.getBlock();
     for (auto [operand, argument] : llvm::zip(op->getOpOperands(), body.getArguments())) {
-      Register whole = of(operand.get());
+      Register whole = outputOf(operand);
       if (!argument.use_empty())
         bind(argument, isView_[whole] ? load(whole, indicesOf(operand)) : whole);
     }
     translateBlock(body);
     for (auto [output, value] : llvm::zip(op.getDpsInitsMutable(), body.getTerminator()->getOperands()))
-      store(of(output.get()), indicesOf(output), value.getType(), of(value));
+      store(outputOf(output), indicesOf(output), value.getType(), of(value));
     return Registers{};
   });
   return true;

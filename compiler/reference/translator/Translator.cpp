@@ -3,6 +3,7 @@
 
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Read.h"
 #include "compiler/frontend/UpstreamForm.h"
 #include "compiler/reference/translator/Translate.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -29,12 +30,12 @@ bool isLoopOfLaunches(Operation *loop) {
 
 Code translate(const Source &source, const Choices &choices, bool records) {
   Workspace workspace;
-  OwningOpRef<ModuleOp> module = workspace.parse(source);
-  if (!choices.passes.empty())
-    runUpstreamPasses(workspace, *module, choices.passes);
-  Translation translation = {workspace.names(), workspace, choices, records};
-  FunctionOpInterface entry = workspace.take(selectEntry(*module, choices.kernel));
-  openHostFunction(entry, workspace.names());
+  OwningOpRef<ModuleOp> module = readModule(workspace, source, choices);
+  FunctionOpInterface entry = findEntry(workspace, *module, source, choices);
+  workspace.check(openEntry(entry, workspace.names()));
+  DenseMap<Value, std::string> names = workspace.names();
+  nameResults(entry, names);
+  Translation translation = {names, workspace, choices, records};
   translation.statedWorkgroupsWin = !entry->hasAttr("texel.pipeline");
   translation.routineFor(entry);
   return std::move(translation.code);
@@ -76,8 +77,8 @@ Routine Translator::translate(FunctionOpInterface function) {
       allocate.list.push_back(indexConstant(extent));
     arguments.push_back(compute(allocate, true));
   }
-  inlineRegion(function.getFunctionBody(), arguments);
-  emit({Opcode::Stop});
+  emit({.opcode = Opcode::Stop,
+        .list = ArrayRef<Register>(inlineRegion(function.getFunctionBody(), arguments))});
   return std::move(routine_);
 }
 
@@ -198,7 +199,7 @@ void Translator::translateOperation(Operation *op) {
   llvm::SaveAndRestore current(op_, op);
   llvm::SaveAndRestore site(site_, addSite(locate(op->getLoc()), op->getName().getStringRef()));
 
-  if (isa<ProbeOp>(op))
+  if (isa<ProbeOp>(op) || translateTensor())
     return;
   bool isPass = onHost_ && isWholeImageLoop(op) && !isLoopOfLaunches(op);
   llvm::SaveAndRestore onHost(onHost_, onHost_ && !isPass);

@@ -4,6 +4,14 @@
 #include "compiler/frontend/Parse.h"
 #include "compiler/reference/machine/Code.h"
 
+namespace mlir::linalg {
+class SoftmaxOp;
+} // namespace mlir::linalg
+namespace mlir::tensor {
+class ConcatOp;
+class PadOp;
+} // namespace mlir::tensor
+
 namespace texel::reference {
 
 using Registers = SmallVector<Register>;
@@ -23,6 +31,9 @@ struct Translation {
   /// The place in `code.routines` of a kernel or of the entry, which is translated the first time.
   uint32_t routineFor(FunctionOpInterface function);
 };
+
+/// Calls the memory that each result comes from `resultN`, so that a trace finds what wrote it.
+void nameResults(FunctionOpInterface entry, DenseMap<Value, std::string> &names);
 
 class Translator {
 public:
@@ -107,6 +118,37 @@ private:
   Registers evaluate(AffineMap map, ArrayRef<Register> operands);
   Register extreme(StringRef function, AffineMap map, ValueRange operands);
 
+  // Tensors.cpp
+  bool translateTensor();
+  std::optional<Register> makeTensor();
+  void update(DestinationStyleOpInterface op);
+  void translateElementwise();
+  Register pad(tensor::PadOp op);
+  Register concatenate(tensor::ConcatOp op);
+  Register reshape(ArrayRef<Register> extents);
+  template <class Slice> Register windowOf(Slice slice, Register whole, Value part);
+  Register newTensor(Value like, ArrayRef<Register> extents);
+  Register copyOf(Value shaped, Value like);
+  /// The operands, with each tensor in memory that nothing else sees.
+  Registers own(MutableArrayRef<OpOperand> uses);
+  /// What the operation writes for a destination, and reads for any other operand.
+  Register outputOf(OpOperand &operand);
+  Registers extentsOf(Value shaped);
+  Registers extentsOf(Value shaped, ValueRange dynamic);
+  Register isInside(Value shaped, ArrayRef<Register> at);
+  Register loadOr(Value shaped, ArrayRef<Register> at, function_ref<Registers()> otherwise);
+  void forEachIndex(ArrayRef<Register> extents, function_ref<void(ArrayRef<Register>)> body);
+  /// The current operation's result.
+  Register generate(ArrayRef<Register> extents, function_ref<Register(ArrayRef<Register>)> element);
+  /// An elementwise operation on one element of each of these types.
+  Registers applyToElements(OperationName name, ArrayRef<NamedAttribute> attributes, TypeRange from,
+                            TypeRange to, ArrayRef<Register> operands);
+
+  // Relayouts.cpp: linalg's operations with no body.
+  bool translateRelayout();
+  void softmax(linalg::SoftmaxOp op);
+  template <class Relayout> Registers unpackIndices(Relayout op, ArrayRef<Register> packed);
+
   // Memrefs.cpp
   bool translateAccess();
   bool translateView();
@@ -135,6 +177,8 @@ private:
   bool onHost_;
   /// The loop nest that is a pass of the host code, or for `affine.for` its innermost parallel loop.
   Operation *pointLoop_ = nullptr;
+  /// The operation whose tensors have been copied for it to change.
+  Operation *updating_ = nullptr;
 };
 
 constexpr ElementType kIndex = {ScalarKind::Index};
