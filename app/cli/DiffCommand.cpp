@@ -1,6 +1,9 @@
+#include "app/cli/CodeColumns.h"
 #include "app/cli/Destinations.h"
+#include "app/cli/DiffJson.h"
 #include "app/cli/Session.h"
-#include "app/model/compare/DiffPage.h"
+#include "app/model/diff/DiffLayout.h"
+#include "app/model/page/DiffPage.h"
 #include "compiler/core/support/Files.h"
 
 namespace texel::cli {
@@ -9,54 +12,91 @@ namespace {
 constexpr Option kSideA = {"-a", "'CHOICES'", "Variant A's choices, over those that both share"};
 constexpr Option kSideB = {"-b", "'CHOICES'", "Variant B's choices"};
 constexpr Option kHtml = {"--html", "FILE", "Also write the comparison as one self-contained page"};
-constexpr Option kContext = {"--context", "N", "Unchanged lines to show around each difference (default 0)"};
+constexpr Option kShow = {
+    "--show", "FORM,...",
+    "The code to compare: any language of --emit, isa, a pass for the IR after it, or passes for all "
+    "(default spvasm,glsl, and isa with --gpu)"};
+constexpr Option kContext = {"--context", "N", "Unchanged lines to show around each difference (default 2)"};
 constexpr Option kQuiet = {"--quiet", "", "Leave out the code and the notes"};
+constexpr Option kVerbose = {"--verbose", "", "Also list the opcodes whose counts differ"};
 
-/// The lines of a hunk as a unified diff has them: each run of changes gives A's lines, then B's.
-std::vector<std::string> unifiedLines(const CodeDiff &code, std::span<const DiffRow> hunk) {
-  std::vector<std::string> lines;
-  size_t firstAdded = 0;
-  for (const DiffRow &row : hunk) {
-    if (row.kind == DiffKind::Same) {
-      lines.push_back(" " + (row.b >= 0 ? code.linesB[row.b] : code.linesA[row.a]));
-      firstAdded = lines.size();
-      continue;
-    }
-    if (row.a >= 0)
-      lines.insert(lines.begin() + static_cast<ptrdiff_t>(firstAdded++), "-" + code.linesA[row.a]);
-    if (row.b >= 0)
-      lines.push_back("+" + code.linesB[row.b]);
-  }
-  return lines;
+constexpr std::string_view kIsa = "isa";
+constexpr std::string_view kAllPasses = "passes";
+
+std::vector<std::string> formsOf(const Invocation &invocation, bool namesGpu) {
+  std::vector<std::string> forms;
+  for (const std::string &list : invocation.values(kShow))
+    for (std::string_view form : split(list, ','))
+      forms.emplace_back(form == "spirv" ? nameOf(Language::SpirvAssembly) : form);
+  if (!forms.empty())
+    return forms;
+  forms = {cat(Language::SpirvAssembly), cat(Language::Glsl)};
+  if (namesGpu)
+    forms.emplace_back(kIsa);
+  return forms;
 }
 
-std::string codeText(std::string_view title, const CodeDiff &code, size_t context) {
-  if (code.removed + code.added == 0)
-    return cat(colored(Color::Bold, title), ": no difference\n\n");
-  std::string text =
-      cat(colored(Color::Bold, title), ": ", code.removed, " lines removed, ", code.added, " added\n");
-  for (std::span<const DiffRow> hunk : hunksOf(code, context)) {
-    const DiffRow &first = hunk.front();
-    text += colored(Color::Dim, cat("@@", first.a >= 0 ? cat(" A:", first.a + 1) : "",
-                                    first.b >= 0 ? cat(" B:", first.b + 1) : "", "\n"));
-    for (const std::string &line : unifiedLines(code, hunk))
-      text += (line.front() == ' ' ? line : colored(line.front() == '-' ? Color::Red : Color::Green, line)) +
-              "\n";
-  }
-  return text + "\n";
+DiffOptions optionsFor(const Invocation &invocation, const std::vector<std::string> &forms) {
+  DiffOptions options{invocation.number(kToleranceOption), invocation.count(kFramesOption, 1).value_or(1)};
+  options.stages = invocation.has(kHtml);
+  for (const std::string &form : forms)
+    if (std::optional<Language> language = fromName<Language>(form))
+      options.languages.insert(*language);
+    else
+      (form == kIsa ? options.machineCode : options.stages) = true;
+  return options;
 }
 
-std::string summaryText(const VariantDiff &diff, const Device &device, uint32_t frames) {
-  std::vector<std::vector<std::string>> rows = {
-      {"A", describeChoices(diff.a.variant.choices)},
-      {"B", describeChoices(diff.b.variant.choices)},
-      {"capabilities", describeCapabilities(diff.modules)},
-      {"instructions", cat(diff.modules.totalA, " -> ", diff.modules.totalB)}};
+CodeComparison passView(const VariantDiff &diff, const std::string &form) {
+  constexpr std::string_view kPrefix = "texel-";
+  std::vector<std::string> names;
+  for (const PassName &pass : passesOf(diff.a.program, diff.b.program)) {
+    names.push_back(pass.name.substr(pass.name.starts_with(kPrefix) ? kPrefix.size() : 0));
+    if (form == pass.name || form == names.back())
+      return compareAfter(pass.name, diff.a.program, diff.b.program, diff.sources);
+  }
+  throw Error(cat("--show: '", form, "' is not known; use ", join(spellings(Language{}), ", "), ", ", kIsa,
+                  ", ", kAllPasses, ", or one of these passes: ", join(names, ", ")));
+}
+
+std::vector<CodeComparison> viewsOf(const VariantDiff &diff, const std::vector<std::string> &forms) {
+  std::vector<CodeComparison> views;
+  for (const std::string &form : forms)
+    if (std::optional<Language> language = fromName<Language>(form))
+      views.push_back(diff.code.at(*language));
+    else if (form == kAllPasses)
+      std::ranges::move(comparePasses(diff), std::back_inserter(views));
+    else
+      views.push_back(form == kIsa ? diff.machine->code : passView(diff, form));
+  return views;
+}
+
+std::string openingText(const VariantDiff &diff, bool withOpcodes) {
+  std::string text = table({{"A", describeChoices(diff.a.variant.choices)},
+                            {"B", describeChoices(diff.b.variant.choices)}}) +
+                     '\n';
+  for (const Explanation &explanation : diff.explanations)
+    text += cat(explanation.line == 0
+                    ? ""
+                    : colored(Color::Cyan, cat(diff.b.variant.source.name, ':', explanation.line, ": ")),
+                explanation.sentence(), '\n');
+  std::vector<std::vector<std::string>> opcodes;
+  opcodes.reserve(diff.modules.instructions.size());
   for (const InstructionCount &count : diff.modules.instructions)
-    rows.push_back({"", cat(count.opcode, " ", count.a, " -> ", count.b)});
-  rows.push_back({"time", cat("A ", summarize(diff.a.timing), ", B ", summarize(diff.b.timing), " on ",
-                              device.info().name)});
-  rows.push_back({"", compareTimes(diff.a.timing, diff.b.timing)});
+    opcodes.push_back({count.opcode, cat(count.a, " -> ", count.b)});
+  if (withOpcodes)
+    text += table(opcodes, "  ");
+  else if (!opcodes.empty())
+    text +=
+        colored(Color::Dim, cat("--verbose lists the opcodes whose counts differ (", opcodes.size(), ").")) +
+        '\n';
+  return text + '\n';
+}
+
+std::string closingText(const VariantDiff &diff, const Device &device, uint32_t frames) {
+  std::vector<std::vector<std::string>> rows;
+  for (const Figure &figure : figuresOf(diff, device.info().name))
+    rows.push_back({figure.label, figure.text});
   if (frames > 1)
     rows.push_back({"outputs", describeFrames(diff)});
   for (const OutputComparison &output : diff.outputs)
@@ -64,65 +104,6 @@ std::string summaryText(const VariantDiff &diff, const Device &device, uint32_t 
                                          summarize(output.comparison,
                                                    diff.a.program.signature.arguments[output.argument]))});
   return table(rows);
-}
-
-void writeSide(JsonWriter &json, const DiffSide &side, uint32_t instructions) {
-  json.field("choices", quoteWords(toFlags(side.variant.choices)));
-  json.field("result_changes", resultChanges(side.variant.choices));
-  json.field("instructions", instructions);
-  json.field("time", [&] { writeTiming(json, side.timing); });
-}
-
-void writeCode(JsonWriter &json, const CodeDiff &code) {
-  json.field("removed", code.removed);
-  json.field("added", code.added);
-  std::vector<DiffRow> changed = code.rows;
-  std::erase_if(changed, [](const DiffRow &row) { return row.kind == DiffKind::Same; });
-  json.objects("changes", changed, [&](const DiffRow &row) {
-    if (row.a >= 0) {
-      json.field("a_line", row.a + 1);
-      json.field("a", code.linesA[row.a]);
-    }
-    if (row.b >= 0) {
-      json.field("b_line", row.b + 1);
-      json.field("b", code.linesB[row.b]);
-    }
-  });
-}
-
-std::string jsonText(const VariantDiff &diff, const Device &device, uint32_t frames) {
-  JsonWriter json;
-  auto capabilities = [&](std::string_view key, const std::vector<Capability> &all) {
-    std::vector<std::string_view> names;
-    names.reserve(all.size());
-    for (Capability capability : all)
-      names.push_back(nameOf(capability));
-    json.field(key, names);
-  };
-  json.value([&] {
-    json.field("version", 1);
-    json.field("device", device.info().name);
-    json.field("same", allSame(diff.outputs));
-    json.field("frames", frames);
-    json.field("frame", diff.frame);
-    json.field("first_differing_frame", diff.firstDifferingFrame);
-    writeComparisons(json, diff.outputs);
-    std::vector<Diagnostic> notes = diff.cautions;
-    addDistinct(notes, diff.notes);
-    writeDiagnostics(json, notes);
-    json.field("a", [&] { writeSide(json, diff.a, diff.modules.totalA); });
-    json.field("b", [&] { writeSide(json, diff.b, diff.modules.totalB); });
-    capabilities("capabilities_gained", diff.modules.gained);
-    capabilities("capabilities_lost", diff.modules.lost);
-    json.objects("instructions", diff.modules.instructions, [&](const InstructionCount &count) {
-      json.field("opcode", count.opcode);
-      json.field("a", count.a);
-      json.field("b", count.b);
-    });
-    json.field("spirv", [&] { writeCode(json, diff.spirv); });
-    json.field("glsl", [&] { writeCode(json, diff.glsl); });
-  });
-  return json.finish();
 }
 
 int run(const Invocation &invocation) {
@@ -139,9 +120,9 @@ int run(const Invocation &invocation) {
   }
   a.choices = parseChoices(join(invocation.values(kSideA), " "), a.choices);
   b.choices = parseChoices(join(invocation.values(kSideB), " "), b.choices);
-  std::optional<double> tolerance = invocation.number(kToleranceOption);
-  size_t context = invocation.count(kContext).value_or(0);
-  uint32_t frames = invocation.count(kFramesOption, 1).value_or(1);
+  std::vector<std::string> forms = formsOf(invocation, !a.choices.gpu.empty() || !b.choices.gpu.empty());
+  DiffOptions options = optionsFor(invocation, forms);
+  size_t context = invocation.count(kContext).value_or(kContextRows);
   if (std::optional<std::string> path = invocation.value(kHtml)) {
     Destinations destinations(invocation);
     destinations.protectProfile(a.choices);
@@ -150,20 +131,26 @@ int run(const Invocation &invocation) {
   }
 
   Session session(invocation);
-  VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), tolerance, frames);
+  VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), options);
+  std::vector<CodeComparison> views = viewsOf(diff, forms);
   say(diff.notes, invocation);
   sayAll(diff.cautions, invocation);
   reportResultChanges(a.choices, "A: ");
   reportResultChanges(b.choices, "B: ");
   if (std::optional<std::string> path = invocation.value(kHtml))
-    writeFile(*path, diffPage(diff, session.device().info().name));
-  if (invocation.has(kJsonOption))
-    print(jsonText(diff, session.device(), frames));
-  else if (invocation.has(kQuiet))
-    print(summaryText(diff, session.device(), frames));
-  else
-    print(codeText("SPIR-V", diff.spirv, context) + codeText("GLSL", diff.glsl, context) +
-          summaryText(diff, session.device(), frames));
+    writeFile(*path, diffPage(diff, views, session.device().info().name));
+  if (invocation.has(kJsonOption)) {
+    // These have keys of their own.
+    std::erase_if(forms, [](const std::string &form) {
+      return form == kIsa || form == nameOf(Language::SpirvAssembly) || form == nameOf(Language::Glsl);
+    });
+    print(diffJson(diff, viewsOf(diff, forms), session.device(), options.frames));
+  } else {
+    print(openingText(diff, invocation.has(kVerbose)));
+    for (const CodeComparison &view : std::span(views).first(invocation.has(kQuiet) ? 0 : views.size()))
+      print(codeColumns(view, linesOf(b.source.text), context));
+    print(closingText(diff, session.device(), options.frames));
+  }
   return allSame(diff.outputs) ? kSuccess : kFinding;
 }
 
@@ -173,14 +160,18 @@ Command diffCommand() {
   return {
       "diff",
       "compares two sets of choices: code, pixels and time",
-      "Compiles and runs two variants, and shows how their SPIR-V, GLSL, capabilities, instruction counts, "
-      "pixels and GPU times differ. Renumbered ids and temporaries are no difference. Without -a, a "
-      "project's pinned variant is A. The exit status is 1 if the pixels differ.",
+      "Compiles and runs two variants, says what differs and why, and shows their code in two columns, then "
+      "their "
+      "launches, times and pixels. Other names and numbers for the same values are no difference. With "
+      "--gpu, it "
+      "compares machine code too. Without -a, a project's pinned variant is A. The exit status is 1 if the "
+      "pixels differ.",
       FileUse::Required,
-      {kSideA, kSideB, kHtml, kContext, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
-       kJsonOption, kQuiet},
+      {kSideA, kSideB, kShow, kContext, kHtml, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
+       kJsonOption, kQuiet, kVerbose},
       {"texel diff blur.mlir --in src=photo.jpg -a '--mode fetch' -b '--mode read'",
-       "texel diff blur.mlir --in src=photo.jpg -b '--target android-2022' --html diff.html"},
+       "texel diff blur.mlir --in src=photo.jpg -b '--target android-2022' --html diff.html",
+       "texel diff blur.mlir --in src=photo.jpg --gpu vangogh --show isa -a '--mode fetch' -b '--mode read'"},
       run};
 }
 

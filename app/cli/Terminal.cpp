@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace texel::cli {
 namespace {
-
-size_t widthOf(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
-}
 
 bool isShown(NoteTopic topic, const Invocation &invocation) {
   if (topic == NoteTopic::Result)
@@ -18,7 +15,7 @@ bool isShown(NoteTopic topic, const Invocation &invocation) {
   if (invocation.has(kQuietOption))
     return false;
   return topic == NoteTopic::Mode || topic == NoteTopic::Emulation || topic == NoteTopic::Workaround ||
-         invocation.has(kVerboseOption);
+         topic == NoteTopic::Order || invocation.has(kVerboseOption);
 }
 
 std::string_view kindName(ReportKind kind) {
@@ -92,9 +89,26 @@ void writeMessages(JsonWriter &json, const KernelMessages &messages) {
   json.field("messages_dropped", messages.dropped);
 }
 
-std::string colored(Color color, std::string_view text) {
+bool hasColors() {
   static const bool wanted = isatty(STDOUT_FILENO) != 0 && !std::getenv("NO_COLOR");
-  return wanted ? cat("\x1B[", static_cast<int>(color), "m", text, "\x1B[0m") : std::string(text);
+  return wanted;
+}
+
+std::string colored(Color color, std::string_view text) {
+  return hasColors() ? cat("\x1B[", static_cast<int>(color), "m", text, "\x1B[0m") : std::string(text);
+}
+
+size_t terminalColumns() {
+  constexpr size_t kUsual = 160;
+  const char *given = std::getenv("COLUMNS");
+  if (uint16_t columns = parseNumber<uint16_t>(given ? given : "").value_or(0); columns != 0)
+    return columns;
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : kUsual;
+}
+
+size_t widthOf(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
 std::string table(const std::vector<std::vector<std::string>> &rows, std::string_view indent) {

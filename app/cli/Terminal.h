@@ -27,9 +27,15 @@ void printMessages(const KernelMessages &messages);
 /// The fields `messages` and `messages_dropped`.
 void writeMessages(JsonWriter &json, const KernelMessages &messages);
 
-enum class Color : uint8_t { Bold = 1, Dim = 2, Red = 31, Green = 32 };
-/// `text` in colour if standard output is a terminal and NO_COLOR is not set.
+enum class Color : uint8_t { Bold = 1, Dim = 2, Reverse = 7, Red = 31, Green = 32, Cyan = 36 };
+/// Whether standard output is a terminal, and NO_COLOR is not set.
+bool hasColors();
+/// `text` in colour, if it `hasColors`.
 std::string colored(Color color, std::string_view text);
+/// $COLUMNS, else the terminal's, else 160.
+size_t terminalColumns();
+/// In characters.
+size_t widthOf(std::string_view text);
 
 /// Rows of cells, with the columns lined up.
 std::string table(const std::vector<std::vector<std::string>> &rows, std::string_view indent = "");

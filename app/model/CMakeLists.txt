@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-texel_part(model FOLDERS process variant compare tune export json stored editor jobs live
+texel_part(model FOLDERS process variant diff machine compare page tune export json stored editor jobs live
            PUBLIC texel_core texel_target texel_header texel_image texel_gpu Threads::Threads
            PRIVATE texel_llvm_support
            PCH <algorithm> <chrono> <condition_variable> <filesystem> <mutex> <thread> <app/model/variant/Variant.h>)
@@ -13,7 +13,4 @@ set(examples
     bloom auto_exposure jump_flood reaction_diffusion life convolution network)
 list(TRANSFORM examples REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/examples/\\0.mlir")
 texel_embed(texel_model exampleFiles ${examples})
-
-# dtl 1.20 assigns to a member in a const function that nobody calls, which Clang 19 and later reject.
-set_source_files_properties(compare/CodeDiff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+texel_embed(texel_model pageFiles "${PROJECT_SOURCE_DIR}/assets/page/diff.css" "${PROJECT_SOURCE_DIR}/assets/page/diff.js")

@@ -1,6 +1,7 @@
 // Where the panes are, and their tabs.
 #include "app/studio/Actions.h"
 #include "app/studio/dialogs/Dialogs.h"
+#include "app/studio/panels/CodePane.h"
 #include "app/studio/panels/Panels.h"
 #include "compiler/core/support/Files.h"
 
@@ -127,27 +128,38 @@ void drawPane(Ui &ui, Pane pane, Box box) {
     drawReports(ui);
   else if (ui.codeTab == CodeTab::Pipeline)
     drawStages(ui);
+  else if (ui.codeTab == CodeTab::Machine)
+    drawMachineCode(ui);
   else
     drawListing(ui, pane);
   ImGui::End();
 }
 
 void drawCodePanes(Ui &ui, Box box) {
-  if (ui.codeTab == CodeTab::Pipeline)
-    return drawPane(ui, Pane::Spirv, box);
+  if (ui.codeTab != CodeTab::Code && ui.focus == Pane::Shader)
+    ui.focus = ui.focusMoved && ui.code.side == Pane::Spirv && !ui.maximized ? Pane::Preview : Pane::Spirv;
+  ui.code.side = ui.codeTab != CodeTab::Code ? Pane::Spirv : ui.focusesCode() ? ui.focus : ui.code.side;
+  // The two columns of a diff need all of a small screen's width.
+  ui.code.single =
+      ui.codeTab != CodeTab::Code || ui.maximized || (ui.comparesCode() && box.size().x < px(1400));
+  followKernel(ui);
+  if (ui.code.single)
+    return drawPane(ui, ui.code.side, box);
   auto [spirv, shader] = split(ui, "code", box, true, 0.5);
   drawPane(ui, Pane::Spirv, spirv);
   drawPane(ui, Pane::Shader, shader);
 }
 
 void drawPanes(Ui &ui, Box box) {
-  if (ui.maximized && (ui.focus == Pane::Spirv || ui.focus == Pane::Shader))
+  if (ui.maximized && ui.focusesCode())
     return drawCodePanes(ui, box);
   if (ui.maximized)
     return drawPane(ui, ui.focus, box);
   auto [left, right] = split(ui, "columns", box, true, std::min(0.45F, px(800) / box.size().x));
-  auto [source, reports] = split(ui, "left", left, false, 0.74);
-  auto [code, lower] = split(ui, "right", right, false, 0.42);
+  // A comparison is mostly in the code and in its report.
+  bool pinned = ui.work.session.pinned.has_value();
+  auto [source, reports] = split(ui, "left", left, false, pinned ? 0.64 : 0.74);
+  auto [code, lower] = split(ui, "right", right, false, pinned ? 0.52 : 0.42);
   auto [preview, inspector] = split(ui, "lower", lower, true,
                                     1 - std::clamp(lower.size().x * 0.3F, px(272), px(340)) / lower.size().x);
   drawPane(ui, Pane::Source, source);
@@ -198,6 +210,7 @@ void drawWindow(Ui &ui) {
   // A pane that asks for the focus while they are drawn gets it in the next frame.
   Pane asked = ui.focus;
   drawPanes(ui, panes);
+  ui.code.stepsKernel = false;
   ui.focusMoved = ui.focusMoved && (ui.focus != asked || anyPopupOpen());
   beginFixed("status bar", {{0, panes.max.y}, size}, kBar);
   drawStatusBar(ui);
@@ -205,6 +218,7 @@ void drawWindow(Ui &ui) {
   drawNotices(ui, panes.max);
   drawDialogs(ui);
   ui.work.session.wantsStages = ui.codeTab == CodeTab::Pipeline;
+  ui.work.disassembler.shown = ui.codeTab == CodeTab::Machine;
 }
 
 } // namespace texel

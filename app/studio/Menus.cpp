@@ -76,7 +76,7 @@ constexpr Action kFile[] = {
 };
 
 TextEditor &focusedEditor(Ui &ui) {
-  return ui.focus == Pane::Spirv    ? ui.spirv.editor
+  return ui.focus == Pane::Spirv    ? (ui.codeTab == CodeTab::Machine ? ui.machine : ui.spirv).editor
          : ui.focus == Pane::Shader ? ui.shader.editor
                                     : ui.editor();
 }
@@ -175,8 +175,21 @@ void nextLanguage(Ui &ui) {
   std::vector<Language> languages = shaderLanguages();
   Language &language = ui.work.settings.language;
   auto next = std::ranges::upper_bound(languages, language);
-  language = next == languages.end() ? languages.front() : *next;
+  // With one pane for all, the first press turns from the SPIR-V to the language that it had.
+  if (!ui.code.single || (ui.codeTab == CodeTab::Code && ui.code.side == Pane::Shader))
+    language = next == languages.end() ? languages.front() : *next;
+  ui.codeTab = CodeTab::Code;
+  ui.code.side = Pane::Shader;
+  if (ui.code.single && ui.focusesCode())
+    ui.focusOn(Pane::Shader);
 }
+
+void fillWithCode(Ui &ui) {
+  ui.maximized = !(ui.maximized && ui.focusesCode());
+  ui.focusOn(ui.code.side);
+}
+
+bool showsChanges(const Ui &ui) { return ui.comparesCode() || ui.codeTab == CodeTab::Pipeline; }
 
 constexpr Action kView[] = {
     {"All commands…", "F1 Ctrl+Shift+P", [](Ui &ui) { showPalette(ui, false); }},
@@ -188,6 +201,7 @@ constexpr Action kView[] = {
     {"Inputs", "Ctrl+5", showInspector<InspectorTab::Inputs>},
     {"Choices", "Ctrl+6", showInspector<InspectorTab::Choices>},
     {"Target", "Ctrl+7", showInspector<InspectorTab::Target>},
+    {"Machine code", "Ctrl+8", showCode<CodeTab::Machine>},
     {"Problems", "Alt+1", showReport<ReportTab::Problems>},
     {"Notes", "Alt+2", showReport<ReportTab::Notes>},
     {"Passes", "Alt+3", showReport<ReportTab::Passes>},
@@ -198,9 +212,6 @@ constexpr Action kView[] = {
     {},
     {"Next pane", "F6", [](Ui &ui) { ui.focusOn(after(ui.focus, Pane::Reports)); }},
     {"Maximise the pane", "Ctrl+M", [](Ui &ui) { ui.maximized = !ui.maximized; }},
-    {"Next language", "Ctrl+L", nextLanguage},
-    {"Fold boilerplate", "Ctrl+B",
-     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }},
     {"Larger text", "Ctrl+= Ctrl++ Ctrl+Shift+=", [](Ui &ui) { zoomInterface(ui, 0.125); }},
     {"Smaller text", "Ctrl+-", [](Ui &ui) { zoomInterface(ui, -0.125); }},
     {"Reset the layout", "Ctrl+0",
@@ -209,6 +220,20 @@ constexpr Action kView[] = {
        ui.work.settings.splits.clear();
        ui.maximized = false;
      }},
+};
+
+constexpr Action kCode[] = {
+    {"Fill the window with the code", "F2", fillWithCode},
+    {"Next kernel", "Ctrl+K", [](Ui &ui) { ui.code.stepsKernel = true; }},
+    {"Next language", "Ctrl+L", nextLanguage},
+    {"Fold boilerplate", "Ctrl+B",
+     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }},
+    {},
+    {"Show the code as a diff", "Ctrl+Shift+D", [](Ui &ui) { ui.showDiff = !ui.showDiff; }, Scope::Anywhere,
+     isPinned},
+    {"Next change", "F12", [](Ui &ui) { ui.code.stepsForward = true; }, Scope::Anywhere, showsChanges},
+    {"Previous change", "Shift+F12", [](Ui &ui) { ui.code.stepsForward = false; }, Scope::Anywhere,
+     showsChanges},
 };
 
 void nextMode(Ui &ui) {
@@ -243,8 +268,6 @@ constexpr Action kRun[] = {
      Scope::Anywhere, compiles},
     {"Swap A and B", "Ctrl+Shift+U", [](Ui &ui) { ui.work.swapVariants(); }, Scope::Anywhere, isPinned},
     {"Unpin", "Ctrl+U", [](Ui &ui) { ui.work.session.pinned.reset(); }, Scope::Anywhere, isPinned},
-    {"Show the code as a diff", "Ctrl+Shift+D", [](Ui &ui) { ui.showDiff = !ui.showDiff; }, Scope::Anywhere,
-     isPinned},
     {"Next image mode", "Ctrl+R", nextMode},
     {"Reset the choices", "Ctrl+Shift+R",
      [](Ui &ui) { ui.work.session.choices = {ui.work.session.choices.kernel}; }},
@@ -338,8 +361,8 @@ constexpr Action kPicture[] = {
 } // namespace
 
 std::span<const MenuEntries> menus() {
-  static constexpr MenuEntries kMenus[] = {
-      {"File", kFile}, {"Edit", kEdit}, {"View", kView}, {"Run", kRun}, {"Picture", kPicture}};
+  static constexpr MenuEntries kMenus[] = {{"File", kFile}, {"Edit", kEdit}, {"View", kView},
+                                           {"Code", kCode}, {"Run", kRun},   {"Picture", kPicture}};
   return kMenus;
 }
 

@@ -10,13 +10,20 @@ namespace {
 void writeDiff(JsonWriter &json, const StudioModel &work) {
   const BuildDiff &diff = *work.session.diff();
   std::vector<std::string> changed;
-  for (const DiffRow &row : diff.spirv.rows) {
-    if (row.kind != DiffKind::Same && row.a >= 0)
-      changed.push_back('-' + diff.spirv.linesA[row.a]);
-    if (row.kind != DiffKind::Same && row.b >= 0)
-      changed.push_back('+' + diff.spirv.linesB[row.b]);
-  }
+  for (const KernelDiff &kernel : diff.spirv.kernels)
+    for (const DiffRow &row : kernel.code.rows) {
+      if (row.kind != DiffKind::Same && row.a >= 0)
+        changed.push_back('-' + kernel.code.linesA[row.a]);
+      if (row.kind != DiffKind::Same && row.b >= 0)
+        changed.push_back('+' + kernel.code.linesB[row.b]);
+    }
   json.field("changedSpirv", changed);
+  json.objects("explanations", diff.explanations, [&](const Explanation &explanation) {
+    json.field("line", explanation.line);
+    json.field("text", explanation.sentence());
+  });
+  if (const auto &machine = work.disassembler.diff())
+    json.field("changedMachineLines", machine->code.removed + machine->code.added);
   if (const auto &outputs = work.comparer.outputs(); outputs && !outputs->empty())
     json.field("differingPixels", outputs->front().comparison.differing);
   json.field("timed", !work.comparer.timings().empty());
@@ -35,10 +42,15 @@ void writeResults(JsonWriter &json, const Ui &ui) {
     lines.push_back(notice.text);
   json.field("notices", lines);
   if (ui.build() != nullptr) {
-    json.field("spirv", ui.build()->spirv.text);
-    json.field("shader", ui.build()->shader.text);
+    json.field("spirv", joinCode(ui.build()->spirv, Syntax::Spirv));
+    json.field("shader", joinCode(ui.build()->shader, Syntax::Shader));
     json.field("compileMilliseconds", ui.build()->milliseconds);
   }
+  json.field("kernel", ui.code.kernel);
+  if (const auto &machine = work.disassembler.code())
+    json.field("machineCode", joinCode(machine->code, Syntax::Machine));
+  if (ui.codeTab == CodeTab::Pipeline && ui.stages.comparison)
+    json.field("changedIrLines", ui.stages.comparison->removed + ui.stages.comparison->added);
   if (work.session.b().outcome)
     json.field("driverMilliseconds", work.session.b().outcome->result.driverMilliseconds);
   if (work.preview.shown().b)

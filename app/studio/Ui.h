@@ -9,7 +9,7 @@
 namespace texel {
 
 enum class Pane : uint8_t { Source, Spirv, Shader, Preview, Inspector, Reports };
-enum class CodeTab : uint8_t { Code, Pipeline };
+enum class CodeTab : uint8_t { Code, Machine, Pipeline };
 enum class InspectorTab : uint8_t { Inputs, Choices, Target };
 enum class ReportTab : uint8_t { Problems, Notes, Passes, Diff, Check, Tune, Debug };
 enum class CompareMode : uint8_t { B, A, SideBySide, Wipe, Difference };
@@ -34,25 +34,45 @@ struct SourceState {
   std::optional<TextPosition> linked;
 };
 
-/// SPIR-V, or the language beside it.
+/// SPIR-V, the language beside it, or machine code.
 struct ListingState {
   TextEditor editor;
   CodeView view;
   DiffView diff;
-  std::shared_ptr<const Build> build;
-  std::shared_ptr<const BuildDiff> difference;
+  /// What the editor holds.
+  std::shared_ptr<const Listing> listing;
   bool folded = true;
   TextPosition linked;
   uint64_t linkSerial = 0;
 };
 
 struct StagesState {
-  size_t kernel = 0;
   /// The pass whose work is shown.
-  size_t stage = 0;
-  std::shared_ptr<const Build> build;
-  std::optional<CodeDiff> diff;
+  std::string pass;
+  /// What the rest was made from; `a` is null unless the variants are compared.
+  std::shared_ptr<const Build> a;
+  std::shared_ptr<const Build> b;
+  /// The passes that change the IR, and for each whether A's then differs from B's.
+  std::vector<std::pair<std::string, bool>> passes;
+  std::vector<std::string> source;
+  std::shared_ptr<const CodeComparison> comparison;
   DiffView view;
+};
+
+/// What the code panes share.
+struct CodeState {
+  /// The name of the kernel that they show.
+  std::string kernel;
+  /// Whether there is one pane in place of two, and which then is shown.
+  bool single = false;
+  Pane side = Pane::Spirv;
+  /// A request to go to the next change (true) or the previous; and to the next kernel.
+  std::optional<bool> stepsForward;
+  bool stepsKernel = false;
+  float sentencesHeight = 0;
+  /// What `kernel` last followed.
+  uint64_t linkSerial = 0;
+  std::shared_ptr<const BuildDiff> diff;
 };
 
 struct PreviewState {
@@ -117,6 +137,7 @@ struct Ui {
   ReportTab reportTab = ReportTab::Problems;
   /// Whether the code is shown as a diff while a variant is pinned.
   bool showDiff = true;
+  bool showOpcodes = false;
 
   /// The source line whose counterparts are lit, from 1; the pane that chose it; and a count of choices.
   uint32_t linkedLine = 0;
@@ -126,6 +147,8 @@ struct Ui {
   SourceState source;
   ListingState spirv;
   ListingState shader;
+  ListingState machine;
+  CodeState code;
   StagesState stages;
   PreviewState preview;
 
@@ -142,6 +165,8 @@ struct Ui {
   TextEditor &editor() { return work.session.document.editor; }
   /// Null until the text has compiled.
   const Build *build() const { return work.session.b().build.get(); }
+  bool comparesCode() const { return showDiff && work.session.diff(); }
+  bool focusesCode() const { return focus == Pane::Spirv || focus == Pane::Shader; }
   /// Whether plain keys go to this pane, and not to a text box, a menu or a dialog.
   bool hasKeyboard(Pane pane) const;
   /// Whether the key was pressed; it then counts as handled.

@@ -1,28 +1,13 @@
 """`texel diff`, `texel check`, and project files in place of kernels."""
-import base64
-import io
 import json
 import re
 
 import numpy as np
-from PIL import Image
 
 from harness import EXAMPLES, error, input_flags, kernel, report, texel
 from sample_kernels import DIVIDE, SCALE
 
 SMALL = ["--in", "src=pattern:scene", "--size", "src=40x24"]
-
-
-def test_fetch_against_read_differs_only_in_the_image():
-    diff = report("diff", "example:blur", *SMALL, "-a", "--mode fetch", "-b=--mode=read")
-    assert diff["same"] and diff["outputs"][0]["differing"] == 0 and diff["outputs"][0]["compared"] == 40 * 24
-    counts = {count["opcode"]: (count["a"], count["b"]) for count in diff["instructions"]}
-    assert counts["OpImageFetch"][1] == 0 and counts["OpImageRead"][0] == 0
-    for language in ["spirv", "glsl"]:
-        lines = [change[side] for change in diff[language]["changes"] for side in "ab" if side in change]
-        assert lines
-        assert [line for line in lines if not re.search("image|src|UniformConstant", line, re.I)] == []
-    assert diff["a"]["time"]["samples"] >= 3
 
 
 def test_a_format_changes_pixels():
@@ -32,20 +17,6 @@ def test_a_format_changes_pixels():
     assert 0.4 / 255 < largest < 0.501 / 255
     assert "changes results" in done.stderr
     assert report(*flags, "--tolerance", 0.002)["outputs"][0]["inexact"] > 0
-
-
-def test_capabilities_and_the_page(tmp_path):
-    path = kernel(tmp_path, (EXAMPLES / "tone_map.mlir").read_text(), "<b>&.mlir")
-    diff = report("diff", path, *SMALL, "--target", "vulkan1.2", "-b", "--cap=+Float16",
-                  "--html", tmp_path / "diff.html")
-    assert "Float16" in diff["capabilities_gained"] and diff["same"]
-    page = (tmp_path / "diff.html").read_text()
-    assert "&lt;b&gt;&amp;.mlir" in page and "<b>" not in page
-    links = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(links) == 5
-    for link in links:
-        png = base64.b64decode(link.removeprefix("data:image/png;base64,"))
-        assert Image.open(io.BytesIO(png)).size == (40, 24)
 
 
 def test_check_covers_every_mode_and_target(tmp_path):

@@ -45,7 +45,7 @@ def test_fetch_against_read_differs_only_where_the_image_is_concerned(start):
     studio = start("example:blur", "--mode", "src=fetch", "--size", "src=96x96")
     studio.settle(lambda state: state["runs"] > 0)
     studio.keys("ctrl+p", "ctrl+6")
-    studio.box("opt/speed")
+    studio.box("workgroup")
     studio.click("mode/src/read")
     state = studio.settle(lambda state: state.get("changedSpirv") and state["timed"])
     assert state["differingPixels"] == 0

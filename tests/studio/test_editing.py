@@ -111,7 +111,7 @@ def test_no_control_is_clipped_on_a_small_or_a_large_screen(start, flat_file, tm
         controls = studio.settle(lambda state: "compare/Wipe" in state["controls"])["controls"]
         panes = [box for name, box in controls.items() if name.endswith(" pane")]
         bar = [0, 0, max(box[2] for box in panes), min(box[1] for box in panes)]
-        assert len(panes) == 6 and bar[2] <= size[0]
+        assert len(panes) == 5 and bar[2] <= size[0]
         # Lines of code and the inspector's rows scroll, and splitters lie between panes.
         for name, (left, top, right, _) in controls.items():
             if not name.startswith(("source/", "spirv/", "shader/", "splitter/")):

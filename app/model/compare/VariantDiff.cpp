@@ -1,5 +1,7 @@
 #include "app/model/compare/VariantDiff.h"
 
+#include "app/model/stored/Project.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -7,11 +9,32 @@
 namespace texel {
 namespace {
 
-Player playerOf(const Workbench &bench, Prepared &prepared, const Variant &variant) {
+CompileRequest requestOf(const Workbench &bench, const Prepared &prepared, const Variant &variant,
+                         const DiffOptions &options) {
   CompileRequest request = requestFor(prepared, variant.choices, bench.runner.device());
   request.source = variant.source;
-  request.listings = {Language::SpirvAssembly, Language::Glsl};
-  return {bench, prepared, std::move(request)};
+  request.listings = options.languages;
+  request.stages = options.stages;
+  return request;
+}
+
+void compareListings(VariantDiff &diff, const std::set<Language> &languages) {
+  const Program &a = diff.a.program;
+  const Program &b = diff.b.program;
+  diff.sources = {diff.a.variant.source.text, diff.b.variant.source.text};
+  for (Language language : languages)
+    diff.code[language] = compareIn(language, a, b, diff.sources);
+  diff.modules = diffModules(a, b);
+  diff.explanations = explain(a, b, diff.code.at(Language::SpirvAssembly), diff.sources);
+}
+
+void compareMachineCode(VariantDiff &diff, const Workbench &bench, MachineOrder a, MachineOrder b) {
+  shareGpu(a.request.choices, b.request.choices);
+  a.selector = b.selector = cat(bench.runner.device().info().number);
+  MachineCode codeA = compileForGpu(bench.compiler, std::move(a));
+  diff.machine = diffMachineCode(std::move(codeA), compileForGpu(bench.compiler, std::move(b)), diff.sources);
+  diff.explanations.insert(diff.explanations.end(), diff.machine->explanations.begin(),
+                           diff.machine->explanations.end());
 }
 
 /// Keeps this frame's outputs, unless they are the same and an earlier frame's were not.
@@ -68,6 +91,15 @@ std::string briefly(double number) {
   return text;
 }
 
+std::string describeBytes(uint64_t bytes) {
+  constexpr std::string_view kUnits[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+  auto amount = static_cast<double>(bytes);
+  size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < std::size(kUnits); ++unit)
+    amount /= 1024;
+  return cat(briefly(amount), ' ', kUnits[unit]);
+}
+
 std::string summarize(const Timing &timing) {
   return cat(briefly(timing.median), " ms ± ", briefly(timing.spread()));
 }
@@ -85,6 +117,42 @@ std::string summarize(const Comparison &comparison, const Argument &argument) {
   return text;
 }
 
+std::string describeChoices(const Choices &choices) {
+  return choices == Choices{} ? "the defaults" : quoteWords(toFlags(choices));
+}
+
+std::string compareTimes(const Timing &a, const Timing &b) {
+  if ((a.low <= b.high && b.low <= a.high) || a.median <= 0 || b.median <= 0)
+    return "the same within their spread";
+  double ratio = std::max(a.median, b.median) / std::min(a.median, b.median);
+  return cat(a.median < b.median ? "A" : "B", " is ", std::round(ratio * 100) / 100, " times as fast");
+}
+
+std::string describeShift(const std::string &a, const std::string &b) {
+  return a == b ? a + " on both sides" : cat(a, " -> ", b);
+}
+
+std::vector<Figure> figuresOf(const VariantDiff &diff, std::string_view deviceName) {
+  const Timing &a = diff.a.timing;
+  const Timing &b = diff.b.timing;
+  return {{"capabilities", describeCapabilities(diff.modules)},
+          {"instructions", describeShift(cat(diff.modules.totalA), cat(diff.modules.totalB))},
+          {"launches", describeShift(cat(a.passes.size()), cat(b.passes.size()))},
+          {"bytes moved", describeShift(describeBytes(a.bytesMoved), describeBytes(b.bytesMoved))},
+          {"time", cat("A ", summarize(a), ", B ", summarize(b), " on ", deviceName)},
+          {"", compareTimes(a, b)}};
+}
+
+std::vector<CodeComparison> comparePasses(const VariantDiff &diff) {
+  std::vector<CodeComparison> comparisons;
+  for (const PassName &pass : passesOf(diff.a.program, diff.b.program))
+    if (pass.changedIr)
+      if (CodeComparison after = compareAfter(pass.name, diff.a.program, diff.b.program, diff.sources);
+          after.removed + after.added != 0)
+        comparisons.push_back(std::move(after));
+  return comparisons;
+}
+
 std::string describeFrames(const VariantDiff &diff) {
   if (!diff.firstDifferingFrame)
     return cat("frame ", diff.frame, "; no frame before it differs either");
@@ -92,7 +160,8 @@ std::string describeFrames(const VariantDiff &diff) {
 }
 
 VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant &b, const InputSpec &spec,
-                         std::optional<double> tolerance, uint32_t frames) {
+                         DiffOptions options) {
+  options.languages.insert({Language::SpirvAssembly, Language::Glsl});
   Prepared preparedA = prepare(bench, a, spec);
   // One copy of the inputs serves both sides, unless their arguments differ.
   std::optional<Prepared> own;
@@ -101,16 +170,18 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
     own = prepare(bench, b, spec);
   Prepared &preparedB = own ? *own : preparedA;
 
-  Player playerA = playerOf(bench, preparedA, a);
-  Player playerB = playerOf(bench, preparedB, b);
+  CompileRequest requestA = requestOf(bench, preparedA, a, options);
+  CompileRequest requestB = requestOf(bench, preparedB, b, options);
+  Player playerA(bench, preparedA, requestA);
+  Player playerB(bench, preparedB, requestB);
   VariantDiff diff{{a}, {b}};
   FrameState stateA, stateB;
-  for (uint32_t frame = 0; frame < frames; ++frame) {
+  for (uint32_t frame = 0; frame < options.frames; ++frame) {
     RunResult resultA = playerA.run(frame, stateA);
     RunResult resultB = playerB.run(frame, stateB);
     Slack slack = slackBetween(playerA.program(), playerB.program(), bench.runner.device().target());
-    compareFrame(diff, frame, playerA, resultA, playerB, resultB, {tolerance, slack});
-    if (frame + 1 < frames) {
+    compareFrame(diff, frame, playerA, resultA, playerB, resultB, {options.tolerance, slack});
+    if (frame + 1 < options.frames) {
       stateA = feedback(preparedA.signature(), resultA);
       stateB = feedback(preparedB.signature(), resultB);
     }
@@ -122,12 +193,12 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
   addDistinct(diff.notes, preparedB.notes);
   diff.cautions = cautionsOf(programA, a.choices);
   addDistinct(diff.cautions, cautionsOf(programB, b.choices));
-  auto diffIn = [&](Language language) {
-    return diffCode(listingOf(programA, language), listingOf(programB, language), language);
-  };
-  diff.spirv = diffIn(Language::SpirvAssembly);
-  diff.glsl = diffIn(Language::Glsl);
-  diff.modules = diffModules(programA, programB);
+  compareListings(diff, options.languages);
+  if (options.machineCode || !a.choices.gpu.empty() || !b.choices.gpu.empty()) {
+    updateFacts(requestA, preparedA);
+    updateFacts(requestB, preparedB);
+    compareMachineCode(diff, bench, {requestA, preparedA.description}, {requestB, preparedB.description});
+  }
 
   TimedRun runs[] = {{&programA, &preparedA.inputs, stateA}, {&programB, &preparedB.inputs, stateB}};
   std::vector<Timing> timings = bench.runner.time(runs, {bench.limits});

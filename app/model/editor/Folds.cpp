@@ -12,7 +12,7 @@ bool holds(std::string_view line, std::initializer_list<std::string_view> words)
 
 /// Empty for a line that stays in view.
 std::string_view spirvLabel(std::string_view line, bool inFunction) {
-  if (inFunction || holds(line, {"OpCapability", "OpExtension", "OpTypeImage", "; kernel "}))
+  if (inFunction || holds(line, {"OpCapability", "OpExtension", "OpTypeImage"}))
     return "";
   return "declarations";
 }
@@ -34,14 +34,14 @@ std::vector<Fold> shaderFolds(const std::vector<std::string_view> &lines) {
 
 } // namespace
 
-std::vector<Fold> findBoilerplate(std::string_view text, Language language) {
+std::vector<Fold> findBoilerplate(std::string_view text, Syntax syntax) {
   std::vector<std::string_view> lines = split(text, '\n');
-  if (Syntax syntax = infoOf(language).syntax; syntax != Syntax::Spirv)
-    return syntax == Syntax::Mlir ? std::vector<Fold>{} : shaderFolds(lines);
+  if (syntax != Syntax::Spirv)
+    return syntax == Syntax::Shader ? shaderFolds(lines) : std::vector<Fold>{};
   std::vector<Fold> folds;
   bool inFunction = false;
   for (size_t line = 0; line < lines.size(); ++line) {
-    inFunction = (inFunction || holds(lines[line], {"OpFunction "})) && !lines[line].starts_with("; kernel ");
+    inFunction = inFunction || holds(lines[line], {"OpFunction "});
     std::string_view label = spirvLabel(lines[line], inFunction);
     if (label.empty())
       continue;

@@ -16,6 +16,6 @@ struct Fold {
 
 /// Runs of three or more lines that only name, decorate or declare. Capabilities, image types and
 /// bindings stay in view, since choices change them.
-std::vector<Fold> findBoilerplate(std::string_view text, Language language);
+std::vector<Fold> findBoilerplate(std::string_view text, Syntax syntax);
 
 } // namespace texel

@@ -50,6 +50,16 @@ TokenKind shaderWord(std::string_view word, bool called) {
   return called ? TokenKind::Operation : word.starts_with('_') ? TokenKind::Value : TokenKind::Plain;
 }
 
+/// AMD's: `v_add_f32`, the registers `v1`, `s[0:3]` and `vcc`, and the label `BB2`.
+TokenKind machineWord(std::string_view word, bool first) {
+  std::string_view stem = word.substr(0, word.find_first_of("0123456789"));
+  if (stem == "BB")
+    return TokenKind::Symbol;
+  if (first)
+    return TokenKind::Operation;
+  return isListed(" v s vcc vcc_lo exec exec_lo m ", stem) ? TokenKind::Value : TokenKind::Attribute;
+}
+
 class Scanner {
 public:
   Scanner(std::string_view line, Syntax syntax) : line_(line), syntax_(syntax) {}
@@ -92,6 +102,11 @@ private:
   TokenKind sigil(char first) {
     ++at_;
     word();
+    // MLIR names a negative constant `%c-1_i32`.
+    if (first == '%' && peek() == '-' && isDigit(peek(1))) {
+      ++at_;
+      word();
+    }
     if (first == '%' && peek() == '#' && isDigit(peek(1)))
       for (++at_; isDigit(peek());)
         ++at_;
@@ -105,7 +120,8 @@ private:
     char first = peek();
     bool mlir = syntax_ == Syntax::Mlir;
     bool spirv = syntax_ == Syntax::Spirv;
-    if (spirv ? first == ';' : first == '/' && peek(1) == '/') {
+    bool machine = syntax_ == Syntax::Machine;
+    if (spirv || machine ? first == ';' : first == '/' && peek(1) == '/') {
       at_ = line_.size();
       return TokenKind::Comment;
     }
@@ -121,7 +137,10 @@ private:
       ++at_;
       return mlir && first == '?' ? TokenKind::Number : TokenKind::Punctuation;
     }
+    bool opensLine = at_ == line_.find_first_not_of(" \t");
     std::string_view text = word();
+    if (machine)
+      return machineWord(text, opensLine);
     if (spirv)
       return text.starts_with("OpType") ? TokenKind::Type
              : text.starts_with("Op")   ? TokenKind::Operation
@@ -143,12 +162,10 @@ bool isWordByte(char byte) {
   return code >= 0x80 || byte == '_' || isDigit(byte) || ((code | 0x20U) >= 'a' && (code | 0x20U) <= 'z');
 }
 
-std::vector<Token> tokenize(std::string_view line, Language language) {
-  return Scanner(line, infoOf(language).syntax).run();
-}
+std::vector<Token> tokenize(std::string_view line, Syntax syntax) { return Scanner(line, syntax).run(); }
 
-std::optional<Token> tokenAt(std::string_view line, size_t byte, Language language) {
-  for (const Token &token : tokenize(line, language))
+std::optional<Token> tokenAt(std::string_view line, size_t byte, Syntax syntax) {
+  for (const Token &token : tokenize(line, syntax))
     if (token.begin <= byte && byte < token.end)
       return token;
   return std::nullopt;

@@ -27,10 +27,10 @@ struct Token {
 };
 
 /// The tokens of a line, without its spaces.
-std::vector<Token> tokenize(std::string_view line, Language language);
+std::vector<Token> tokenize(std::string_view line, Syntax syntax);
 
 /// The token that holds this byte.
-std::optional<Token> tokenAt(std::string_view line, size_t byte, Language language);
+std::optional<Token> tokenAt(std::string_view line, size_t byte, Syntax syntax);
 
 /// Letters, digits, underscores and everything outside ASCII.
 bool isWordByte(char byte);

@@ -13,6 +13,9 @@ std::map<uint32_t, uint32_t> findInlinedLines(const Listing &spirv, const Listin
   std::unordered_map<std::string_view, uint32_t> users;
   for (size_t index = std::min(lines.size(), spirv.sourceLines.size()); index-- > 0;) {
     std::vector<std::string_view> words = split(lines[index], ' ');
+    std::erase(words, "");
+    if (words.empty())
+      continue;
     uint32_t line = spirv.sourceLines[index];
     uint32_t statement = present.contains(line) ? line : users[words.front()];
     if (statement == 0)

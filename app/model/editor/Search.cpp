@@ -12,11 +12,11 @@ constexpr size_t kMaxBracketLines = 2000;
 
 char lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
 
-std::vector<size_t> bracketsOf(std::string_view line, char open, char close, Language language) {
+std::vector<size_t> bracketsOf(std::string_view line, char open, char close, Syntax syntax) {
   std::vector<size_t> places;
   if (line.find(open) == std::string_view::npos && line.find(close) == std::string_view::npos)
     return places;
-  for (const Token &token : tokenize(line, language)) {
+  for (const Token &token : tokenize(line, syntax)) {
     char byte = line[token.begin];
     bool arrow = byte == '>' && token.begin > 0 && line[token.begin - 1] == '-';
     if (token.kind == TokenKind::Punctuation && (byte == open || byte == close) && !arrow)
@@ -25,8 +25,8 @@ std::vector<size_t> bracketsOf(std::string_view line, char open, char close, Lan
   return places;
 }
 
-std::optional<TextPosition> partnerOf(const TextBuffer &buffer, TextPosition at, Language language) {
-  std::string_view pairs = language == Language::Mlir ? "()[]{}<>" : "()[]{}";
+std::optional<TextPosition> partnerOf(const TextBuffer &buffer, TextPosition at, Syntax syntax) {
+  std::string_view pairs = syntax == Syntax::Mlir ? "()[]{}<>" : "()[]{}";
   if (at.byte >= buffer.line(at.line).size())
     return std::nullopt;
   char own = buffer.line(at.line)[at.byte];
@@ -39,7 +39,7 @@ std::optional<TextPosition> partnerOf(const TextBuffer &buffer, TextPosition at,
     size_t line = forward ? at.line + step : at.line - step;
     if (line >= buffer.lineCount())
       break;
-    std::vector<size_t> places = bracketsOf(buffer.line(line), own, pairs[kind ^ 1U], language);
+    std::vector<size_t> places = bracketsOf(buffer.line(line), own, pairs[kind ^ 1U], syntax);
     if (!forward)
       std::reverse(places.begin(), places.end());
     auto first = step == 0 ? std::find(places.begin(), places.end(), at.byte) : places.begin();
@@ -81,10 +81,10 @@ std::vector<TextRange> findAll(const TextBuffer &buffer, const Query &query) {
 }
 
 std::optional<std::pair<TextPosition, TextPosition>> matchBracket(const TextBuffer &buffer,
-                                                                  TextPosition cursor, Language language) {
+                                                                  TextPosition cursor, Syntax syntax) {
   for (size_t back = 0; back <= std::min<size_t>(cursor.byte, 1); ++back) {
     TextPosition at{cursor.line, cursor.byte - back};
-    if (std::optional<TextPosition> partner = partnerOf(buffer, at, language))
+    if (std::optional<TextPosition> partner = partnerOf(buffer, at, syntax))
       return std::pair(at, *partner);
   }
   return std::nullopt;

@@ -18,6 +18,6 @@ std::vector<TextRange> findAll(const TextBuffer &buffer, const Query &query);
 
 /// The bracket that touches the cursor, and its partner. Comments, strings and arrows hold no brackets.
 std::optional<std::pair<TextPosition, TextPosition>> matchBracket(const TextBuffer &buffer,
-                                                                  TextPosition cursor, Language language);
+                                                                  TextPosition cursor, Syntax syntax);
 
 } // namespace texel

@@ -125,7 +125,7 @@ void TextEditor::type(std::string_view character) {
   moveTo(buffer_.replace(selection_.range(), character));
   TextPosition typed{cursor().line, cursor().byte - 1};
   if (character == "}" && indentOf(buffer_.line(typed.line)) == typed.byte)
-    if (auto pair = matchBracket(buffer_, typed, Language::Mlir)) {
+    if (auto pair = matchBracket(buffer_, typed, Syntax::Mlir)) {
       const std::string &opener = buffer_.line(pair->second.line);
       editLine(typed.line, 0, typed.byte, opener.substr(0, indentOf(opener)));
     }
@@ -157,7 +157,7 @@ void TextEditor::newLine() {
   TextRange range = selection_.range();
   std::string_view before = std::string_view(buffer_.line(range.begin.line)).substr(0, range.begin.byte);
   std::string indent(before.substr(0, indentOf(before)));
-  std::vector<Token> tokens = tokenize(before, Language::Mlir);
+  std::vector<Token> tokens = tokenize(before, Syntax::Mlir);
   std::erase_if(tokens, [](const Token &token) { return token.kind == TokenKind::Comment; });
   bool opens = !tokens.empty() && tokens.back().kind == TokenKind::Punctuation &&
                std::string_view("{([").find(before[tokens.back().begin]) != std::string_view::npos;

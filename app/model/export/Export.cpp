@@ -1,6 +1,6 @@
 #include "app/model/export/Export.h"
 
-#include "app/model/compare/CodeDiff.h"
+#include "app/model/diff/Listings.h"
 #include "app/model/export/Interface.h"
 #include "compiler/core/support/Embedded.h"
 #include "compiler/core/support/Files.h"

@@ -1,6 +1,6 @@
 #include "app/model/export/Interface.h"
 
-#include "app/model/compare/CodeDiff.h"
+#include "app/model/diff/Listings.h"
 
 namespace texel {
 namespace {

@@ -33,7 +33,7 @@ void Debugger::update(const Session &session) {
       [this, outcome = traced_, memref = memref_, element = element_](Errand::Tools &tools) {
         const Build &build = outcome->build();
         const Variant &variant = build.order.variant;
-        TraceRequest request{{variant.source, variant.choices, build.target, outcome->order.hostInputs()},
+        TraceRequest request{{variant.source, variant.choices, build.target(), outcome->order.hostInputs()},
                              allocOf(memref),
                              element};
         request.run.choices.kernel = build.signature().name;

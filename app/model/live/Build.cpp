@@ -1,5 +1,6 @@
 #include "app/model/live/Build.h"
 
+#include "app/model/diff/DiffLayout.h"
 #include "app/model/editor/Linking.h"
 #include "app/model/variant/HostEntry.h"
 
@@ -8,35 +9,16 @@
 namespace texel {
 namespace {
 
-/// A narrow pane has no room for deep indents: SPIR-V loses them, and the other languages keep half.
-std::string narrowed(std::string_view text, Language language) {
-  std::vector<std::string_view> lines = split(text, '\n');
-  for (std::string_view &line : lines)
-    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()) /
-                       (language == Language::SpirvAssembly ? 1 : 2));
-  return join(lines, "\n");
-}
-
-Listing joinListings(const Program &program, Language language) {
-  Listing whole;
-  for (const Kernel &kernel : program.kernels) {
-    auto found = kernel.listings.find(language);
-    if (found == kernel.listings.end())
-      continue;
-    Listing part = found->second;
-    part.text = narrowed(part.text, language);
-    if (program.kernels.size() == 1)
-      return part;
-    std::string_view comment = infoOf(language).comment();
-    whole.text += cat(whole.text.empty() ? "" : "\n", comment, "kernel ", kernel.signature.name, '\n');
-    for (std::string_view line :
-         part.error.empty() ? std::vector<std::string_view>{} : split(part.error, '\n'))
-      whole.text += cat(comment, line, '\n');
-    whole.sourceLines.resize(std::count(whole.text.begin(), whole.text.end(), '\n'));
-    whole.sourceLines.insert(whole.sourceLines.end(), part.sourceLines.begin(), part.sourceLines.end());
-    whole.text += part.text;
+ProgramCode narrowCodeOf(const Program &program, Language language) {
+  ProgramCode code = codeOf(program, language);
+  for (KernelCode &kernel : code) {
+    std::vector<std::string_view> lines = split(kernel.listing.text, '\n');
+    for (std::string_view &line : lines)
+      line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()) -
+                         narrowIndent(line, infoOf(language).syntax));
+    kernel.listing.text = join(lines, "\n");
   }
-  return whole;
+  return code;
 }
 
 /// The shapes and parameters, which is all that a compile needs of the inputs.
@@ -102,10 +84,11 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
     request.instruments.probe.reset();
     build->program = tools.compiler().compile(request);
   }
-  build->target = std::move(request.target);
-  build->spirv = joinListings(build->program, Language::SpirvAssembly);
-  build->shader = joinListings(build->program, order.language);
-  build->inlinedLines = findInlinedLines(build->spirv, build->shader);
+  build->request = std::move(request);
+  build->spirv = narrowCodeOf(build->program, Language::SpirvAssembly);
+  build->shader = narrowCodeOf(build->program, order.language);
+  for (size_t i = 0; i < build->spirv.size(); ++i)
+    build->inlinedLines.push_back(findInlinedLines(build->spirv[i].listing, build->shader[i].listing));
   build->finished = Clock::now();
   build->milliseconds = 1000 * secondsSince(start);
   return last_ = std::move(build);

@@ -1,6 +1,7 @@
 // One variant, compiled for the studio, and one run of it.
 #pragma once
 
+#include "app/model/diff/Listings.h"
 #include "app/model/editor/Document.h"
 #include "app/model/jobs/Errand.h"
 
@@ -23,21 +24,22 @@ struct BuildOrder {
 struct Build {
   BuildOrder order;
   Description description;
-  Target target;
   Program program;
   /// The same object for as long as the memrefs are the same. Its parameters are not current.
   std::shared_ptr<const ResolvedInputs> loaded;
-  /// Every kernel's, in turn.
-  Listing spirv;
-  Listing shader;
-  /// See Linking.h.
-  std::map<uint32_t, uint32_t> inlinedLines;
+  /// Less deeply indented than `program` has them.
+  ProgramCode spirv;
+  ProgramCode shader;
+  /// For each kernel: see Linking.h.
+  std::vector<std::map<uint32_t, uint32_t>> inlinedLines;
+  CompileRequest request;
   /// Why `order.probe` could not be taken; the rest is built without it.
   std::string probeError;
   double milliseconds = 0;
   Clock::time_point finished;
 
   const Signature &signature() const { return program.signature; }
+  const Target &target() const { return request.target; }
 };
 
 /// Keeps the inputs of its last build, so that an edit loads no file again.

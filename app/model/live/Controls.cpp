@@ -77,7 +77,7 @@ std::string whyNotWorkgroup(Dim3 size, const Target &target) {
 
 std::optional<Probe> probeAt(const TextBuffer &buffer, TextPosition position) {
   const std::string &line = buffer.line(position.line);
-  for (const Token &token : tokenize(line, Language::Mlir))
+  for (const Token &token : tokenize(line, Syntax::Mlir))
     if (token.kind == TokenKind::Value && token.begin <= position.byte && position.byte <= token.end &&
         token.end - token.begin > 1)
       return Probe{line.substr(token.begin + 1, token.end - token.begin - 1),

@@ -20,6 +20,16 @@ void append(std::vector<Diagnostic> &all, const std::vector<Diagnostic> &more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
+std::shared_ptr<const BuildDiff> diffBuilds(const Build &a, const Build &b) {
+  const std::string &text = b.order.variant.source.text;
+  BuildDiff diff{{a.order.variant.source.text, text}, linesOf(text)};
+  diff.spirv = compareIn(Language::SpirvAssembly, a.program, b.program, diff.sources);
+  diff.shader = compareIn(b.order.language, a.program, b.program, diff.sources);
+  diff.modules = diffModules(a.program, b.program);
+  diff.explanations = explain(a.program, b.program, diff.spirv, diff.sources);
+  return std::make_shared<const BuildDiff>(std::move(diff));
+}
+
 } // namespace
 
 Session::Session(Services &services) : compiler_(services), runner_(services) {}
@@ -118,8 +128,11 @@ void Session::startBuilds() {
   order.stages = wantsStages;
   order.probe = probe;
   reorder(b_, std::move(order));
-  if (pinned)
-    reorder(a_, orderFor(*pinned));
+  if (pinned) {
+    BuildOrder orderA = orderFor(*pinned);
+    orderA.stages = wantsStages;
+    reorder(a_, std::move(orderA));
+  }
 
   compileSuperseded_ = compiler_.busy() && (compileSuperseded_ || changed);
   bool overdue = compileSuperseded_ && secondsSince(compileStarted_) > kPatienceSeconds;
@@ -145,10 +158,7 @@ void Session::startBuilds() {
         std::shared_ptr<const Build> a = orderA ? buildLane(tools, laneA, *orderA) : nullptr;
         if (!a || !b)
           return;
-        auto diff = std::make_shared<BuildDiff>(BuildDiff{
-            diffCode(a->spirv.text, b->spirv.text, Language::SpirvAssembly),
-            diffCode(a->shader.text, b->shader.text, orderB.language), diffModules(a->program, b->program)});
-        laneA.report(tools, [this, diff](Lane &) { diff_ = diff; });
+        laneA.report(tools, [this, diff = diffBuilds(*a, *b)](Lane &) { diff_ = diff; });
       },
       [this](const std::vector<Diagnostic> &errors) { b_.side.buildErrors = errors; });
 }

@@ -1,7 +1,7 @@
 // Keeps code and pixels in step with the text, the choices and the inputs.
 #pragma once
 
-#include "app/model/compare/CodeDiff.h"
+#include "app/model/diff/Explain.h"
 #include "app/model/live/Build.h"
 #include "app/model/stored/Project.h"
 
@@ -9,9 +9,13 @@ namespace texel {
 
 /// What changed in the code from A to B.
 struct BuildDiff {
-  CodeDiff spirv;
-  CodeDiff shader;
+  SourceMap sources;
+  /// B's lines.
+  std::vector<std::string> source;
+  CodeComparison spirv;
+  CodeComparison shader;
   ModuleDiff modules;
+  std::vector<Explanation> explanations;
 };
 
 /// The newest results for one variant.

@@ -47,8 +47,9 @@ bool isKernelOrProject(const std::string &path) {
 
 StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &first)
     : settings(std::move(loaded)), session(services), preview(services), comparer(services),
-      checker(services), tuner(services), debugger(services), assistant(services), gallery(services),
-      services_(services), savedSettings_(settings), recorder_(services), saver_(services) {
+      disassembler(services), checker(services), tuner(services), debugger(services), assistant(services),
+      gallery(services), services_(services), savedSettings_(settings), recorder_(services),
+      saver_(services) {
   start(first.project, first.source.text);
   if (first.isProject)
     adoptProject(first.path);
@@ -169,6 +170,7 @@ void StudioModel::schedule() {
   keepRecoverable();
   preview.update(session.b().outcome.get(), session.a().outcome.get());
   comparer.update(session);
+  disassembler.update(session);
   debugger.update(session);
 }
 
@@ -180,9 +182,9 @@ double StudioModel::idleSeconds() const {
 }
 
 bool StudioModel::busy() const {
-  return session.compiling() || session.running() || preview.busy() || comparer.busy() || checker.busy() ||
-         tuner.busy() || debugger.busy() || assistant.busy() || gallery.busy() || recorder_.busy() ||
-         saver_.busy();
+  return session.compiling() || session.running() || preview.busy() || comparer.busy() ||
+         disassembler.busy() || checker.busy() || tuner.busy() || debugger.busy() || assistant.busy() ||
+         gallery.busy() || recorder_.busy() || saver_.busy();
 }
 
 void StudioModel::forgetDevice(bool displayToo) {

@@ -5,6 +5,7 @@
 #include "app/model/jobs/Checker.h"
 #include "app/model/jobs/Comparer.h"
 #include "app/model/jobs/Debugger.h"
+#include "app/model/jobs/Disassembler.h"
 #include "app/model/jobs/Gallery.h"
 #include "app/model/jobs/Tuner.h"
 #include "app/model/live/Preview.h"
@@ -27,6 +28,7 @@ public:
   Session session;
   Preview preview;
   Comparer comparer;
+  Disassembler disassembler;
   Checker checker;
   Tuner tuner;
   Debugger debugger;

@@ -80,8 +80,10 @@ private:
   Clock::time_point start_ = Clock::now();
 };
 
+bool opensDevice(Tag tag) { return tag == Tag::DeviceTarget || tag == Tag::Executables; }
+
 CompilerStopped stopped(Tag tag, const Source &source, const std::string &cap, const std::string &ending) {
-  if (tag == Tag::DeviceTarget || tag == Tag::Executables)
+  if (opensDevice(tag))
     return CompilerStopped(cat("the Vulkan driver ", cap.empty() ? cat("crashed (", ending, ")") : cap));
   bool reference = tag == Tag::Reference || tag == Tag::Trace;
   std::string who = reference ? "the reference" : "the compiler";
@@ -118,11 +120,11 @@ struct CompilerProcess::State {
     cancelled = false;
   }
 
-  /// Returns how a child that is not `sound` ended.
-  std::string end(bool sound) {
+  /// Returns how a child that is not `sound` ended. One that is `spent` serves no further call.
+  std::string end(bool sound, bool spent = false) {
     std::scoped_lock lock(mutex);
     calling = false;
-    if (sound && !cancelled)
+    if (sound && !cancelled && !spent)
       return {};
     std::string ending = child->finish();
     child.reset();
@@ -148,7 +150,7 @@ struct CompilerProcess::State {
       end(false);
       throw;
     }
-    end(true);
+    end(true, opensDevice(tag));
     if (header.tag == Tag::Failure)
       throw Error(wire::decode<std::vector<Diagnostic>>(reply));
     return reply;

@@ -8,7 +8,7 @@ constexpr size_t kVisibleCompletions = 9;
 
 void drawHover(Ui &ui, TextPosition at, ImVec2 place) {
   const Document &document = ui.work.session.document;
-  std::optional<Token> token = tokenAt(ui.editor().buffer().line(at.line), at.byte, Language::Mlir);
+  std::optional<Token> token = tokenAt(ui.editor().buffer().line(at.line), at.byte, Syntax::Mlir);
   if (!token)
     return;
   const Hover *hover = token->kind != TokenKind::Comment && token->kind != TokenKind::Punctuation
@@ -33,7 +33,7 @@ void drawHover(Ui &ui, TextPosition at, ImVec2 place) {
       UseFont font(Font::Code);
       if (widthOf(hover->title) < width - px(10)) {
         ImGui::Dummy({widthOf(hover->title), codeCell().y});
-        drawCodeLine(lastItemBox().min, hover->title, Language::Mlir);
+        drawCodeLine(lastItemBox().min, hover->title, Syntax::Mlir);
       } else {
         text(hover->title);
       }
@@ -104,7 +104,7 @@ void drawCompletions(Ui &ui, ImVec2 caret) {
 /// Whether the cursor is at the end of a name that completion knows about.
 bool endsName(const TextEditor &editor) {
   TextPosition cursor = editor.cursor();
-  std::optional<Token> token = tokenAt(editor.buffer().line(cursor.line), cursor.byte - 1, Language::Mlir);
+  std::optional<Token> token = tokenAt(editor.buffer().line(cursor.line), cursor.byte - 1, Syntax::Mlir);
   return token && token->end == cursor.byte && token->kind != TokenKind::Comment &&
          token->kind != TokenKind::Number && token->kind != TokenKind::String &&
          token->kind != TokenKind::Punctuation;

@@ -54,7 +54,7 @@ void drawSchedule(Choices &choices, const Build &build) {
   drawShape("Workgroup", "--workgroup", choices.workgroup,
             only != nullptr ? std::optional(only->workgroup) : std::nullopt, kWorkgroups, [&](Dim3 size) {
               std::string fixed = reason(&Kernel::workgroupFixed);
-              return fixed.empty() ? whyNotWorkgroup(size, build.target) : fixed;
+              return fixed.empty() ? whyNotWorkgroup(size, build.target()) : fixed;
             });
   drawShape("Coarsen", "--coarsen", choices.coarsen,
             only != nullptr ? std::optional(only->block) : std::nullopt, kBlocks,
@@ -62,6 +62,12 @@ void drawSchedule(Choices &choices, const Build &build) {
   drawEnum("Stage", "--stage", choices.stage);
   drawEnum("Gather", "--gather", choices.gather);
   drawEnum("Hoist", "--hoist", choices.hoist);
+  if (!build.signature().isPipeline)
+    return;
+  Switch fuse = choices.fuse.value_or(Switch::Auto);
+  drawEnum("Fuse", "--fuse", fuse);
+  if (fuse != choices.fuse.value_or(Switch::Auto))
+    choices.fuse = fuse == Switch::Auto ? std::nullopt : std::optional(fuse);
 }
 
 void toggleName(std::set<std::string> &names, std::string_view group, const Argument &argument,
@@ -186,6 +192,9 @@ void drawChoices(Ui &ui) {
   heading("Code");
   drawEnum("Optimise", "--opt", choices.opt);
   drawEnum("Lowering", "--lowering", choices.lowering);
+  drawEnum("Layout", "--layout", choices.layout);
+  property("GPU", helpOf("--gpu"));
+  drawGpuPicker(ui, "gpu");
   property("Passes", helpOf("--passes"));
   choices.passes = field("passes", choices.passes, "canonicalize,cse").value_or(choices.passes);
   heading("These change results");

@@ -1,5 +1,4 @@
-// What changed from A to B, in figures.
-#include "app/model/compare/DiffPage.h"
+// What changed from A to B, in words and in figures.
 #include "app/studio/panels/Panels.h"
 
 namespace texel {
@@ -37,17 +36,55 @@ void drawTimes(const Ui &ui) {
   };
   row("GPU time",
       cat("A ", describe(times[0]), ",  B ", describe(times[1]), ":  ", compareTimes(times[0], times[1])));
+  if (times[0].passes.size() != times[1].passes.size() || times[0].bytesMoved != times[1].bytesMoved) {
+    row("Launches", cat(times[0].passes.size(), " → ", times[1].passes.size()));
+    row("Bytes moved", cat(describeBytes(times[0].bytesMoved), " → ", describeBytes(times[1].bytesMoved)));
+  }
 }
 
-void drawModules(const ModuleDiff &modules) {
+void drawModules(Ui &ui, const ModuleDiff &modules) {
   row("Capabilities", describeCapabilities(modules));
-  std::vector<std::string> changes = {cat(modules.totalA, " → ", modules.totalB)};
+  Box room = remainingBox();
+  if (listRow(0, false))
+    ui.showOpcodes = !ui.showOpcodes;
+  mark("opcodes");
+  std::string totals = cat(modules.totalA, " → ", modules.totalB);
+  drawText(room.min, "Instructions", color::kDim);
+  drawText(room.min + ImVec2(px(90), 0), totals, color::kText);
+  drawIcon(ui.showOpcodes ? Icon::Down : Icon::Right,
+           room.min + ImVec2(px(102) + widthOf(totals), ImGui::GetFontSize() / 2), color::kDim);
+  if (!ui.showOpcodes)
+    return;
   for (const InstructionCount &count : modules.instructions)
-    changes.push_back(cat(count.b > count.a ? "+" : "", int64_t{count.b} - count.a, "\u00A0", count.opcode));
-  row("Instructions", join(changes, "   "));
+    row("", cat(count.opcode, "   ", count.a, " → ", count.b));
 }
 
 } // namespace
+
+void drawExplanations(Ui &ui) {
+  std::vector<Explanation> all = ui.work.session.diff()->explanations;
+  if (const auto &machine = ui.work.disassembler.diff())
+    all.insert(ui.codeTab == CodeTab::Machine ? all.begin() : all.end(), machine->explanations.begin(),
+               machine->explanations.end());
+  ImGui::PushID("explanations");
+  for (size_t index = 0; index < all.size(); ++index) {
+    const Explanation &explanation = all[index];
+    std::string sentence = explanation.sentence();
+    std::ranges::replace(sentence, '`', '\'');
+    Box room = remainingBox();
+    float indent = px(56);
+    float wrap = std::max(room.size().x - indent, px(40));
+    if (listRow(index, false, ImGui::CalcTextSize(sentence.c_str(), nullptr, false, wrap).y)) {
+      ui.code.kernel = explanation.kernels.empty() ? ui.code.kernel : explanation.kernels.front();
+      ui.link(explanation.line, Pane::Reports);
+    }
+    mark(cat("explanation/", index));
+    drawText(room.min, explanation.line != 0 ? cat("Line ", explanation.line) : "", color::kAccent);
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, room.min + ImVec2(indent, 0), color::kText,
+                                        sentence.c_str(), nullptr, wrap);
+  }
+  ImGui::PopID();
+}
 
 void drawDiffReport(Ui &ui) {
   const Session &session = ui.work.session;
@@ -55,13 +92,17 @@ void drawDiffReport(Ui &ui) {
     return placeholder(
         "Pin the current state as variant A (Ctrl+P), then change a choice or the text to see what that does "
         "to the code, the pixels and the time.");
+  if (session.diff()) {
+    drawExplanations(ui);
+    ImGui::Separator();
+  }
+  drawPixels(ui);
+  drawTimes(ui);
   row("A", cat(describeChoices(session.pinned->choices),
                session.pinned->source.text == session.document.text() ? "" : ", and the pinned text"));
   row("B", describeChoices(session.choices));
-  drawPixels(ui);
-  drawTimes(ui);
   if (session.diff())
-    drawModules(session.diff()->modules);
+    drawModules(ui, session.diff()->modules);
 }
 
 } // namespace texel

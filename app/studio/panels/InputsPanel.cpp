@@ -136,8 +136,8 @@ void drawFormatControl(Ui &ui, const Signature &signature, const Argument &image
   std::optional<size_t> chosen = picker(cat("format/", image.name), nameOf(image.format), [&] {
     std::vector<Option> options = {{"as written"}};
     for (const FormatInfo &info : allFormats())
-      options.push_back(
-          {cat(info.format), "", whyNotFormat(image, info.format, ui.build()->target, choices.unsupported)});
+      options.push_back({cat(info.format), "",
+                         whyNotFormat(image, info.format, ui.build()->target(), choices.unsupported)});
     return options;
   });
   if (chosen)

@@ -1,5 +1,6 @@
-// SPIR-V, or the language beside it, linked to the source by the source map.
-#include "app/studio/Actions.h"
+// SPIR-V, the language beside it, and machine code; the source map links the first two to the source.
+#include "app/model/machine/Gpus.h"
+#include "app/studio/panels/CodePane.h"
 #include "app/studio/panels/Panels.h"
 
 namespace texel {
@@ -9,28 +10,51 @@ uint32_t sourceLineOf(const Listing &listing, size_t line) {
   return line < listing.sourceLines.size() ? listing.sourceLines[line] : 0;
 }
 
-void drawHeader(Ui &ui, Pane pane, const CodeDiff *diff) {
-  beginStrip();
-  bool focused = ui.focus == pane;
-  if (pane == Pane::Spirv) {
-    tab("SPIR-V", true, focused);
-    if (tab("Pipeline", false, focused))
-      ui.codeTab = CodeTab::Pipeline;
-  } else {
-    for (Language language : shaderLanguages())
-      if (tab(infoOf(language).title, ui.work.settings.language == language, focused))
-        ui.work.settings.language = language;
+/// True if the listing is another than before.
+bool adopt(ListingState &state, const std::shared_ptr<const Listing> &listing, Syntax syntax, bool fold) {
+  if (state.listing == listing && state.folded == fold)
+    return false;
+  if (!state.listing || state.folded != fold || state.listing->text != listing->text) {
+    state.editor.reset(listing->text);
+    state.view.setFolds(fold ? findBoilerplate(listing->text, syntax) : std::vector<Fold>{});
+    state.view.ignoreCursor(state.editor);
   }
-  if (diff != nullptr) {
-    std::string counts =
-        diff->added + diff->removed == 0 ? "No difference" : cat("+", diff->added, "  -", diff->removed);
-    alignRight(buttonWidth(counts));
-    actionButton(ui, "Show the code as a diff", counts, ui.showDiff ? Emphasis::On : Emphasis::Quiet);
-  } else if (!ui.work.session.b().buildErrors.empty() && ui.build() != nullptr) {
-    alignRight(widthOf("stale") + px(4));
-    label("stale", color::kWarning);
+  state.listing = listing;
+  state.folded = fold;
+  state.linked = state.editor.cursor();
+  return true;
+}
+
+/// `linked` is the source line that stands for `ui.linkedLine` in this form of the code.
+void drawCode(Ui &ui, Pane pane, ListingState &state, const CodeContent &content, uint32_t linked) {
+  bool moved = std::exchange(state.linkSerial, ui.linkSerial) != ui.linkSerial && ui.linkOrigin != pane;
+  if (content.compares) {
+    if (moved)
+      state.diff.revealLit();
+    return drawKernelDiff(ui, pane, content, state.diff, variantStyle(ui, content.syntax, linked));
   }
-  endStrip();
+  if (content.code->empty())
+    return placeholder("No kernel is launched.");
+  const Listing &listing = (*content.code)[chosenKernel(ui, *content.code)].listing;
+  if (!listing.error.empty())
+    return placeholder(listing.error);
+  bool renewed = adopt(state, {content.code, &listing}, content.syntax, ui.work.settings.foldBoilerplate);
+  if (auto line = std::ranges::find(listing.sourceLines, linked);
+      (moved || (renewed && ui.linkOrigin != pane)) && linked != 0 && line != listing.sourceLines.end())
+    state.view.reveal(line - listing.sourceLines.begin());
+
+  if (ui.hasKeyboard(pane))
+    std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
+      return handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
+    });
+  auto tint = [&](size_t line) {
+    return linked != 0 && sourceLineOf(listing, line) == linked ? color::faded(color::kAccent, 34) : 0;
+  };
+  CodeEvents events =
+      state.view.draw(content.name, state.editor, {content.syntax, ui.hasKeyboard(pane), tint});
+  if (TextPosition cursor = state.editor.cursor();
+      std::exchange(state.linked, cursor) != cursor || events.clicked)
+    ui.link(sourceLineOf(listing, cursor.line), pane);
 }
 
 } // namespace
@@ -38,64 +62,71 @@ void drawHeader(Ui &ui, Pane pane, const CodeDiff *diff) {
 void drawListing(Ui &ui, Pane pane) {
   bool isSpirv = pane == Pane::Spirv;
   ListingState &state = isSpirv ? ui.spirv : ui.shader;
-  const Session &session = ui.work.session;
-  const CodeDiff *diff = !session.diff() ? nullptr
-                         : isSpirv       ? &session.diff()->spirv
-                                         : &session.diff()->shader;
-  drawHeader(ui, pane, diff);
-  bool broken = !session.b().buildErrors.empty();
-  if (ui.build() == nullptr ||
-      (broken && !isSpirv && ui.build()->order.language != ui.work.settings.language))
+  const std::shared_ptr<const Build> &build = ui.work.session.b().build;
+  CodeContent content{isSpirv ? "spirv" : "shader", isSpirv ? Syntax::Spirv : Syntax::Shader};
+  if (build)
+    content.code = {build, isSpirv ? &build->spirv : &build->shader};
+  if (const std::shared_ptr<const BuildDiff> &diff = ui.work.session.diff())
+    content.comparison = {diff, isSpirv ? &diff->spirv : &diff->shader};
+  content.compares = ui.comparesCode();
+  drawCodeStrip(ui, pane, content, state.diff);
+  bool broken = !ui.work.session.b().buildErrors.empty();
+  if (!build || (broken && !isSpirv && build->order.language != ui.work.settings.language))
     return placeholder(!broken ? "" : "The code appears once the text compiles.");
-  const Listing &listing = isSpirv ? ui.build()->spirv : ui.build()->shader;
-  if (!listing.error.empty())
-    return placeholder(listing.error);
 
-  Language language = isSpirv ? Language::SpirvAssembly : ui.build()->order.language;
-  bool fold = ui.work.settings.foldBoilerplate;
-  bool renewed = state.build != session.b().build || state.folded != fold;
-  if (renewed) {
-    if (!state.build || state.folded != fold ||
-        (isSpirv ? state.build->spirv : state.build->shader).text != listing.text) {
-      state.editor.reset(listing.text);
-      state.view.setFolds(fold ? findBoilerplate(listing.text, language) : std::vector<Fold>{});
-      state.view.ignoreCursor(state.editor);
-    }
-    state.build = session.b().build;
-    state.folded = fold;
-    state.linked = state.editor.cursor();
+  uint32_t linked = ui.linkedLine;
+  if (!isSpirv && !build->shader.empty()) {
+    const std::map<uint32_t, uint32_t> &inlined = build->inlinedLines[chosenKernel(ui, build->shader)];
+    linked = inlined.contains(linked) ? inlined.at(linked) : linked;
   }
-  if (std::exchange(state.difference, session.diff()) != session.diff())
-    state.diff.invalidate();
-  auto inlined = ui.build()->inlinedLines.find(ui.linkedLine);
-  uint32_t linked = !isSpirv && inlined != ui.build()->inlinedLines.end() ? inlined->second : ui.linkedLine;
-  bool moved = std::exchange(state.linkSerial, ui.linkSerial) != ui.linkSerial;
-  if (auto line = std::ranges::find(listing.sourceLines, linked);
-      (moved || renewed) && ui.linkOrigin != pane && ui.linkedLine != 0 &&
-      line != listing.sourceLines.end()) {
-    state.view.reveal(line - listing.sourceLines.begin());
-    if (moved)
-      state.diff.reveal(line - listing.sourceLines.begin());
-  }
+  drawCode(ui, pane, state, content, linked);
+}
 
-  const char *name = isSpirv ? "spirv" : "shader";
-  auto isLit = [&](size_t line) { return ui.linkedLine != 0 && sourceLineOf(listing, line) == linked; };
-  if (diff != nullptr && ui.showDiff) {
-    if (std::optional<size_t> line = state.diff.draw(name, *diff, language, fold, isLit))
-      ui.link(sourceLineOf(listing, *line), pane);
-    return;
-  }
-  if (ui.hasKeyboard(pane))
-    std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
-      return handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
-    });
-  CodeEvents events =
-      state.view.draw(name, state.editor, {language, ui.hasKeyboard(pane), [&](size_t line) {
-                                             return isLit(line) ? color::faded(color::kAccent, 34) : 0;
-                                           }});
-  if (TextPosition cursor = state.editor.cursor();
-      std::exchange(state.linked, cursor) != cursor || events.clicked)
-    ui.link(sourceLineOf(listing, cursor.line), pane);
+void drawGpuPicker(Ui &ui, std::string_view name) {
+  constexpr std::string_view kPresent = "this device";
+  std::string &gpu = ui.work.session.choices.gpu;
+  auto titleOf = [](const GpuInfo &info) { return cat(info.name, "   ", info.product); };
+  auto known = std::ranges::find(knownGpus(), gpu, &GpuInfo::name);
+  std::string shown = known != knownGpus().end()          ? titleOf(*known)
+                      : gpu.empty() || gpu == kPresentGpu ? std::string(kPresent)
+                                                          : gpu;
+  std::optional<size_t> chosen = picker(name, shown, [&] {
+    std::vector<Option> options = {{std::string(kPresent), ui.work.device().name}};
+    for (const GpuInfo &info : knownGpus())
+      options.push_back({titleOf(info), std::string(info.generation)});
+    return options;
+  });
+  // With no name at all, B would take the GPU of A.
+  const std::optional<Variant> &pinned = ui.work.session.pinned;
+  if (chosen)
+    gpu = *chosen > 0                              ? knownGpus()[*chosen - 1].name
+          : pinned && !pinned->choices.gpu.empty() ? kPresentGpu
+                                                   : "";
+}
+
+void drawMachineCode(Ui &ui) {
+  const Disassembler &disassembler = ui.work.disassembler;
+  CodeContent content{"machine", Syntax::Machine};
+  if (const auto &code = disassembler.code())
+    content.code = {code, &code->code};
+  if (const auto &diff = disassembler.diff())
+    content.comparison = {diff, &diff->code};
+  content.compares = ui.comparesCode() && content.comparison;
+  drawCodeStrip(ui, Pane::Spirv, content, ui.machine.diff);
+  beginStrip(0);
+  label(" GPU");
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(px(220));
+  drawGpuPicker(ui, "machine/gpu");
+  ImGui::SameLine();
+  label(disassembler.busy() ? "Compiling…" : "", color::kFaint);
+  endStrip();
+  if (content.code)
+    drawCode(ui, Pane::Spirv, ui.machine, content, 0);
+  else if (!disassembler.errors().empty())
+    placeholder(disassembler.errors().front().message);
+  else if (ui.build() == nullptr)
+    placeholder("The machine code appears once the text compiles.");
 }
 
 } // namespace texel

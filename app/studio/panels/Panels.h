@@ -23,7 +23,10 @@ std::optional<TextRange> rangeOf(Ui &ui, const SourceLocation &location);
 
 /// `pane` is Spirv or Shader.
 void drawListing(Ui &ui, Pane pane);
+void drawMachineCode(Ui &ui);
 void drawStages(Ui &ui);
+/// For `--gpu`; it takes the item width.
+void drawGpuPicker(Ui &ui, std::string_view name);
 
 void drawPreview(Ui &ui);
 void drawCanvas(Ui &ui);
@@ -46,6 +49,8 @@ void drawProblems(Ui &ui);
 void drawNotes(Ui &ui);
 void drawPasses(Ui &ui);
 void drawDiffReport(Ui &ui);
+/// The sentences that say what differs between A and B.
+void drawExplanations(Ui &ui);
 void drawCheck(Ui &ui);
 void drawTune(Ui &ui);
 void drawDebugger(Ui &ui);

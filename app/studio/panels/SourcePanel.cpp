@@ -174,7 +174,7 @@ std::optional<TextRange> rangeOf(Ui &ui, const SourceLocation &location) {
     return std::nullopt;
   const TextBuffer &buffer = ui.editor().buffer();
   TextPosition at = buffer.clamp({location.line - 1, std::max(location.column, 1U) - 1});
-  for (const Token &token : tokenize(buffer.line(at.line), Language::Mlir))
+  for (const Token &token : tokenize(buffer.line(at.line), Syntax::Mlir))
     if (token.end > at.byte)
       return TextRange{{at.line, token.begin}, {at.line, token.end}};
   return TextRange{at, at};

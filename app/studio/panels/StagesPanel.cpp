@@ -1,85 +1,107 @@
-// The IR after each pass that changed it, as a diff against the IR before.
+// The IR after each pass that changed it: against the IR before, or against that of variant A.
+#include "app/studio/panels/CodePane.h"
 #include "app/studio/panels/Panels.h"
 
 namespace texel {
 namespace {
 
-void drawHeader(Ui &ui) {
-  StagesState &state = ui.stages;
-  beginStrip();
-  if (tab("SPIR-V", false, false))
-    ui.codeTab = CodeTab::Code;
-  tab("Pipeline", true, ui.focus == Pane::Spirv || ui.focus == Pane::Shader);
-  if (state.build && state.kernel < state.build->program.kernels.size() &&
-      state.build->program.kernels.size() > 1) {
-    const std::vector<Kernel> &kernels = state.build->program.kernels;
-    ImGui::SetNextItemWidth(px(160));
-    if (auto chosen = picker("stages/kernel", kernels[state.kernel].signature.name, [&] {
-          std::vector<Option> options;
-          options.reserve(kernels.size());
-          for (const Kernel &kernel : kernels)
-            options.push_back({kernel.signature.name});
-          return options;
-        })) {
-      state.kernel = *chosen;
-      state.diff.reset();
-    }
+std::string_view shortName(std::string_view pass) {
+  constexpr std::string_view kPrefix = "texel-";
+  return pass.substr(pass.starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
+void listPasses(StagesState &state) {
+  state.passes.clear();
+  state.comparison.reset();
+  if (!state.b || !state.b->order.stages || (state.a && !state.a->order.stages))
+    return;
+  state.source = linesOf(state.b->order.variant.source.text);
+  const Program &b = state.b->program;
+  const Program &a = state.a ? state.a->program : b;
+  auto textOf = [](const KernelCode &kernel) -> const std::string & { return kernel.listing.text; };
+  for (const PassName &pass : passesOf(a, b))
+    if (pass.changedIr)
+      state.passes.emplace_back(
+          pass.name,
+          state.a && !std::ranges::equal(irAfter(a, pass.name), irAfter(b, pass.name), {}, textOf, textOf));
+  // The first pass at which the variants part is the one to see.
+  if (auto parting = std::ranges::find(state.passes, true, &std::pair<std::string, bool>::second);
+      state.pass.empty() && parting != state.passes.end())
+    state.pass = parting->first;
+}
+
+/// Returns the one that is chosen.
+size_t drawPassList(Ui &ui, size_t shown) {
+  const auto &passes = ui.stages.passes;
+  bool keyed = ui.hasKeyboard(Pane::Spirv) || ui.hasKeyboard(Pane::Shader);
+  bool up = keyed && ui.take(Key::Up) && shown > 0;
+  bool down = keyed && ui.take(Key::Down) && shown + 1 < passes.size();
+  size_t chosen = shown + (down ? 1 : 0) - (up ? 1 : 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(6), px(6)));
+  beginPaddedChild("passes", {std::min(px(170), ImGui::GetWindowWidth() / 4), 0});
+  for (size_t index = 0; index < passes.size(); ++index) {
+    const auto &[name, differs] = passes[index];
+    Box room = remainingBox();
+    if (listRow(index, index == chosen))
+      chosen = index;
+    mark(cat("stage/", index));
+    tooltip(name);
+    drawText(room.min, elided(shortName(name), room.size().x),
+             index == chosen ? color::kText
+             : differs       ? color::kWarning
+                             : color::kDim);
+    if (index == chosen && (up || down || ImGui::IsWindowAppearing()))
+      ImGui::SetScrollHereY();
   }
-  if (state.diff) {
-    std::string counts = cat("+", state.diff->added, "  -", state.diff->removed);
-    alignRight(widthOf(counts) + px(4));
-    label(counts);
-  }
-  endStrip();
+  ImGui::EndChild();
+  ImGui::PopStyleVar();
+  ImGui::SameLine(0, 0);
+  return chosen;
 }
 
 } // namespace
 
 void drawStages(Ui &ui) {
   StagesState &state = ui.stages;
-  if (std::exchange(state.build, ui.work.session.b().build) != ui.work.session.b().build)
-    state.diff.reset();
-  drawHeader(ui);
-  if (!state.build || state.build->program.kernels.empty())
-    return placeholder("The passes appear once the text compiles.");
-  state.kernel = std::min(state.kernel, state.build->program.kernels.size() - 1);
-  const std::vector<Stage> &stages = state.build->program.kernels[state.kernel].stages;
-  if (stages.empty())
-    return placeholder(ui.work.session.b().buildErrors.empty() ? ""
-                                                               : "The passes appear once the text compiles.");
-
-  size_t stage = std::min(state.stage, stages.size() - 1);
-  bool keyed = ui.hasKeyboard(Pane::Spirv) || ui.hasKeyboard(Pane::Shader);
-  bool up = keyed && ui.take(Key::Up) && stage > 0;
-  bool down = keyed && ui.take(Key::Down) && stage + 1 < stages.size();
-  stage = stage + (down ? 1 : 0) - (up ? 1 : 0);
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(6), px(6)));
-  beginPaddedChild("passes", {std::min(px(200), ImGui::GetWindowWidth() / 3), 0});
-  for (size_t index = 0; index < stages.size(); ++index) {
-    Box room = remainingBox();
-    if (listRow(index, index == stage))
-      stage = index;
-    mark(cat("stage/", index));
-    tooltip(stages[index].pass);
-    drawText(room.min, elided(stages[index].pass, room.size().x),
-             index == stage ? color::kText : color::kDim);
-    if (index == stage && (up || down))
-      ImGui::SetScrollHereY();
+  const Session &session = ui.work.session;
+  if (auto a = ui.comparesCode() ? session.a().build : nullptr;
+      a != state.a || session.b().build != state.b) {
+    state.a = a;
+    state.b = session.b().build;
+    listPasses(state);
   }
-  ImGui::EndChild();
-  ImGui::PopStyleVar();
-  ImGui::SameLine(0, 0);
-
-  const std::string &after = stages[stage].ir;
-  Language language =
-      after.find("OpCapability") != std::string::npos ? Language::SpirvAssembly : Language::Mlir;
-  if (std::exchange(state.stage, stage) != stage || !state.diff) {
-    state.diff = diffCode(stages[std::max<size_t>(stage, 1) - 1].ir, after, language);
-    state.view.invalidate();
+  size_t shown = std::ranges::find(state.passes, state.pass, &std::pair<std::string, bool>::first) -
+                 state.passes.begin();
+  shown = shown < state.passes.size() ? shown : 0;
+  if (!state.comparison && !state.passes.empty()) {
+    const Program &b = state.b->program;
+    const std::string &pass = state.passes[shown].first;
+    state.comparison = std::make_shared<const CodeComparison>(
+        state.a
+            ? compareAfter(pass, state.a->program, b, session.diff()->sources)
+            : compareCode("", Syntax::Mlir, irAfter(b, state.passes[std::max<size_t>(shown, 1) - 1].first),
+                          irAfter(b, pass), {}));
   }
-  ImGui::PushID(static_cast<int>(stage));
-  state.view.draw("stage", *state.diff, language, ui.work.settings.foldBoilerplate);
-  ImGui::PopID();
+  CodeContent content{"stage", Syntax::Mlir, nullptr, state.comparison, state.comparison != nullptr};
+  drawCodeStrip(ui, Pane::Spirv, content, state.view);
+  if (!state.comparison)
+    return placeholder(session.b().buildErrors.empty() ? "" : "The passes appear once the text compiles.");
+
+  size_t chosen = drawPassList(ui, shown);
+  std::string_view name = shortName(state.passes[shown].first);
+  ImGui::BeginGroup();
+  drawKernelDiff(ui, Pane::Spirv, content, state.view,
+                 state.a ? variantStyle(ui, Syntax::Mlir, ui.linkedLine)
+                         : DiffStyle{Syntax::Mlir,
+                                     ui.work.settings.foldBoilerplate,
+                                     state.source,
+                                     {cat("Before ", name), cat("After ", name)},
+                                     ui.linkedLine});
+  ImGui::EndGroup();
+  if (chosen != shown) {
+    state.pass = state.passes[chosen].first;
+    state.comparison.reset();
+  }
 }
 
 } // namespace texel

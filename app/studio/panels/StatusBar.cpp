@@ -30,7 +30,7 @@ void drawStatusBar(Ui &ui) {
 
   TextPosition cursor = ui.editor().cursor();
   std::string target =
-      ui.build() != nullptr && !ui.work.session.choices.target.empty() ? ui.build()->target.name : "";
+      ui.build() != nullptr && !ui.work.session.choices.target.empty() ? ui.build()->target().name : "";
   float right = box.max.x - px(10);
   for (const std::string &item :
        {ui.work.device().name, target.empty() ? "" : cat("Target ", fileNameOf(target)),

@@ -41,7 +41,7 @@ void drawTargetPicker(Ui &ui) {
 void drawCapability(Ui &ui, Capability capability, const CapabilityUse *use) {
   std::map<Capability, bool> &changes = ui.work.session.choices.capabilities;
   auto change = changes.find(capability);
-  bool on = change != changes.end() ? change->second : ui.build()->target.has(capability);
+  bool on = change != changes.end() ? change->second : ui.build()->target().has(capability);
   std::string help = use == nullptr           ? "The code does not use it"
                      : use->location.line > 0 ? cat("Line ", use->location.line, " needs it")
                                               : "The code needs it";
@@ -63,7 +63,7 @@ void drawTarget(Ui &ui) {
     choices.unsupported = static_cast<Unsupported>(*chosen);
   if (ui.build() == nullptr)
     return;
-  const Target &target = ui.build()->target;
+  const Target &target = ui.build()->target();
   paragraph(cat("Vulkan ", target.vulkan.major, '.', target.vulkan.minor, ", ",
                 target.limits.workgroupInvocations, " invocations, ", target.limits.sharedBytes / 1024,
                 " KiB shared"),

@@ -18,7 +18,7 @@ const Note *useOf(const WorkaroundInfo &info, const Program &program) {
 
 void drawWorkaround(Ui &ui, const WorkaroundInfo &info, const Note *use) {
   Choices &choices = ui.work.session.choices;
-  Driver driver = ui.build()->target.driver;
+  Driver driver = ui.build()->target().driver;
   bool on = isOn(info.id, choices, driver);
   if (checkbox(info.name, on, cat(driversOf(info.id), " ", info.fault, ". Instead: ", info.remedy, "."))) {
     choices.workaroundChanges.erase(info.id);

@@ -6,13 +6,13 @@ namespace texel {
 
 ImVec2 codeCell() { return {widthOf("0000000000") / 10, ImGui::GetFontSize() + (2 * px(1))}; }
 
-void drawCodeLine(ImVec2 origin, std::string_view line, Language language) {
+void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax) {
   ImDrawList &list = *ImGui::GetWindowDrawList();
   float advance = codeCell().x;
   float left = list.GetClipRectMin().x - advance;
   line = line.substr(0, byteAtColumn(line, static_cast<size_t>(std::max(
                                                (list.GetClipRectMax().x - origin.x) / advance + 16, 0.0F))));
-  std::vector<Token> tokens = tokenize(line, language);
+  std::vector<Token> tokens = tokenize(line, syntax);
   auto token = tokens.begin();
   size_t column = 0;
   for (size_t at = 0, next = 0; at < line.size(); at = next) {
@@ -168,7 +168,7 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
       !range.empty() && range.begin.line <= line && line <= range.end.line)
     list.AddRectFilled(span(range).min, span(range).max,
                        color::faded(color::kAccent, style.focused ? 76 : 48));
-  drawCodeLine(start, text, style.language);
+  drawCodeLine(start, text, style.syntax);
 
   for (const auto &[range, severity] : style.underlines) {
     if (range.begin.line != line)
@@ -195,12 +195,12 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
     drawText({x, start.y + px(1)}, elided(note.text, geometry.view.max.x - x), note.tint);
 }
 
-void CodeView::drawCursor(const TextEditor &editor, Language language, const Geometry &geometry) const {
+void CodeView::drawCursor(const TextEditor &editor, Syntax syntax, const Geometry &geometry) const {
   ImDrawList &list = *ImGui::GetWindowDrawList();
   auto place = [&](TextPosition at) {
     return geometry.at(rowOf(at.line), columnOf(editor.buffer().line(at.line), at.byte));
   };
-  if (auto pair = matchBracket(editor.buffer(), editor.cursor(), language))
+  if (auto pair = matchBracket(editor.buffer(), editor.cursor(), syntax))
     for (TextPosition bracket : {pair->first, pair->second})
       if (foldAt(bracket.line) == nullptr)
         list.AddRect(place(bracket), place(bracket) + geometry.cell + ImVec2(1, 0), color::kFaint, px(2));
@@ -262,7 +262,7 @@ CodeEvents CodeView::draw(const char *name, TextEditor &editor, const CodeStyle 
     if (foldAt(lineOf(row)) == nullptr)
       drawLine(editor, lineOf(row), style, geometry);
   if (style.focused)
-    drawCursor(editor, style.language, geometry);
+    drawCursor(editor, style.syntax, geometry);
   list.PopClipRect();
   events.caret = geometry.at(rowOf(editor.cursor().line),
                              columnOf(buffer.line(editor.cursor().line), editor.cursor().byte));

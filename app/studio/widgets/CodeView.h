@@ -10,7 +10,7 @@ namespace texel {
 /// The size of one character of code; the code font must be current.
 ImVec2 codeCell();
 /// Draws one highlighted line whose column 0 is at `origin`, within the current clip rectangle.
-void drawCodeLine(ImVec2 origin, std::string_view line, Language language);
+void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax);
 
 struct LineNote {
   std::string text;
@@ -21,7 +21,7 @@ struct LineNote {
 
 /// What a CodeView draws besides the text.
 struct CodeStyle {
-  Language language = Language::Mlir;
+  Syntax syntax = Syntax::Mlir;
   bool focused = false;
   /// A line's background, or 0.
   std::function<ImU32(size_t line)> tint;
@@ -65,7 +65,7 @@ private:
   void scroll(const TextEditor &editor, const Geometry &geometry);
   void drawLine(const TextEditor &editor, size_t line, const CodeStyle &style,
                 const Geometry &geometry) const;
-  void drawCursor(const TextEditor &editor, Language language, const Geometry &geometry) const;
+  void drawCursor(const TextEditor &editor, Syntax syntax, const Geometry &geometry) const;
 
   std::vector<Fold> folds_;
   std::optional<size_t> reveal_;

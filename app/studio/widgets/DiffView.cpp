@@ -3,127 +3,240 @@
 namespace texel {
 namespace {
 
-constexpr size_t kContextRows = 2;
-constexpr float kWideColumns = 130;
+/// The widths, in characters, from which there are two columns, and from which their lines have numbers.
+constexpr size_t kTwoColumns = 84;
+constexpr size_t kNumberedColumns = 130;
+/// For the number of the source line.
+constexpr size_t kGutter = 4;
+constexpr ImU32 kSideTints[] = {color::kError, color::kGood};
 
-void drawHalf(Box box, float scroll, const std::vector<std::string> &lines, int32_t line, ImU32 change,
-              bool lit, Language language) {
-  if (line < 0)
-    return;
-  ImDrawList &list = *ImGui::GetWindowDrawList();
-  if (change != 0)
-    list.AddRectFilled(box.min, box.max, color::faded(change, 30));
-  if (lit)
-    list.AddRectFilled(box.min, box.max, color::faded(color::kAccent, 34));
-  float gutter = (5 * codeCell().x) + px(8);
-  std::string number = cat(line + 1, change == color::kError ? " -" : change != 0 ? " +" : "  ");
-  drawText({box.min.x + gutter - px(4) - widthOf(number), box.min.y + px(1)}, number,
-           change != 0 ? change : color::kFaint);
-  list.PushClipRect(box.min + ImVec2(gutter, 0), box.max, true);
-  drawCodeLine(box.min + ImVec2(gutter - scroll, 0), lines[line], language);
-  list.PopClipRect();
+bool isWide(size_t columns) { return columns >= kTwoColumns; }
+/// For a line's number and its sign.
+size_t marginOf(size_t columns) { return columns >= kNumberedColumns ? 7 : 2; }
+
+void drawRightAligned(ImVec2 end, const std::string &text, ImU32 tint) {
+  drawText({end.x - widthOf(text), end.y + px(1)}, text, tint);
 }
 
 } // namespace
 
-void DiffView::arrange(const CodeDiff &diff) {
-  std::vector<Row> &rows = rows_.emplace();
-  for (auto first = diff.rows.begin(); first != diff.rows.end();) {
-    bool same = first->kind == DiffKind::Same;
-    auto last = std::find_if(first, diff.rows.end(),
-                             [&](const DiffRow &row) { return (row.kind == DiffKind::Same) != same; });
-    std::span<const DiffRow> run(first, last);
-    size_t before = first == diff.rows.begin() ? 0 : kContextRows;
-    size_t after = last == diff.rows.end() ? 0 : kContextRows;
-    bool folds = same && fold_ && run.size() < diff.rows.size() && run.size() > before + after + 1 &&
-                 std::ranges::none_of(run, [&](const DiffRow &row) { return opened_.contains(row.b); });
-    for (size_t index = 0; index < run.size(); ++index) {
-      if (folds && index == before) {
-        rows.push_back({run[index], run.size() - before - after});
-        index = run.size() - after - 1;
-      } else if (same || wide_) {
-        rows.push_back({run[index]});
-      } else if (run[index].a >= 0) {
-        rows.push_back({{DiffKind::Removed, run[index].a, -1}});
-      }
-    }
-    for (const DiffRow &row : run)
-      if (!same && !wide_ && row.b >= 0)
-        rows.push_back({{DiffKind::Added, -1, row.b}});
-    first = last;
-  }
-  columns_ = 0;
-  for (const auto *lines : {&diff.linesA, &diff.linesB})
-    for (const std::string &line : *lines)
-      columns_ = std::max(columns_, line.size());
-}
+struct DiffView::Frame {
+  const DiffStyle &style;
+  ImVec2 cell;
+  /// The visible part, without the scroll bar.
+  Box view;
+  /// Where the first line is on the screen.
+  float top = 0;
 
-std::optional<size_t> DiffView::draw(const char *name, const CodeDiff &diff, Language language, bool fold,
-                                     const std::function<bool(size_t)> &isLit) {
-  UseFont font(Font::Code);
-  ImVec2 cell = codeCell();
-  float width = ImGui::GetContentRegionAvail().x;
-  bool wide = width > kWideColumns * cell.x;
-  if (!rows_)
-    opened_.clear();
-  if (!rows_ || wide != wide_ || fold != fold_) {
-    wide_ = wide;
-    fold_ = fold;
-    arrange(diff);
-  }
-  const std::vector<Row> &rows = *rows_;
-  ImGui::SetNextWindowContentSize({(static_cast<float>(columns_ + 9) * cell.x) + (wide ? width / 2 : 0),
-                                   (static_cast<float>(rows.size() + 1) * cell.y) + px(4)});
-  ImGui::BeginChild(name, {0, 0}, 0, ImGuiWindowFlags_HorizontalScrollbar);
-  ImDrawList &list = *ImGui::GetWindowDrawList();
-  Box view{list.GetClipRectMin(), list.GetClipRectMax()};
-  mark(name, view);
-  float top = ImGui::GetCursorScreenPos().y + px(4);
-  if (std::optional<size_t> line = std::exchange(reveal_, std::nullopt)) {
-    auto row = std::ranges::find_if(rows, [&](const Row &each) {
-      return each.lines.b >= 0 && each.lines.b + std::max<size_t>(each.folded, 1) > *line;
-    });
-    float y = static_cast<float>(row - rows.begin()) * cell.y;
-    if (top + y < view.min.y || top + y + cell.y > view.max.y)
-      ImGui::SetScrollY(y - (std::floor(view.size().y / 4 / cell.y) * cell.y));
-  }
+  float left() const { return view.min.x + (kGutter * cell.x) + px(4); }
+  float middle() const { return std::floor((left() + view.max.x) / 2); }
+};
 
-  std::optional<size_t> clicked;
-  std::optional<int32_t> opening;
-  float middle = std::floor(view.center().x);
-  for (auto index = static_cast<size_t>(std::max((view.min.y - top) / cell.y, 0.0F)); index < rows.size();
-       ++index) {
-    const auto &[lines, folded] = rows[index];
-    float y = top + (static_cast<float>(index) * cell.y);
-    if (y > view.max.y)
-      break;
-    Box box{{view.min.x, y}, {view.max.x, y + cell.y}};
-    bool pressed =
-        ImGui::IsWindowHovered() && ImGui::IsMouseClicked(0) && ImGui::IsMouseHoveringRect(box.min, box.max);
-    if (folded > 0) {
-      drawIcon(Icon::Right, box.min + ImVec2(px(20), cell.y / 2), color::kFaint);
-      drawText(box.min + ImVec2((5 * cell.x) + px(8), px(1)), cat(folded, " equal lines"), color::kFaint);
-      opening = pressed ? lines.b : opening;
+void DiffView::arrange(Syntax syntax) {
+  const CodeDiff &diff = *diff_;
+  bool wide = isWide(columns_);
+  size_t room = (std::max(columns_, 4 * kGutter) - kGutter - 1) / (wide ? 2 : 1) - marginOf(columns_);
+  lines_.clear();
+  changes_.clear();
+  for (const DiffEntry &entry :
+       layOut(diff, fold_ && !diff.same() ? kContextRows : diff.rows.size(), opened_)) {
+    if (entry.startsChange)
+      changes_.push_back(lines_.size());
+    if (entry.kind != EntryKind::Row) {
+      lines_.push_back({entry});
       continue;
     }
-    bool same = lines.kind == DiffKind::Same;
-    bool lit = lines.b >= 0 && isLit && isLit(lines.b);
-    if (wide || lines.b < 0)
-      drawHalf({box.min, {wide ? middle : box.max.x, box.max.y}}, ImGui::GetScrollX(), diff.linesA, lines.a,
-               same ? 0 : color::kError, false, language);
-    drawHalf({{wide ? middle : box.min.x, y}, box.max}, ImGui::GetScrollX(), diff.linesB, lines.b,
-             same ? 0 : color::kGood, lit, language);
-    if (pressed && lines.b >= 0)
-      clicked = lines.b;
+    const DiffRow &row = diff.rows[entry.row];
+    bool same = row.kind == DiffKind::Same;
+    size_t first = lines_.size();
+    for (size_t side = 0; side < 2; ++side) {
+      int32_t line = side == 0 ? row.a : row.b;
+      if (line < 0 || (!wide && same && side == 0 && row.b >= 0))
+        continue;
+      const std::string &text = (side == 0 ? diff.linesA : diff.linesB)[line];
+      std::vector<Piece> pieces = wrapCode(text, room, syntax);
+      // Where room is short, what is only context is cut off.
+      if (same && columns_ < kNumberedColumns)
+        pieces = {{{pieces.front().bytes.begin, text.size()}, pieces.front().column}};
+      first = wide ? first : lines_.size();
+      lines_.resize(std::max(lines_.size(), first + pieces.size()), {entry});
+      for (size_t i = 0; i < pieces.size(); ++i) {
+        lines_[first + i].pieces[side] = pieces[i];
+        lines_[first + i].continued = i > 0;
+      }
+    }
   }
-  if (wide)
-    list.AddRectFilled({middle, view.min.y}, {middle + 1, view.max.y}, color::kBorder);
+  if (current_ >= changes_.size())
+    current_.reset();
+}
+
+bool DiffView::step(bool forward) {
+  if (changes_.empty() || current_ == (forward ? changes_.size() - 1 : 0)) {
+    entering_ = forward;
+    return false;
+  }
+  current_ = !current_ ? (forward ? 0 : changes_.size() - 1) : forward ? *current_ + 1 : *current_ - 1;
+  return revealsCurrent_ = true;
+}
+
+std::string DiffView::describePlace() const {
+  return current_ ? cat(*current_ + 1, " of ", changes_.size())
+                  : cat(changes_.size(), changes_.size() == 1 ? " change" : " changes");
+}
+
+void DiffView::scroll(const Frame &frame, bool renewed) {
+  auto firstWhere = [&](auto suits) {
+    return static_cast<size_t>(std::ranges::find_if(lines_,
+                                                    [&](const Line &line) {
+                                                      return line.entry.kind != EntryKind::Fold &&
+                                                             suits(diff_->rows[line.entry.row]);
+                                                    }) -
+                               lines_.begin());
+  };
+  auto changeAt = [&](uint32_t line) {
+    return firstWhere([&](const DiffRow &row) {
+      return line != 0 && row.sourceLine == line && row.kind != DiffKind::Same;
+    });
+  };
+  uint32_t lit = frame.style.litLine;
+  bool revealsLit = std::exchange(revealsLit_, false) && lit != 0;
+  size_t target = revealsLit || renewed ? changeAt(lit) : lines_.size();
+  if (revealsLit && target == lines_.size())
+    target = firstWhere([&](const DiffRow &row) { return row.sourceLine == lit; });
+  for (uint32_t line : frame.style.keyLines)
+    target = renewed && target == lines_.size() ? changeAt(line) : target;
+  // Declarations come first, and say less than the code does.
+  if (renewed && target == lines_.size())
+    target = firstWhere([](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; });
+  if (std::exchange(revealsCurrent_, false) && current_)
+    target = changes_[*current_];
+  if (target == lines_.size())
+    return;
+  float y = static_cast<float>(target) * frame.cell.y;
+  if (frame.top + y < frame.view.min.y ||
+      frame.top + y > frame.view.max.y - std::min(7 * frame.cell.y, frame.view.size().y / 2))
+    ImGui::SetScrollY(y - (std::floor(frame.view.size().y / 8 / frame.cell.y) * frame.cell.y));
+}
+
+void DiffView::drawHalf(const Frame &frame, const Line &line, size_t side, Box box) const {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  const DiffRow &row = diff_->rows[line.entry.row];
+  int32_t number = side == 0 ? row.a : row.b;
+  bool differs = row.kind != DiffKind::Same;
+  ImU32 tint = differs ? kSideTints[side] : color::kFaint;
+  if (differs && number >= 0)
+    list.AddRectFilled(box.min, box.max, color::faded(tint, 26));
+  if (!line.pieces[side])
+    return;
+  auto [bytes, column] = *line.pieces[side];
+  float advance = frame.cell.x;
+  float left = box.min.x + (static_cast<float>(marginOf(columns_)) * advance);
+  if (!line.continued)
+    drawRightAligned(
+        {left - px(4), box.min.y},
+        cat(columns_ >= kNumberedColumns ? cat(number + 1, ' ') : "", differs ? "-+"[side] : ' '), tint);
+  const std::string &text = (side == 0 ? diff_->linesA : diff_->linesB)[number];
+  left += static_cast<float>(column) * advance;
+  float origin = left - (static_cast<float>(columnOf(text, bytes.begin)) * advance);
+  auto xOf = [&](size_t byte) { return origin + (static_cast<float>(columnOf(text, byte)) * advance); };
+  list.PushClipRect({left, box.min.y}, {std::min(xOf(bytes.end), box.max.x - px(2)), box.max.y}, true);
+  for (Span mark : side == 0 ? row.marksA : row.marksB)
+    list.AddRectFilled({xOf(mark.begin), box.min.y + 1}, {xOf(mark.end), box.max.y - 1},
+                       color::faded(tint, 84), px(2));
+  drawCodeLine({origin, box.min.y}, text, frame.style.syntax);
+  list.PopClipRect();
+}
+
+void DiffView::drawLine(const Frame &frame, const Line &line, Box box) const {
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  const DiffRow &row = diff_->rows[line.entry.row];
+  ImVec2 start{frame.left(), box.min.y};
+  if (line.entry.kind == EntryKind::Fold) {
+    list.AddRectFilled(box.min, box.max, color::kChrome);
+    drawIcon(Icon::Right, {start.x - px(12), box.center().y}, color::kFaint);
+    return drawText(start + ImVec2(px(4), px(1)), cat(line.entry.count, " equal lines"), color::kFaint);
+  }
+  bool isSource = line.entry.kind == EntryKind::Source;
+  if (bool lit = row.sourceLine != 0 && row.sourceLine == frame.style.litLine; lit || isSource)
+    list.AddRectFilled(box.min, box.max, color::faded(color::kAccent, isSource ? 38 : 24));
+  if (line.entry.sourceLine != 0 && !line.continued)
+    drawRightAligned(start - ImVec2(px(4), 0), cat(row.sourceLine),
+                     color::faded(color::kAccent, isSource ? 255 : 170));
+  if (isSource)
+    return drawCodeLine(start + ImVec2(px(4), 0), sourceText(frame.style.source, row.sourceLine),
+                        Syntax::Mlir);
+  if (!isWide(columns_))
+    return drawHalf(frame, line, line.pieces[0] ? 0 : 1, {start, box.max});
+  drawHalf(frame, line, 0, {start, {frame.middle(), box.max.y}});
+  drawHalf(frame, line, 1, {{frame.middle(), box.min.y}, box.max});
+  list.AddRectFilled({frame.middle(), box.min.y}, {frame.middle() + 1, box.max.y}, color::kBorder);
+}
+
+std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<const CodeDiff> &diff,
+                                       const DiffStyle &style) {
+  Box room = remainingBox();
+  room.max.x -= ImGui::GetStyle().ScrollbarSize;
+  Frame frame{style, {}, room};
+  {
+    UseFont font(Font::Code);
+    frame.cell = codeCell();
+  }
+  for (size_t side = 0; side < 2; ++side)
+    drawText({(side == 0 ? frame.left() : frame.middle()) + px(4), room.min.y + px(2)},
+             elided(style.titles[side], frame.middle() - frame.left() - px(8)), kSideTints[side]);
+  ImGui::SetCursorScreenPos(room.min + ImVec2(0, ImGui::GetFontSize() + px(5)));
+
+  UseFont font(Font::Code);
+  auto columns = static_cast<size_t>(std::max(room.size().x, 0.0F) / frame.cell.x);
+  bool renewed = std::exchange(diff_, diff) != diff;
+  if (renewed) {
+    opened_.clear();
+    current_.reset();
+  }
+  if (renewed || columns != columns_ || style.fold != fold_) {
+    renewed = renewed || !current_;
+    revealsCurrent_ = columns_ != columns;
+    columns_ = columns;
+    fold_ = style.fold;
+    arrange(style.syntax);
+  }
+  if (std::optional<bool> forward = std::exchange(entering_, std::nullopt); forward && !changes_.empty()) {
+    current_.reset();
+    step(*forward);
+  }
+
+  ImGui::SetNextWindowContentSize({0, static_cast<float>(lines_.size() + 1) * frame.cell.y});
+  ImGui::BeginChild(name, {0, 0}, 0, ImGuiWindowFlags_NoNav);
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  frame.view = {list.GetClipRectMin(), {room.max.x, list.GetClipRectMax().y}};
+  frame.top = ImGui::GetCursorScreenPos().y;
+  mark(name, frame.view);
+  scroll(frame, renewed);
+  std::optional<DiffEntry> clicked;
+  for (auto index = static_cast<size_t>(std::max((frame.view.min.y - frame.top) / frame.cell.y, 0.0F));
+       index < lines_.size(); ++index) {
+    float y = frame.top + (static_cast<float>(index) * frame.cell.y);
+    if (y > frame.view.max.y)
+      break;
+    const Line &line = lines_[index];
+    Box box{{frame.view.min.x, y}, {frame.view.max.x, y + frame.cell.y}};
+    drawLine(frame, line, box);
+    if (current_ && changes_[*current_] == index) {
+      list.AddRectFilled(box.min, {box.min.x + px(3), box.max.y}, color::kAccent);
+      mark(cat(name, "/change ", *current_ + 1), box);
+    }
+    if (line.entry.kind == EntryKind::Source)
+      mark(cat(name, "/source ", diff->rows[line.entry.row].sourceLine), box);
+    if (ImGui::IsWindowHovered() && ImGui::IsMouseClicked(0) && ImGui::IsMouseHoveringRect(box.min, box.max))
+      clicked = line.entry;
+  }
   ImGui::EndChild();
-  if (opening) {
-    opened_.insert(*opening);
-    arrange(diff);
+  if (clicked && clicked->kind == EntryKind::Fold) {
+    opened_.insert(clicked->row);
+    arrange(style.syntax);
+    return std::nullopt;
   }
-  return clicked;
+  return clicked ? std::optional(diff->rows[clicked->row].sourceLine) : std::nullopt;
 }
 
 } // namespace texel

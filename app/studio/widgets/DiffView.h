@@ -1,37 +1,69 @@
 // Shows a CodeDiff: in two columns where there is room, else one above the other.
 #pragma once
 
-#include "app/model/compare/CodeDiff.h"
+#include "app/model/diff/DiffLayout.h"
 #include "app/studio/widgets/CodeView.h"
+
+#include <memory>
 
 namespace texel {
 
+struct DiffStyle {
+  Syntax syntax = Syntax::Spirv;
+  /// Whether long runs of equal lines are folded.
+  bool fold = true;
+  /// B's lines.
+  const std::vector<std::string> &source;
+  /// Above the columns.
+  std::array<std::string, 2> titles;
+  /// The source line whose rows are lit, or 0.
+  uint32_t litLine = 0;
+  /// A new diff opens at the first of these source lines that has a change, after the lit one.
+  std::vector<uint32_t> keyLines;
+};
+
 class DiffView {
 public:
-  /// Call it whenever the diff that `draw` gets is another.
-  void invalidate() { rows_.reset(); }
-  void reveal(size_t lineOfB) { reveal_ = lineOfB; }
+  /// Fills the rest of the window. Returns the source line of a row that was clicked.
+  std::optional<uint32_t> draw(const char *name, const std::shared_ptr<const CodeDiff> &diff,
+                               const DiffStyle &style);
 
-  /// Fills the rest of the window; long runs of equal lines are folded if `fold` is set. Returns the line
-  /// of B that was clicked.
-  std::optional<size_t> draw(const char *name, const CodeDiff &diff, Language language, bool fold,
-                             const std::function<bool(size_t lineOfB)> &isLit = {});
+  /// Scrolls to the lit rows if they are out of view.
+  void revealLit() { revealsLit_ = true; }
+  /// Goes to the next change, or the previous. If there is none, it returns false, and will go to the first
+  /// or the last change of the diff that it draws next.
+  bool step(bool forward);
+  /// `2 of 5`, or `5 changes`.
+  std::string describePlace() const;
 
 private:
-  struct Row {
-    DiffRow lines;
-    /// If not 0, this many equal rows are folded here.
-    size_t folded = 0;
+  /// A line on the screen.
+  struct Line {
+    DiffEntry entry;
+    std::array<std::optional<Piece>, 2> pieces;
+    /// Whether it goes on from the line above.
+    bool continued = false;
   };
+  struct Frame;
 
-  void arrange(const CodeDiff &diff);
+  void arrange(Syntax syntax);
+  void scroll(const Frame &frame, bool renewed);
+  void drawHalf(const Frame &frame, const Line &line, size_t side, Box box) const;
+  void drawLine(const Frame &frame, const Line &line, Box box) const;
 
-  std::optional<std::vector<Row>> rows_;
-  /// The lines of B whose folds are open.
-  std::set<int32_t> opened_;
-  std::optional<size_t> reveal_;
+  std::shared_ptr<const CodeDiff> diff_;
+  std::vector<Line> lines_;
+  /// The lines at which changes start.
+  std::vector<size_t> changes_;
+  std::set<size_t> opened_;
+  /// A place in `changes_`.
+  std::optional<size_t> current_;
+  /// After a `step` that ran off an end, its direction.
+  std::optional<bool> entering_;
+  bool revealsCurrent_ = false;
+  bool revealsLit_ = false;
+  /// What `lines_` was arranged for.
   size_t columns_ = 0;
-  bool wide_ = false;
   bool fold_ = true;
 };
 

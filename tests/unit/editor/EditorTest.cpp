@@ -134,7 +134,7 @@ TEST(Search, HeedsCaseAndWords) {
 
 TEST(Search, BracketsSkipArrowsStringsAndComments) {
   TextEditor editor = editorWith("map<(d) -> (d), \">\" // >\n>");
-  auto pair = matchBracket(editor.buffer(), {0, 3}, Language::Mlir);
+  auto pair = matchBracket(editor.buffer(), {0, 3}, Syntax::Mlir);
   ASSERT_TRUE(pair);
   EXPECT_EQ(pair->second, (TextPosition{1, 0}));
 }
@@ -142,7 +142,7 @@ TEST(Search, BracketsSkipArrowsStringsAndComments) {
 TEST(Highlight, TellsMlirTokensApart) {
   std::string_view line = "%a#1 = memref.load @f : memref<?x4xf32, #b> 1.0e-3 // c";
   std::map<std::string_view, TokenKind> kinds;
-  for (const Token &token : tokenize(line, Language::Mlir))
+  for (const Token &token : tokenize(line, Syntax::Mlir))
     kinds[line.substr(token.begin, token.end - token.begin)] = token.kind;
   EXPECT_EQ(kinds.at("%a#1"), TokenKind::Value);
   EXPECT_EQ(kinds.at("memref.load"), TokenKind::Operation);
@@ -155,7 +155,7 @@ TEST(Highlight, TellsMlirTokensApart) {
 TEST(Folds, HideDeclarationsAndKeepCapabilities) {
   std::vector<Fold> folds = findBoilerplate("OpCapability Shader\nOpName %a\nOpName %b\n%v = OpTypeVoid\n"
                                             "%main = OpFunction %v\nOpLabel\nOpReturn\nOpFunctionEnd",
-                                            Language::SpirvAssembly);
+                                            Syntax::Spirv);
   EXPECT_EQ(folds, (std::vector<Fold>{{1, 4, "declarations"}}));
 }
 
