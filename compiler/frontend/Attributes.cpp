@@ -191,7 +191,8 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
     } else if (key == "texel.grid") {
       signature.grid = {memrefNamed(signature, attribute.getValue()), sizeIn(attribute.getValue())};
       if (!signature.grid.size &&
-          (!signature.grid.argument || signature.arguments[*signature.grid.argument].shape.size() > 3))
+          (!signature.grid.argument ||
+           cast<MemRefType>(kernel.getArgument(*signature.grid.argument).getType()).getRank() > 3))
         return kernel.emitError(
             R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
             "or 1 to 3 positive sizes, as in [512, 512]");

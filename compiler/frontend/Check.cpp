@@ -3,6 +3,8 @@
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Globals.h"
+#include "compiler/frontend/Vectors.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -13,25 +15,26 @@ bool isSupported(Operation *op) {
   // clang-format off
   static const llvm::StringSet<> operations = {
       "func.func", "func.call", "func.return", "ub.poison", "tensor.extract", "tensor.dim",
-      "vector.broadcast", "vector.extract", "vector.insert", "vector.shuffle", "vector.from_elements",
-      "vector.to_elements", "vector.reduction", "vector.fma", "vector.bitcast", "vector.step",
-      "vector.extract_strided_slice", "vector.insert_strided_slice",
+      "builtin.unrealized_conversion_cast",
       "memref.load", "memref.store", "memref.dim", "memref.rank", "memref.copy", "memref.atomic_rmw",
       "memref.generic_atomic_rmw", "memref.atomic_yield", "memref.alloca", "memref.alloca_scope",
       "memref.alloca_scope.return", "memref.alloc", "memref.dealloc", "memref.get_global", "memref.subview",
       "memref.cast", "memref.memory_space_cast", "memref.transpose", "memref.collapse_shape",
-      "memref.expand_shape", "memref.assume_alignment",
+      "memref.expand_shape", "memref.assume_alignment", "memref.reinterpret_cast", "memref.reshape",
+      "memref.extract_strided_metadata", "memref.view", "memref.prefetch",
       "gpu.func", "gpu.return", "gpu.launch_func", "gpu.global_id", "gpu.thread_id", "gpu.block_id",
       "gpu.block_dim", "gpu.grid_dim", "gpu.lane_id", "gpu.subgroup_id", "gpu.subgroup_size",
       "gpu.num_subgroups", "gpu.barrier", "gpu.subgroup_reduce", "gpu.all_reduce", "gpu.yield", "gpu.shuffle",
       "gpu.subgroup_broadcast", "gpu.printf",
       "affine.for", "affine.if", "affine.parallel", "affine.yield", "affine.load", "affine.store",
       "affine.apply", "affine.min", "affine.max", "affine.delinearize_index", "affine.linearize_index",
-      "linalg.yield", "linalg.index"};
+      "affine.vector_load", "affine.vector_store", "linalg.yield", "linalg.index"};
   // clang-format on
   StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "texel")
     return !isa<LoadOp, StoreOp, FieldOp, InstructionOp, ImageInstructionOp, DispatchOp>(op);
+  if (dialect == "vector")
+    return !isa<vector::PrintOp, vector::VectorScaleOp>(op);
   // Structured operations, named or not, have a body.
   if (dialect == "linalg" && op->getNumRegions() == 1)
     return true;
@@ -57,21 +60,7 @@ LogicalResult checkValue(Value value, Location location, bool tensors) {
       return emitError(location, "a tensor needs a rank, and no encoding; write one '?x' for each dimension");
     type = getElementTypeOrSelf(type);
   }
-  if (!elementTypeOf(type))
-    return emitError(location) << "the type " << type
-                               << " is not supported; use i1 to i64, index, f16, bf16, f32, "
-                               << "f64, or a vector of 2 to 4 of these";
-  return success();
-}
-
-LogicalResult checkTable(Operation *op, Attribute contents) {
-  auto table = dyn_cast_if_present<DenseElementsAttr>(contents);
-  if (!table)
-    return op->emitError("a table needs its contents written as dense<[...]>");
-  if (table.getNumElements() > kMaxTableElements)
-    return op->emitError() << "this table has more than " << kMaxTableElements
-                           << " elements; pass it as a buffer";
-  return success();
+  return checkValueType(location, type);
 }
 
 bool sameMemory(Type from, Type to) {
@@ -79,6 +68,29 @@ bool sameMemory(Type from, Type to) {
   Space target = spaceOf(cast<MemRefType>(to));
   return (source == Space::Image) == (target == Space::Image) &&
          (source == target || source == Space::Default || target == Space::Default);
+}
+
+/// Whether it depends on where the elements lie in memory.
+bool seesLayout(Operation *op) {
+  return isa<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp, memref::ReshapeOp, memref::ViewOp,
+             vector::TypeCastOp>(op);
+}
+
+LogicalResult checkCast(Operation *op) {
+  if (isa<memref::MemorySpaceCastOp>(op) &&
+      !sameMemory(op->getOperand(0).getType(), op->getResult(0).getType()))
+    return op->emitError(
+        "a cast cannot change where memory lives; it may give an image another edge or filter");
+  if (seesLayout(op) && isImage(op->getOperand(0).getType()))
+    return op->emitError(
+        "only the device knows how an image lies in memory; use memref.subview, or a buffer");
+  if (isa<UnrealizedConversionCastOp>(op) &&
+      (op->getNumOperands() != 1 || op->getNumResults() != 1 ||
+       isa<MemRefType, TensorType>(op->getResultTypes()[0]) ||
+       withoutSign(op->getOperand(0).getType()) != withoutSign(op->getResult(0).getType())))
+    return op->emitError("this cast may only change an integer's sign; finish the conversion that left it "
+                         "(mlir-opt --reconcile-unrealized-casts)");
+  return success();
 }
 
 /// What a function comes to once its helpers are inlined.
@@ -132,15 +144,25 @@ private:
         for (BlockArgument argument : block.getArguments())
           if (failed(checkValue(argument, locateArgument(argument, op), tensors)))
             return failure();
-    if (isa<memref::MemorySpaceCastOp>(op) &&
-        !sameMemory(op->getOperand(0).getType(), op->getResult(0).getType()))
-      return op->emitError(
-          "a cast cannot change where memory lives; it may give an image another edge or filter");
-    if (auto constant = dyn_cast<arith::ConstantOp>(op);
-        constant && isa<ShapedType>(constant.getType()) &&
+    auto constant = dyn_cast<arith::ConstantOp>(op);
+    if (constant && isa<ShapedType>(constant.getType()) &&
         !(tensors && isa<SplatElementsAttr>(constant.getValue())))
       return checkTable(op, constant.getValue());
-    return success();
+    return success(succeeded(checkCast(op)) && succeeded(checkVectorOperation(op)));
+  }
+
+  /// Memory is row-major whatever an allocation's type says, which only an operation that sees layouts can
+  /// tell.
+  LogicalResult checkLayouts(Operation *op) {
+    if (seesLayout(op))
+      layoutUser_ = op;
+    if (isa<memref::AllocOp, memref::AllocaOp>(op) &&
+        !cast<MemRefType>(op->getResult(0).getType()).getLayout().isIdentity())
+      withLayout_ = op;
+    if (!layoutUser_ || !withLayout_)
+      return success();
+    return withLayout_->emitError() << "memory is row-major, and '" << layoutUser_->getName()
+                                    << "' could tell; allocate without a layout, and take a view";
   }
 
   static Location locateArgument(BlockArgument argument, Operation *owner) {
@@ -148,17 +170,13 @@ private:
   }
 
   LogicalResult checkMemory(Operation *op, bool host, Cost &cost) {
-    if (auto table = dyn_cast<memref::GetGlobalOp>(op)) {
-      auto global = symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(op, table.getNameAttr());
-      if (!global.getConstant() || isImage(global.getType()))
-        return op->emitError("a global must be a 'constant' table; pass other memory as an argument");
-      if (accessOf(table).written())
-        return op->emitError("this constant table is written; copy it to a memref.alloca first");
-      return checkTable(op, global.getInitialValueAttr());
-    }
+    if (failed(checkLayouts(op)))
+      return failure();
+    if (auto use = dyn_cast<memref::GetGlobalOp>(op))
+      return checkGlobal(use, symbols_.lookupNearestSymbolFrom<memref::GlobalOp>(op, use.getNameAttr()));
     if (host || !isa<memref::AllocaOp, memref::AllocOp>(op))
       return success();
-    auto type = cast<MemRefType>(op->getResult(0).getType());
+    MemRefType type = asStored(cast<MemRefType>(op->getResult(0).getType()));
     Space space = spaceOf(type);
     if (isa<memref::AllocOp>(op) && space != Space::Workgroup)
       return op->emitError(
@@ -179,7 +197,7 @@ private:
   }
 
   LogicalResult checkCall(Operation *op, bool host, Cost &cost) {
-    ++cost.operations;
+    cost.operations += expandedSizeOf(op);
     if (isa<gpu::LaunchFuncOp>(op) && !host)
       return op->emitError(
           "a kernel cannot launch another; mark this function 'attributes {texel.pipeline}'");
@@ -200,8 +218,9 @@ private:
       cost.allocaBytes += launches ? 0 : called->allocaBytes;
     }
     if (cost.operations > kMaxInlinedOperations)
-      return op->emitError() << "with its helpers inlined this has more than " << kMaxInlinedOperations
-                             << " operations; use loops in place of repeated calls";
+      return op->emitError() << "with its helpers inlined and its vectors split this has more than "
+                             << kMaxInlinedOperations
+                             << " operations; use loops in place of repeated calls and of large vectors";
     if (cost.allocaBytes > kMaxAllocaBytes)
       return op->emitError() << "memref.alloca takes more than " << (kMaxAllocaBytes >> 10U)
                              << " KiB for each invocation; use a buffer";
@@ -212,6 +231,8 @@ private:
   SymbolTableCollection symbols_;
   SmallVector<FunctionOpInterface> callers_;
   DenseMap<std::pair<Operation *, int>, Cost> costs_;
+  Operation *layoutUser_ = nullptr;
+  Operation *withLayout_ = nullptr;
 };
 
 bool isWorkgroupMemory(Type type) {
@@ -225,16 +246,23 @@ LogicalResult checkMemrefType(Location location, Type type) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref)
     return emitError(location, "a memref needs a rank; write one '?x' for each dimension");
-  if (!elementTypeOf(memref.getElementType()))
-    return emitError(location) << "the element type " << memref.getElementType()
-                               << " is not supported; use i1 to "
-                               << "i64, index, f16, bf16, f32, f64, or a vector of 2 to 4 of these";
+  Type element = memref.getElementType();
+  if (failed(checkValueType(location, element)))
+    return failure();
+  if (element != withoutSign(element))
+    return emitError(location) << "the element type " << element << " has a sign; use "
+                               << withoutSign(element);
+  if (isWide(element) && isImage(memref))
+    return emitError(location,
+                     "an image's element is a scalar or a vector of 2 to 4; leave the memory space out to "
+                     "make a buffer");
   if (spaceOf(memref) == Space::Unknown)
     return emitError(location)
            << "the memory space " << memref.getMemorySpace()
            << " has no meaning in a compute kernel; use #texel.image for an image, or none for a buffer";
   Shape known = {1};
-  llvm::copy_if(memref.getShape(), std::back_inserter(known), [](int64_t size) { return size > 0; });
+  llvm::copy_if(asStored(memref).getShape(), std::back_inserter(known),
+                [](int64_t size) { return size > 0; });
   if (elementCount(known) > INT32_MAX)
     return emitError(location,
                      "this memref has more elements than a 32-bit index can count; make it smaller");

@@ -5,6 +5,7 @@
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/frontend/UpstreamForm.h"
+#include "compiler/frontend/Vectors.h"
 
 namespace texel {
 namespace {
@@ -53,6 +54,9 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
       return emitError(value.getLoc())
              << "'" << name << "' is written, but its memory space is read-only; leave the space out";
   } else {
+    if (!elementTypeOf(value.getType()))
+      return emitError(value.getLoc()) << "a parameter is a signless scalar or a vector of 2 to 4; pass "
+                                       << value.getType() << " in a memref";
     argument.location = locate(value.getLoc());
     argument.element = *elementTypeOf(value.getType());
     argument.read = !value.use_empty();
@@ -96,12 +100,17 @@ bool isRunnerMain(FunctionOpInterface entry) {
          });
 }
 
+/// As typed: the lanes of a wide element are not counted.
+size_t rankOf(FunctionOpInterface kernel, uint32_t memref) {
+  return cast<MemRefType>(kernel.getArgument(memref).getType()).getRank();
+}
+
 GridRule defaultGrid(FunctionOpInterface kernel, const Signature &signature) {
   if (!signature.observesWorkgroup && !reachesOperation(kernel, llvm::IsaPred<gpu::GlobalIdOp>))
     return {.size = Dim3{1, 1, 1}};
   for (auto [position, argument] : llvm::enumerate(signature.arguments))
     if (argument.written) {
-      bool usable = argument.shape.size() <= 3 && accessOf(kernel.getArgument(position)).stored;
+      bool usable = rankOf(kernel, position) <= 3 && accessOf(kernel.getArgument(position)).stored;
       return usable ? GridRule{position, {}} : GridRule{};
     }
   return {};
@@ -110,7 +119,7 @@ GridRule defaultGrid(FunctionOpInterface kernel, const Signature &signature) {
 /// It depends on the source alone, so that no flag can change it.
 Dim3 defaultWorkgroup(FunctionOpInterface kernel, const Signature &signature) {
   const GridRule &grid = signature.grid;
-  bool flat = grid.argument ? signature.arguments[*grid.argument].shape.size() <= 1
+  bool flat = grid.argument ? rankOf(kernel, *grid.argument) <= 1
                             : !grid.size || ((*grid.size)[1] == 1 && (*grid.size)[2] == 1);
   bool usesRows = reachesOperation(kernel, [](Operation *op) {
     auto axis = op->getAttrOfType<gpu::DimensionAttr>("dimension");
@@ -141,8 +150,8 @@ FailureOr<Argument> describeMemref(Location location, MemRefType type, std::opti
   Argument argument;
   argument.location = locate(location);
   argument.kind = isImage(type) ? ArgumentKind::Image : ArgumentKind::Buffer;
-  argument.element = *elementTypeOf(type.getElementType());
-  for (int64_t size : type.getShape())
+  argument.element = *elementTypeOf(asStored(type).getElementType());
+  for (int64_t size : asStored(type).getShape())
     argument.shape.push_back(ShapedType::isDynamic(size) ? kDynamic : size);
   if (llvm::is_contained({Space::Workgroup, Space::Private, Space::Function}, spaceOf(type)))
     return emitError(location,
@@ -207,6 +216,8 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   signature.observesWorkgroup = observesWorkgroup(function);
   if (signature.grid == GridRule{})
     signature.grid = defaultGrid(function, signature);
+  if (std::optional<uint32_t> memref = signature.grid.argument)
+    signature.grid.laneRank = signature.arguments[*memref].shape.size() - rankOf(function, *memref);
   if (signature.observesWorkgroup && !signature.workgroup)
     signature.workgroup = defaultWorkgroup(function, signature);
   return signature;

@@ -12,6 +12,7 @@ LogicalResult bufferize(ModuleOp module);
 LogicalResult allocateResults(ModuleOp module);
 LogicalResult inferSizes(ModuleOp module);
 LogicalResult sizeLaunches(ModuleOp module);
+LogicalResult allocateGlobals(ModuleOp module);
 LogicalResult lowerHostLoops(ModuleOp module);
 LogicalResult placeHostCode(ModuleOp module);
 LogicalResult sinkArguments(ModuleOp module);

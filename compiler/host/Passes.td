@@ -64,6 +64,16 @@ def SizeLaunches : Texel_Pass<"size-launches", "Give each gpu.launch_func a grid
   }];
 }
 
+def AllocateGlobals : Texel_Pass<"allocate-globals", "Give each global that changes a buffer"> {
+  let description = [{
+    A global that something writes becomes an allocation of the host function, with a pass that gives it its first
+    contents. Each function that reaches it takes it as one more argument. A global that is only read stays a table.
+
+      memref.global @count : memref<i32> = dense<0>          %count = memref.alloc() : memref<i32>
+      texel.dispatch @k(%a)                            =>    texel.dispatch @k(%a, %count)
+  }];
+}
+
 def LowerHostLoops : Texel_Pass<"lower-host-loops", "Turn linalg, affine and copies into scf.parallel and scf.for"> {
   let description = [{
     What is independent becomes `scf.parallel`. The host's own copy moves whole memories as they are, so one

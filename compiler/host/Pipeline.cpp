@@ -20,6 +20,7 @@ constexpr PassMaker kPipeline[] = {
     // While linalg still has its maps. With this the signature is complete.
     pass<InferSizesBase, inferSizes>,
     pass<SizeLaunchesBase, sizeLaunches>,
+    pass<AllocateGlobalsBase, allocateGlobals>,
     pass<LowerHostLoopsBase, lowerHostLoops>,
     pass<PlaceHostCodeBase, placeHostCode>,
     pass<SinkArgumentsBase, sinkArguments>,

@@ -1,6 +1,7 @@
 // texel-select-entry: see Passes.td.
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Globals.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Read.h"
 #include "compiler/host/Passes.h"
@@ -44,6 +45,8 @@ LogicalResult selectProgramEntry(ModuleOp module) {
   func::FuncOp host = signature->isPipeline ? dyn_cast<func::FuncOp>(**entry) : launchOnce(*entry);
   if (!host)
     return entry->emitError("a pipeline is host code, so it must be a func.func");
+  // Its host code will allocate and fill them.
+  signature->isPipeline |= !variablesOf(host).empty();
   // --format may have changed these from what the types say.
   for (auto [position, argument] : llvm::enumerate(signature->arguments))
     if (argument.kind == ArgumentKind::Image && argument.role == ArgumentRole::Passed)

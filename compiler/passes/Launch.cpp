@@ -1,6 +1,7 @@
 #include "compiler/passes/Launch.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
 
@@ -8,7 +9,8 @@ std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
   GridRule grid = Launch::of(kernel).grid;
   if (!grid.argument)
     return grid.size ? std::optional<int64_t>((*grid.size)[axis]) : std::nullopt;
-  ArrayRef<int64_t> shape = cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getShape();
+  ArrayRef<int64_t> shape =
+      cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getShape().drop_back(grid.laneRank);
   int64_t extent = axis < shape.size() ? shape[shape.size() - 1 - axis] : 1;
   return ShapedType::isDynamic(extent) ? std::nullopt : std::optional(extent);
 }
@@ -16,11 +18,12 @@ std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
 Value gridExtent(Emitter &emit, func::FuncOp kernel, unsigned axis) {
   if (std::optional<int64_t> constant = constantGridExtent(kernel, axis))
     return emit.i32(*constant);
-  std::optional<uint32_t> argument = Launch::of(kernel).grid.argument;
-  if (!argument)
+  GridRule grid = Launch::of(kernel).grid;
+  if (!grid.argument)
     return FieldOp::create(emit, FieldSource::Grid, 0, axis);
-  Value memref = kernel.getArgument(*argument);
-  return extentOf(emit, emit.getLoc(), memref, cast<MemRefType>(memref.getType()).getRank() - 1 - axis);
+  Value memref = kernel.getArgument(*grid.argument);
+  return extentOf(emit, emit.getLoc(), memref,
+                  cast<MemRefType>(memref.getType()).getRank() - grid.laneRank - 1 - axis);
 }
 
 Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis) {
@@ -53,9 +56,10 @@ bool isConstantMemory(Value memref) {
   BlockArgument argument = asArgument(memref);
   if (!argument)
     return memref.getDefiningOp<memref::GetGlobalOp>() != nullptr;
-  return !hasAttribute(argument, attr::kVolatile) && llvm::none_of(memref.getUsers(), [&](Operation *user) {
-    return isAtomic(user) || hasEffect<MemoryEffects::Write>(user, memref);
-  });
+  return !hasAttribute(argument, attr::kVolatile) && !hasAttribute(argument, attr::kAliased) &&
+         llvm::none_of(memref.getUsers(), [&](Operation *user) {
+           return isAtomic(user) || hasEffect<MemoryEffects::Write>(user, memref);
+         });
 }
 
 } // namespace texel

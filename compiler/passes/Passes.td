@@ -34,6 +34,16 @@ def LowerLoops : Texel_Pass<"lower-loops", "Turn linalg, affine, parallel loops 
   }];
 }
 
+def DecomposeVectors : Texel_Pass<"decompose-vectors", "Spell composite vector operations with simple ones"> {
+  let description = [{
+    Contractions, outer products, reductions along axes, scans, transposes, slices and masks become arithmetic on
+    vectors, `extract`, `insert` and `shuffle`, mostly by upstream's patterns. A sum starts from its accumulator and
+    takes its terms in row-major order. A `vector.mask` around an access becomes that access's mask.
+
+      vector.multi_reduction <add>, %m, %acc [0]   =>   (%acc + %m[0]) + %m[1]
+  }];
+}
+
 def ResolveMemrefs : Texel_Pass<"resolve-memrefs", "Branch on memrefs that are chosen at run time"> {
   let description = [{
     SPIR-V cannot choose between pointers at run time. So control flow carries a number in place of a memref, and
@@ -46,10 +56,21 @@ def ResolveMemrefs : Texel_Pass<"resolve-memrefs", "Branch on memrefs that are c
 
 def LowerTables : Texel_Pass<"lower-tables", "Turn constant tensors into constant globals"> {
   let description = [{
-    A constant tensor becomes a constant global, so that one path serves both.
+    A constant tensor becomes a constant global, so that one path serves both. So does a global that nothing writes;
+    one in workgroup memory becomes an allocation.
 
       %t = arith.constant dense<[1, 2]> : tensor<2xi8>         %t = memref.get_global @table
       %v = tensor.extract %t[%i]                         =>    %v = memref.load %t[%i]
+  }];
+}
+
+def LowerVectorAccesses : Texel_Pass<"lower-vector-accesses", "Load and store vectors an element at a time",
+    Unchecked> {
+  let description = [{
+    Each element of a transfer, a load, a store, a gather or a scatter becomes a `memref.load` or a `memref.store`,
+    to which the rule for ranges then applies. texel-widen joins aligned ones again.
+
+      vector.transfer_read %a[%i], %pad   =>   vector.from_elements (%i <u size ? %a[%i] : %pad), ...
   }];
 }
 
@@ -90,11 +111,20 @@ def FoldViews : Texel_Pass<"fold-views", "Access whole memrefs, guarding the ran
   let description = [{
     Every access goes to a whole memref. The range rule of each view on the way is written out here, before
     anything can fold on the assumption that indices are in range. The whole memref's own rule stays on the
-    access, where later passes can prove it away.
+    access, where later passes can prove it away. A memref of wide vectors gets their lanes as further dimensions,
+    and a `memref.view` is read and written by bytes.
 
       %w = memref.subview %a[1] [2] [1]           %j = arith.addi %i, 1
       %v = memref.load %w[%i]              =>     %t = texel.load %a[%j] edge "zero"
                                                   %v = arith.select (%i <u 2), %t, 0
+  }];
+}
+
+def SplitVectors : Texel_Pass<"split-vectors", "Cut vectors into pieces of at most four lanes"> {
+  let description = [{
+    Leaves only scalars and vectors of 2 to 4, in loops and branches too. Each row is cut into fours and a rest.
+
+      arith.addf %a, %b : vector<2x5xf32>   =>   for each row, an arith.addf of vector<4xf32> and one of f32
   }];
 }
 
@@ -239,6 +269,15 @@ def HoistGuards : Texel_Pass<"hoist-guards", "Copy the kernel for blocks in the 
   }];
 }
 
+def AlignQuads : Texel_Pass<"align-quads", "Give rows of whole quads their own copy of the kernel", Opt> {
+  let description = [{
+    Four lanes are one access only if they start on 16 bytes and are in range together. Where that depends on the
+    length of a buffer's rows, the kernel tests it once. Only kernels with accesses of vectors are copied.
+
+      body   =>   scf.if (size & 3 == 0) { body } else { body } {texel.aligned_rows = array<i32: 0, 1>}
+  }];
+}
+
 def GuardRanges : Texel_Pass<"guard-ranges", "Guard the accesses that may be out of range",
     OfTarget # Unchecked> {
   let description = [{
@@ -288,7 +327,8 @@ def Widen : Texel_Pass<"widen", "Move four neighbouring elements of a buffer at 
   let description = [{
     Four neighbouring 32-bit elements of a buffer move as one 16-byte access, where their first index is known to
     be a multiple of four. The wide view is a second binding of the same buffer, whose range is whole 16 bytes, so
-    any quad that holds an element in range can be loaded.
+    any quad that holds an element in range can be loaded. In a kernel that had accesses of vectors, this also serves
+    buffers that are both read and written, and workgroup memory of which every access is a quad.
 
       load %m[4 * %i]; ...; load %m[4 * %i + 3]   =>   load %m_quads[%i] : vector<4xf32>
   }];

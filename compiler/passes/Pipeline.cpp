@@ -5,6 +5,7 @@
 #include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/types/Passes.h"
+#include "compiler/passes/vectors/Passes.h"
 #include "compiler/passes/workarounds/Passes.h"
 
 namespace texel {
@@ -22,14 +23,18 @@ constexpr PassMaker kPipeline[] = {
     pass<DescribeBase, describeKernel>,
     pass<InlineBase, inlineHelpers>,
     pass<LowerLoopsBase, lowerLoops>,
+    // Before an access may be copied, which it could not be inside a vector.mask.
+    pass<DecomposeVectorsBase, decomposeVectors>,
     pass<ResolveMemrefsBase, resolveMemrefs>,
     pass<LowerTablesBase, lowerTables>,
+    pass<LowerVectorAccessesBase, lowerVectorAccesses>,
     pass<RelaxBase, relaxFloats>,
     // Sampling in the kernel is written as loads from the same view, so it comes while views exist.
     pass<ChooseModesBase, chooseModes>,
     pass<LowerSamplingBase, lowerSampling>,
-    // Nothing may fold before these two: upstream's folders assume indices in range, and 64 bits wide.
+    // Nothing may fold before these three: upstream's folders assume indices in range, and 64 bits wide.
     pass<FoldViewsBase, foldViews>,
+    pass<SplitVectorsBase, splitVectors>,
     pass<PinIndexBase, pinIndex>,
     pass<SpecializeBase, specialize>,
     kSimplify,
@@ -48,6 +53,7 @@ constexpr PassMaker kPipeline[] = {
     pass<StageBase, stageWindows>,
     pass<ShareLoadsBase, shareLoads>,
     pass<HoistGuardsBase, hoistGuards>,
+    pass<AlignQuadsBase, alignQuads>,
     pass<GuardRangesBase, guardRanges>,
     kSimplify,
     pass<GatherBase, gatherFetches>,

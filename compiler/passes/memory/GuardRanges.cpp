@@ -1,9 +1,18 @@
 // texel-guard-ranges: see Passes.td.
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Ranges.h"
+#include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
 namespace {
+
+/// How far an index is past the start of its quad, where all of that is in range or none; else 0. Tests of
+/// the start are the same for all four, which texel-widen needs.
+int32_t stepInQuad(Operation *user, Value index, Value extent) {
+  if (!user->getParentOfType<func::FuncOp>()->hasAttr(attr::kWantsQuads) || !isMultipleOfFour(extent, user) ||
+      getConstantIntValue(extent) == 0)
+    return 0;
+  return laneInQuad(Linear::of(index), user).value_or(0);
+}
 
 /// Brings the indices in range by `edge`; returns whether they were, for `zero`.
 Value confine(Emitter &emit, Value memref, MutableOperandRange indices, Value level, std::optional<Edge> edge,
@@ -18,10 +27,16 @@ Value confine(Emitter &emit, Value memref, MutableOperandRange indices, Value le
       operand.set(emit.applyEdge(*edge, index, extent));
       continue;
     }
-    Value inside = emit.inRange(index, extent);
+    int32_t step = dimension + 1 == indices.size() ? stepInQuad(operand.getOwner(), index, extent) : 0;
+    Value start = step == 0 ? index : emit.sub(index, emit.i32(step));
+    if (step != 0 && facts.proves(start, extent))
+      continue;
+    Value inside = emit.inRange(start, extent);
     inRange = emit.both(inRange, inside);
-    if (edge)
-      operand.set(emit.select(inside, index, emit.i32(0)));
+    if (!edge)
+      continue;
+    Value safe = emit.select(inside, start, emit.i32(0));
+    operand.set(step == 0 ? safe : emit.add(safe, emit.i32(step)));
   }
   return inRange;
 }
@@ -79,7 +94,11 @@ LogicalResult guardRanges(func::FuncOp kernel, Lowering &lowering) {
                    confine(emit, store.getMemref(), store.getIndicesMutable(), nullptr, std::nullopt, facts));
       store.setGuarded(false);
     } else if (auto test = isa<arith::CmpIOp>(op) ? asRangeTest(op->getResult(0)) : std::nullopt) {
-      if (facts.proves(test->first, test->second))
+      Emitter emit(op);
+      if (int32_t step = stepInQuad(op, test->first, test->second);
+          step != 0 && !facts.proves(test->first, test->second))
+        op->setOperand(0, emit.sub(test->first, emit.i32(step)));
+      if (facts.proves(op->getOperand(0), test->second))
         proven.push_back(op);
     }
   });

@@ -1,16 +1,21 @@
 // texel-widen: see Passes.td.
+#include "compiler/frontend/Calls.h"
 #include "compiler/passes/Passes.h"
-#include "compiler/passes/Ranges.h"
+#include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
 namespace {
 
-/// The accesses of one kind, in one block, to the elements of one quad.
+/// Accesses of one kind to the elements of one quad, with nothing between them that could tell.
 struct Quad {
-  BlockArgument buffer;
+  Value memref;
   Linear row;
   int32_t first;
   SmallVector<std::pair<int32_t, Operation *>, 4> members;
+
+  bool stores() const { return isa<memref::StoreOp>(members[0].second); }
+  bool has(int32_t lane) const { return llvm::is_contained(llvm::make_first_range(members), lane); }
+  bool canBeWide() const { return stores() ? members.size() == kQuad : members.size() > 1; }
 };
 
 Value memrefOf(Operation *access) { return access->getOperand(isa<memref::StoreOp>(access) ? 1 : 0); }
@@ -20,9 +25,36 @@ Value indexOf(Operation *access) {
   return cast ? cast.getIn() : Value();
 }
 
+/// Joins neighbours that do something under the same condition, as the guarded stores of a quad do. Returns
+/// whether there were any.
+bool joinBranches(Block &block) {
+  bool joined = false;
+  scf::IfOp open;
+  for (Operation &op : block) {
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        joined |= joinBranches(inner);
+    auto branch = dyn_cast<scf::IfOp>(op);
+    if (!branch || !branch.getElseRegion().empty()) {
+      open = op.getNumRegions() == 0 && isMemoryEffectFree(&op) ? open : nullptr;
+      continue;
+    }
+    if (open && open.getCondition() == branch.getCondition()) {
+      open.thenYield().erase();
+      branch.thenBlock()->getOperations().splice(branch.thenBlock()->begin(),
+                                                 open.thenBlock()->getOperations());
+      open.erase();
+      joined = true;
+    }
+    open = branch;
+  }
+  return joined;
+}
+
 class Widener {
 public:
   Widener(func::FuncOp kernel, Lowering &lowering) : kernel_(kernel), lowering_(lowering) {
+    bool asked = wantsQuads(kernel, lowering);
     uint32_t bound = 0;
     for (BlockArgument argument : kernel.getArguments()) {
       auto type = dyn_cast<MemRefType>(argument.getType());
@@ -30,124 +62,161 @@ public:
           hasAttribute(argument, attr::kRole))
         continue;
       ++bound;
-      bool plain = !hasAttribute(argument, attr::kVolatile) && !hasAttribute(argument, attr::kCoherent);
-      bool oneWay =
-          isConstantMemory(argument) || llvm::all_of(argument.getUsers(), llvm::IsaPred<memref::StoreOp>);
-      if (plain && oneWay && (type.getElementType().isF32() || type.getElementType().isInteger(32)))
+      bool plain = !hasAttribute(argument, attr::kVolatile) && !hasAttribute(argument, attr::kCoherent) &&
+                   llvm::none_of(argument.getUsers(), isAtomic);
+      if (isConstantMemory(argument))
+        constant_.insert(argument);
+      if (plain && holdsWords(argument) && (asked || constant_.contains(argument) || isOnlyStored(argument)))
         views_[argument] = nullptr;
     }
-    if (bound + views_.size() > lowering.target.limits.storageBuffers)
+    spareBindings_ =
+        lowering.target.limits.storageBuffers - std::min(bound, lowering.target.limits.storageBuffers);
+    if (!asked && views_.size() > spareBindings_)
       views_.clear();
+    kernel.walk([&](memref::AllocOp shared) {
+      if (asked && holdsWords(shared) && shared.getType().getNumElements() % kQuad == 0)
+        views_[shared] = nullptr;
+    });
   }
 
-  void widen(Block &block) {
-    std::map<std::tuple<unsigned, size_t, int32_t>, Quad> quads;
-    SmallVector<Linear> rows;
-    for (Operation &op : block) {
-      if (!isa<memref::LoadOp, memref::StoreOp>(op) || !views_.contains(memrefOf(&op)) || !indexOf(&op))
-        continue;
-      Linear form = Linear::of(indexOf(&op));
-      if (!llvm::all_of(form.terms, [&](const Linear::Term &term) {
-            return term.factor % 4 == 0 || isMultipleOfFour(term.value, &op);
-          }))
-        continue;
-      size_t row =
-          llvm::find_if(rows, [&](const Linear &known) { return known.hasTermsOf(form); }) - rows.begin();
-      if (row == rows.size())
-        rows.push_back(form);
-      BlockArgument buffer = asArgument(memrefOf(&op));
-      int32_t first = form.constant & ~3;
-      quads.try_emplace({buffer.getArgNumber(), row, first}, Quad{buffer, form, first, {}})
-          .first->second.members.emplace_back(form.constant & 3, &op);
-    }
-    for (auto &[key, quad] : quads) {
-      if (isa<memref::StoreOp>(quad.members[0].second))
-        widenStores(quad);
-      else if (quad.members.size() > 1)
-        widenLoads(quad);
-    }
+  void run() {
+    kernel_.walk([&](Block *block) { findQuads(*block); });
+    DenseMap<Value, size_t> served;
+    for (const Quad &quad : quads_)
+      served[quad.memref] += quad.canBeWide() ? quad.members.size() : 0;
+    // With every access wide, nothing needs the memory as scalars.
+    DenseSet<Value> whole;
+    for (auto [memref, count] : served)
+      if (count == memref.getNumUses())
+        whole.insert(memref);
+    for (Quad &quad : quads_)
+      if (quad.canBeWide() && (whole.contains(quad.memref) || mayAddView(quad.memref)))
+        widen(quad);
   }
 
 private:
-  /// By its factors, or by a test that texel-hoist-guards made.
-  static bool isMultipleOfFour(Value value, Operation *user) {
-    if (auto product = value.getDefiningOp<arith::MulIOp>())
-      return isMultipleOfFour(product.getRhs(), user);
-    auto field = value.getDefiningOp<FieldOp>();
-    for (Region *region = user->getParentRegion(); field && region; region = region->getParentRegion())
-      if (auto buffers = region->getParentOp()->getAttrOfType<DenseI32ArrayAttr>(attr::kAlignedRows);
-          buffers && region->getRegionNumber() == 0)
-        for (ArrayRef<int32_t> pairs = buffers; !pairs.empty(); pairs = pairs.drop_front(2))
-          if (field.getSource() == FieldSource::Extent && std::cmp_equal(field.getArgument(), pairs[0]) &&
-              std::cmp_equal(field.getIndex(), pairs[1]))
-            return true;
-    return false;
+  static bool isOnlyStored(Value memref) {
+    return llvm::all_of(memref.getUsers(), llvm::IsaPred<memref::StoreOp>);
   }
 
-  Value viewOf(BlockArgument buffer, Location location) {
-    Value &view = views_[buffer];
+  bool mayAddView(Value memref) {
+    if (views_[memref] || !asArgument(memref) || spareBindings_ == 0)
+      return views_[memref] != nullptr;
+    --spareBindings_;
+    return true;
+  }
+
+  void findQuads(Block &block) {
+    // By memref, the places in `quads_` of those that can still grow. Loads move up to the first, and stores
+    // down to the last.
+    DenseMap<Value, SmallVector<size_t>> open;
+    for (Operation &op : block) {
+      if (!isa<memref::LoadOp, memref::StoreOp>(op)) {
+        if (isMemoryEffectFree(&op) || isa<ImageInstructionOp>(op))
+          continue;
+        for (auto &[memref, quads] : open)
+          if (!constant_.contains(memref))
+            quads.clear();
+      } else if (views_.contains(memrefOf(&op))) {
+        place(&op, open[memrefOf(&op)]);
+      }
+    }
+  }
+
+  void place(Operation *access, SmallVector<size_t> &open) {
+    bool stores = isa<memref::StoreOp>(access);
+    Linear form = indexOf(access) ? Linear::of(indexOf(access)) : Linear();
+    std::optional<int32_t> lane = indexOf(access) ? laneInQuad(form, access) : std::nullopt;
+    int32_t first = form.constant & ~3;
+    auto isSame = [&](size_t quad) {
+      return lane && quads_[quad].first == first && quads_[quad].row.hasTermsOf(form);
+    };
+    // Stores to other quads of a row cannot meet.
+    llvm::erase_if(open, [&](size_t quad) {
+      const Quad &other = quads_[quad];
+      return other.stores() != stores ||
+             (stores && (!lane || !other.row.hasTermsOf(form) || (isSame(quad) && other.has(*lane))));
+    });
+    if (!lane)
+      return;
+    auto same = llvm::find_if(llvm::reverse(open), isSame);
+    size_t quad = same == open.rend() ? quads_.size() : *same;
+    if (quad == quads_.size()) {
+      open.push_back(quad);
+      quads_.push_back({memrefOf(access), form, first, {}});
+    }
+    quads_[quad].members.emplace_back(*lane, access);
+  }
+
+  Value viewOf(Value memref, Location location) {
+    Value &view = views_[memref];
     if (view)
       return view;
+    auto type = cast<MemRefType>(memref.getType());
+    Type quad = withLanes(type.getElementType(), kQuad);
+    BlockArgument buffer = asArgument(memref);
+    lowering_.note(NoteTopic::Schedule, location,
+                   cat(buffer ? cat("'", argumentName(buffer), "'") : "workgroup memory",
+                       " is accessed 16 bytes at a time"));
+    if (!buffer) {
+      memref.setType(type.clone({type.getNumElements() / kQuad}, quad));
+      return view = memref;
+    }
     Builder builder(kernel_.getContext());
-    auto type = cast<MemRefType>(buffer.getType());
+    if (!constant_.contains(buffer) && !isOnlyStored(buffer))
+      kernel_.setArgAttr(buffer.getArgNumber(), attr::kAliased, builder.getUnitAttr());
     NamedAttrList attributes(kernel_.getArgAttrDict(buffer.getArgNumber()));
     attributes.set(attr::kName, builder.getStringAttr(argumentName(buffer) + "_quads"));
     attributes.set(attr::kViewOf, builder.getI32IntegerAttr(buffer.getArgNumber()));
-    lowering_.note(NoteTopic::Schedule, location,
-                   cat("'", argumentName(buffer), "' is accessed 16 bytes at a time"));
-    return view = appendArgument(kernel_,
-                                 type.clone({ShapedType::kDynamic}, withLanes(type.getElementType(), 4)),
-                                 attributes.getAttrs());
+    return view = appendArgument(kernel_, type.clone({ShapedType::kDynamic}, quad), attributes.getAttrs());
   }
 
   static Value indexOfQuad(Emitter &emit, Quad &quad) {
-    quad.row.constant = 0;
+    // Not `row`, which may name a load that another quad has replaced since.
+    Linear row = Linear::of(indexOf(quad.members[0].second));
+    row.constant = 0;
     // Signed, since only the sum need not be negative.
-    return emit.cast(emit.add(emit.shrS(quad.row.emit(emit), emit.i32(2)), emit.i32(quad.first / 4)),
+    return emit.cast(emit.add(emit.shrS(row.emit(emit), emit.i32(2)), emit.i32(quad.first / 4)),
                      emit.getIndexType());
   }
 
-  void widenLoads(Quad &quad) {
-    Emitter emit(quad.members[0].second);
-    Value four = memref::LoadOp::create(emit, viewOf(quad.buffer, emit.getLoc()), indexOfQuad(emit, quad));
-    for (auto [lane, load] : quad.members)
-      load->replaceAllUsesWith(ValueRange(emit.lane(four, lane)));
-  }
-
-  void widenStores(Quad &quad) {
-    SmallVector<Value, 4> lanes(4);
-    for (auto [lane, store] : quad.members)
-      lanes[lane] = store->getOperand(0);
-    if (quad.members.size() != 4 || llvm::is_contained(lanes, Value()))
-      return;
-    // The stores move down to the last, so no other may lie between them.
-    Operation *last = quad.members.back().second;
-    for (Operation *op = quad.members[0].second; op != last; op = op->getNextNode())
-      if (!llvm::is_contained(llvm::make_second_range(quad.members), op) &&
-          (op->getNumRegions() != 0 || llvm::is_contained(op->getOperands(), quad.buffer) ||
-           llvm::is_contained(op->getOperands(), views_[quad.buffer])))
-        return;
-    Emitter emit(last);
-    memref::StoreOp::create(emit, emit.pack(lanes), viewOf(quad.buffer, emit.getLoc()),
-                            indexOfQuad(emit, quad));
-    for (auto [lane, store] : quad.members)
-      store->erase();
+  void widen(Quad &quad) {
+    Emitter emit(quad.stores() ? quad.members.back().second : quad.members[0].second);
+    Value view = viewOf(quad.memref, emit.getLoc());
+    if (quad.stores()) {
+      SmallVector<Value, kQuad> lanes(kQuad);
+      for (auto [lane, store] : quad.members)
+        lanes[lane] = store->getOperand(0);
+      memref::StoreOp::create(emit, emit.pack(lanes), view, indexOfQuad(emit, quad));
+    } else {
+      Value four = memref::LoadOp::create(emit, view, indexOfQuad(emit, quad));
+      for (auto [lane, load] : quad.members)
+        load->replaceAllUsesWith(ValueRange(emit.lane(four, lane)));
+    }
+    for (auto [lane, access] : quad.members)
+      access->erase();
   }
 
   func::FuncOp kernel_;
   Lowering &lowering_;
-  /// The buffers that may have a wide view, and the view once it is made.
+  /// The memrefs that may have a wide view, and the view once it is made.
   DenseMap<Value, Value> views_;
+  DenseSet<Value> constant_;
+  uint32_t spareBindings_ = 0;
+  std::vector<Quad> quads_;
 };
 
 } // namespace
 
 LogicalResult widenAccesses(func::FuncOp kernel, Lowering &lowering) {
-  if (Launch::of(kernel).block[0] % 4 != 0 || lowering.choices.opt == OptLevel::None)
+  bool asked = wantsQuads(kernel, lowering);
+  if (!asked && (Launch::of(kernel).block[0] % kQuad != 0 || lowering.choices.opt == OptLevel::None))
     return success();
-  Widener widener(kernel, lowering);
-  for (Block *block : collect<Block *>(kernel))
-    widener.widen(*block);
+  // The conditions of inner branches become one value only once the outer ones are joined.
+  while (asked && joinBranches(kernel.front()))
+    if (failed(simplify(kernel, lowering)))
+      return failure();
+  Widener(kernel, lowering).run();
   return simplify(kernel, lowering);
 }
 

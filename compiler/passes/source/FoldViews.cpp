@@ -1,108 +1,95 @@
 // texel-fold-views: see Passes.td.
 #include "compiler/frontend/Calls.h"
-#include "compiler/passes/Emitter.h"
+#include "compiler/frontend/Vectors.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/source/Views.h"
+#include "compiler/passes/types/Splice.h"
 
 namespace texel {
 namespace {
 
-MemRefType typeOfView(Value view) { return cast<MemRefType>(view.getType()); }
-
-Value indexValue(Emitter &emit, OpFoldResult mixed) {
-  auto value = dyn_cast<Value>(mixed);
-  return value ? value : emit.integer(emit.getIndexType(), *getConstantIntValue(mixed));
-}
-
-Value sizeAlong(Emitter &emit, Value view, unsigned dimension) {
-  view = withoutCasts(view);
-  Operation *op = view.getDefiningOp();
-  if (!typeOfView(view).isDynamicDim(dimension) || !makesView(op))
-    return emit.cast(extentOf(emit, emit.getLoc(), view, dimension), emit.getIndexType());
-  if (auto transpose = dyn_cast<memref::TransposeOp>(op))
-    return sizeAlong(emit, transpose.getIn(), transpose.getPermutation().getDimPosition(dimension));
-  Value size = emit.integer(emit.getIndexType(), 1);
-  if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op)) {
-    ReassociationIndices group = collapse.getReassociationIndices()[dimension];
-    for (int64_t part : group)
-      size = emit.mul(size, sizeAlong(emit, collapse.getSrc(), part));
-    return size;
-  }
-  // A subview or an expansion lists its dynamic sizes in order.
-  unsigned position = typeOfView(view).getDynamicDimIndex(dimension);
-  if (auto window = dyn_cast<memref::SubViewOp>(op))
-    size = window.getSizes()[position];
-  else
-    size = cast<memref::ExpandShapeOp>(op).getOutputShape()[position];
-  return emit.maxS(size, emit.like(size, 0));
-}
-
-/// The same element's indices in what `view` views.
-SmallVector<Value> parentIndices(Emitter &emit, Operation *view, ArrayRef<Value> indices) {
-  Value source = view->getOperand(0);
-  SmallVector<Value> parent(typeOfView(source).getRank(), emit.integer(emit.getIndexType(), 0));
-  if (auto window = dyn_cast<memref::SubViewOp>(view)) {
-    llvm::SmallBitVector dropped = window.getDroppedDims();
-    for (auto [dimension, offset, stride] :
-         llvm::enumerate(window.getMixedOffsets(), window.getMixedStrides())) {
-      parent[dimension] = indexValue(emit, offset);
-      if (!dropped.test(dimension))
-        parent[dimension] =
-            emit.add(emit.mul(indices.consume_front(), indexValue(emit, stride)), parent[dimension]);
-    }
-  } else if (auto transpose = dyn_cast<memref::TransposeOp>(view)) {
-    for (auto [dimension, index] : llvm::enumerate(indices))
-      parent[transpose.getPermutation().getDimPosition(dimension)] = index;
-  } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(view)) {
-    for (auto [index, group] : llvm::zip(parent, expand.getReassociationIndices()))
-      for (int64_t part : group)
-        index = emit.add(emit.mul(index, sizeAlong(emit, expand, part)), indices[part]);
-  } else {
-    for (auto [index, group] :
-         llvm::zip(indices, cast<memref::CollapseShapeOp>(view).getReassociationIndices())) {
-      Value rest = index;
-      for (int64_t part : llvm::reverse(ArrayRef(group).drop_front())) {
-        Value size = emit.maxS(sizeAlong(emit, source, part), emit.like(rest, 1));
-        parent[part] = emit.remU(rest, size);
-        rest = emit.divU(rest, size);
-      }
-      parent[group[0]] = rest;
-    }
-  }
-  return parent;
-}
-
-/// An element of a whole memref, and whether the views on the way had it in range (null if they must).
+/// An element of a whole memref or of a `memref.view`, and whether the views on the way had it in range (null
+/// if they must). Indices past a memref's rank are those of a lane.
 struct Element {
   Value memref;
   SmallVector<Value> indices;
   Edge edge = Edge::Zero;
   Value inRange;
+  /// Whether `inRange` answers for the whole memref too.
+  bool tested = false;
 };
+
+size_t rankOf(Value view) { return typeOfView(view).getRank(); }
+
+/// The whole memref or the `memref.view` in which a view's elements lie.
+Value storeOf(Value view) {
+  view = baseOf(view);
+  auto retyped = view.getDefiningOp<vector::TypeCastOp>();
+  return retyped ? storeOf(retyped.getMemref()) : view;
+}
+
+/// What one access to a view moves: a scalar, or a vector of 2 to 4.
+Type unitOf(Value view) { return asStored(typeOfView(storeOf(view))).getElementType(); }
+
+LogicalResult checkAccess(Operation *op) {
+  if (auto retyped = dyn_cast<vector::TypeCastOp>(op);
+      retyped && isa<VectorType>(unitOf(retyped)) && !isa<VectorType>(retyped.getType().getElementType()))
+    return op->emitError(
+        "this memory holds vectors of 2 to 4, whose lanes have no addresses; load whole vectors");
+  if (isAtomic(op) && storeOf(*llvm::find_if(op->getOperands(), [](Value operand) {
+                        return isa<MemRefType>(operand.getType());
+                      })).getDefiningOp<memref::ViewOp>())
+    return op->emitError("an atomic cannot span the bytes of a memref.view; give it memory of its own type");
+  if (auto poison = dyn_cast<ub::PoisonOp>(op);
+      poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
+    return op->emitError("this memref is never given a value");
+  return success();
+}
 
 class Folder {
 public:
   explicit Folder(const Choices &choices) : unchecked_(choices.unchecked) {}
 
+  /// The source is contiguous, and starts at its base.
+  Operation *asReinterpretation(memref::ReshapeOp op) const {
+    Formula emit(op);
+    MemRefType type = typeOfView(op);
+    SmallVector<OpFoldResult> sizes(type.getRank());
+    SmallVector<OpFoldResult> strides(type.getRank());
+    Value stride = emit.integer(emit.getIndexType(), 1);
+    for (int64_t i = type.getRank(); i-- > 0;) {
+      Value size = type.isDynamicDim(i)
+                       ? emit.cast(load(emit, op.getShape(), emit.like(stride, i)), stride.getType())
+                       : emit.like(stride, type.getDimSize(i));
+      sizes[i] = size;
+      strides[i] = std::exchange(stride, emit.mul(stride, size));
+    }
+    auto anew =
+        memref::ReinterpretCastOp::create(emit, type, op.getSource(), emit.getIndexAttr(0), sizes, strides);
+    replaceOp(op, anew.getResult());
+    return anew;
+  }
+
   void fold(Operation *op) {
-    Emitter emit(op);
+    Formula emit(op);
     TypeSwitch<Operation *>(op)
-        .Case([&](memref::LoadOp load) {
-          foldLoad(op, resolve(emit, load.getMemref(), load.getIndices(), true));
+        .Case([&](memref::LoadOp access) {
+          replaceOp(op, load(emit, access.getMemref(), access.getIndices()));
         })
         .Case([&](FetchOp fetch) { foldFetch(emit, fetch); })
-        .Case([&](memref::StoreOp store) {
-          Element element = resolve(emit, store.getMemref(), store.getIndices(), false);
-          emit.guard(StoreOp::create(emit, store.getValue(), element.memref, element.indices, true),
-                     element.inRange);
-          store.erase();
+        .Case([&](memref::StoreOp access) {
+          store(emit, access.getValue(), access.getMemref(), access.getIndices());
+          op->erase();
         })
         .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>([&](auto atomic) {
           Element element = resolve(emit, atomic.getMemref(), atomic.getIndices(), false);
-          applyRule(emit, element);
+          if (!element.tested)
+            applyRule(emit, element);
           atomic.getMemrefMutable().assign(element.memref);
           atomic.getIndicesMutable().assign(element.indices);
           emit.guard(atomic, element.inRange);
         })
+        .Case([&](memref::PrefetchOp) { op->erase(); })
         .Case([&](memref::DimOp dim) { replaceOp(op, anyDimension(emit, dim.getSource(), dim.getIndex())); })
         .Case([&](memref::RankOp rank) {
           replaceOp(op, emit.like(rank, typeOfView(rank.getMemref()).getRank()));
@@ -118,7 +105,8 @@ private:
   void applyRule(Emitter &emit, Element &element) const {
     if (unchecked_ && element.edge == Edge::Zero)
       return;
-    for (auto [dimension, index] : llvm::enumerate(element.indices)) {
+    for (auto [dimension, index] :
+         llvm::enumerate(MutableArrayRef(element.indices).take_front(rankOf(element.memref)))) {
       Value size = sizeAlong(emit, element.memref, dimension);
       if (element.edge == Edge::Zero) {
         element.inRange = emit.both(element.inRange, emit.inRange(index, size));
@@ -139,17 +127,127 @@ private:
       if (!makesView(op))
         return element;
       applyRule(emit, element);
-      element.indices = parentIndices(emit, op, element.indices);
+      if (isa<memref::ViewOp>(op))
+        return element;
+      size_t rank = rankOf(element.memref);
       element.memref = op->getOperand(0);
+      if (isa<vector::TypeCastOp>(op))
+        continue;
+      SmallVector<Value> lane(ArrayRef(element.indices).drop_front(rank));
+      element.indices.truncate(rank);
+      if (restartsAtBase(op))
+        enterBase(emit, element, positionInBase(emit, op, element.indices));
+      else
+        element.indices = parentIndices(emit, op, element.indices);
+      element.indices.append(lane);
     }
   }
 
-  static LoadOp foldLoad(Operation *op, const Element &element, Value level = {}) {
-    Emitter emit(op);
-    auto load = LoadOp::create(emit, element.memref, element.indices, element.edge, level);
-    replaceOp(op, element.inRange ? emit.select(element.inRange, load, emit.zero(load.getType()))
-                                  : load.getResult());
+  void enterBase(Emitter &emit, Element &element, Value position) const {
+    Value base = element.memref = baseOf(element.memref);
+    Operation *maker = base.getDefiningOp();
+    if (rankOf(base) == 1 || (rankOf(base) > 1 && maker && !isa<memref::AllocOp, memref::AllocaOp>(maker))) {
+      element.indices = delinearize(emit, base, position);
+      return;
+    }
+    // The place stands as the last index. texel-flatten makes the same of that, with no division.
+    Value zero = emit.like(position, 0);
+    Value count = emit.like(position, 1);
+    for (size_t dimension = 0; dimension < rankOf(base); ++dimension)
+      count = emit.mul(count, sizeAlong(emit, base, dimension));
+    Value inside = unchecked_ ? nullptr : emit.inRange(position, count);
+    element.inRange = emit.both(element.inRange, inside);
+    element.indices.assign(rankOf(base), zero);
+    if (rankOf(base) != 0)
+      element.indices.back() = inside ? emit.select(inside, position, zero) : position;
+    element.tested = true;
+  }
+
+  /// Calls `visit` on each unit of a view's element, with its position there.
+  void forEachUnit(Emitter &emit, Value view, ValueRange indices, bool followsEdges,
+                   function_ref<void(const Element &, const Position &)> visit) const {
+    ArrayRef<int64_t> shape =
+        vectorShapeOf(getElementTypeOrSelf(view)).drop_back(vectorShapeOf(unitOf(view)).size());
+    for (int64_t unit = 0; unit < elementCount({shape.begin(), shape.end()}); ++unit) {
+      Position at = positionOf(unit, shape);
+      SmallVector<Value> all = indices;
+      for (int64_t index : at)
+        all.push_back(emit.integer(emit.getIndexType(), index));
+      visit(resolve(emit, view, all, followsEdges), at);
+    }
+  }
+
+  Value load(Formula &emit, Value view, ValueRange indices) const {
+    Type type = getElementTypeOrSelf(view);
+    Value whole;
+    forEachUnit(emit, view, indices, true, [&](const Element &element, const Position &at) {
+      Value unit = orZero(emit, element,
+                          element.memref.getDefiningOp<memref::ViewOp>() ? loadBytes(emit, element)
+                                                                         : loadUnit(emit, element));
+      whole = unit.getType() == type
+                  ? unit
+                  : vector::InsertOp::create(emit, unit, whole ? whole : emit.zero(type), at);
+    });
+    return whole;
+  }
+
+  void store(Formula &emit, Value value, Value view, ValueRange indices, Value condition = {}) const {
+    forEachUnit(emit, view, indices, false, [&](const Element &element, const Position &at) {
+      Value unit = value.getType() == unitOf(view) ? value : vector::ExtractOp::create(emit, value, at);
+      Value wanted = emit.both(condition, element.inRange);
+      if (element.memref.getDefiningOp<memref::ViewOp>())
+        storeBytes(emit, unit, element, wanted);
+      else
+        emit.guard(StoreOp::create(emit, unit, element.memref, element.indices, !element.tested), wanted);
+    });
+  }
+
+  static LoadOp loadUnit(Emitter &emit, const Element &element, Value level = {}) {
+    auto load = LoadOp::create(emit, element.memref, element.indices,
+                               element.tested ? std::nullopt : std::optional(element.edge), level);
+    load.getResult().setType(unitOf(element.memref));
     return load;
+  }
+
+  static Value orZero(Emitter &emit, const Element &element, Value loaded) {
+    return element.inRange ? emit.select(element.inRange, loaded, emit.zero(loaded.getType())) : loaded;
+  }
+
+  /// The indices in the source of the bytes of an element of a `memref.view`.
+  static SmallVector<Value> bytesOf(Emitter &emit, const Element &element) {
+    MemRefType stored = asStored(typeOfView(element.memref));
+    size_t rank = rankOf(element.memref);
+    Value position = linearize(emit, element.memref, ArrayRef(element.indices).take_front(rank));
+    for (auto [index, size] : llvm::drop_begin(llvm::zip(element.indices, stored.getShape()), rank))
+      position = emit.add(emit.mul(position, emit.like(position, size)), index);
+    int64_t size = elementTypeOf(stored.getElementType())->bytes();
+    Value first = emit.add(emit.mul(position, emit.like(position, size)),
+                           element.memref.getDefiningOp<memref::ViewOp>().getByteShift());
+    return llvm::map_to_vector(llvm::seq(size),
+                               [&](int64_t byte) { return emit.add(first, emit.like(first, byte)); });
+  }
+
+  Value loadBytes(Formula &emit, const Element &element) const {
+    Terms bytes;
+    for (Value index : bytesOf(emit, element))
+      bytes.push_back(emit(load(emit, element.memref.getDefiningOp()->getOperand(0), index)));
+    Type unit = unitOf(element.memref);
+    ElementType type = *elementTypeOf(unit);
+    Term bits = convert(pack(splice(bytes, emit.getIntegerType(8 * type.laneBytes()))),
+                        emit.getIntegerType(type.bits));
+    return type.kind == ScalarKind::Index ? emit.cast(bits, unit)
+                                          : fromBits(bits, getElementTypeOrSelf(unit)).value();
+  }
+
+  void storeBytes(Formula &emit, Value unit, const Element &element, Value condition) const {
+    ElementType type = *elementTypeOf(unit.getType());
+    Term bits = type.kind == ScalarKind::Index
+                    ? emit(emit.cast(unit, withLanes(emit.getI32Type(), type.lanes)))
+                    : bitsOf(emit(unit));
+    bits = convert(bits, emit.getIntegerType(8 * type.laneBytes()),
+                   type.bits == 1 ? Sign::Unsigned : Sign::Signed);
+    for (auto [byte, index] : llvm::zip(splice(unpack(bits), emit.getI8Type()), bytesOf(emit, element)))
+      store(emit, byte, element.memref.getDefiningOp()->getOperand(0), index, condition);
   }
 
   void foldFetch(Emitter &emit, FetchOp fetch) const {
@@ -164,9 +262,9 @@ private:
     Value level = fetch.getLevel();
     if (level && !whole && edgeOf(fetch.getImage().getType()) == Edge::Zero)
       element.inRange = emit.both(element.inRange, emit.inRange(level, emit.like(level, 1)));
-    bool extend = fetch.getSignExtend() || fetch.getZeroExtend();
-    LoadOp load = foldLoad(fetch, element, whole ? level : nullptr);
-    load.setExtend(extend);
+    LoadOp load = loadUnit(emit, element, whole ? level : nullptr);
+    load.setExtend(fetch.getSignExtend() || fetch.getZeroExtend());
+    replaceOp(fetch, orZero(emit, element, load));
     DenseIntElementsAttr lanes;
     if (!offset || !whole)
       return;
@@ -206,10 +304,16 @@ private:
 LogicalResult foldViews(func::FuncOp kernel, Lowering &lowering) {
   Folder folder(lowering.choices);
   SmallVector<Operation *> views;
+  SmallVector<Value> allocations;
   for (Operation *op : collect<Operation *>(kernel)) {
-    if (auto poison = dyn_cast<ub::PoisonOp>(op);
-        poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
-      return op->emitError("this memref is never given a value");
+    if (failed(checkAccess(op)))
+      return failure();
+    if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
+      op = folder.asReinterpretation(reshape);
+    if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
+      resolveMetadata(metadata);
+    if (isa<memref::AllocOp, memref::AllocaOp>(op))
+      allocations.push_back(op->getResult(0));
     if (makesView(op) || (isa<ub::PoisonOp>(op) && op->use_empty()))
       views.push_back(op);
     else
@@ -220,6 +324,11 @@ LogicalResult foldViews(func::FuncOp kernel, Lowering &lowering) {
       return view->user_begin()->emitError("this operation cannot take a view; pass it the whole memref");
     view->erase();
   }
+  for (Value memory : allocations)
+    memory.setType(asStored(typeOfView(memory)));
+  for (BlockArgument argument : kernel.getArguments())
+    if (auto type = dyn_cast<MemRefType>(argument.getType()); type && isWide(type.getElementType()))
+      setArgumentType(argument, asStored(type));
   return success();
 }
 

@@ -58,10 +58,32 @@ bool hasEdgeRule(Value memref) {
   return own || (makesView(memref.getDefiningOp()) && hasEdgeRule(memref.getDefiningOp()->getOperand(0)));
 }
 
+/// Whether each constant stride steps over all that the shorter ones reach, within 32 bits.
+bool keepsElementsApart(memref::ReinterpretCastOp view) {
+  auto strides = getConstantIntValues(view.getMixedStrides());
+  auto sizes = getConstantIntValues(view.getMixedSizes());
+  if (!strides || !sizes)
+    return view.getType().getLayout().isIdentity();
+  auto axes = llvm::to_vector_of<std::pair<double, double>>(
+      llvm::map_range(llvm::zip(*strides, *sizes), [](auto axis) {
+        return std::pair<double, double>(std::get<0>(axis), std::get<1>(axis));
+      }));
+  llvm::sort(axes);
+  double reach = 0;
+  for (auto [stride, size] : axes) {
+    if (size > 1 && stride <= reach)
+      return false;
+    reach += size > 1 ? stride * (size - 1) : 0;
+  }
+  return reach < INT32_MAX;
+}
+
 /// How far a step through the view moves at most in the memory; nothing if two of its elements may be one.
 std::optional<double> strideOf(Value memref, DenseSet<Value> &seen) {
   double stride = 1;
   for (; makesView(memref.getDefiningOp()); memref = memref.getDefiningOp()->getOperand(0)) {
+    if (auto anew = memref.getDefiningOp<memref::ReinterpretCastOp>())
+      return keepsElementsApart(anew) ? std::optional(stride) : std::nullopt;
     auto window = memref.getDefiningOp<memref::SubViewOp>();
     auto steps = window ? getConstantIntValues(window.getMixedStrides()) : SmallVector<int64_t>{1};
     if (!steps || llvm::is_contained(*steps, 0))
@@ -255,7 +277,10 @@ bool hasIndependentTurns(linalg::LinalgOp op) {
 }
 
 std::optional<Proviso> proveIndependent(affine::AffineForOp loop, affine::AffineForOp nest) {
-  if (loop.getNumResults() != 0)
+  // Upstream's test takes a vector for one element.
+  if (loop.getNumResults() != 0 ||
+      llvm::any_of(collect<Operation *>(loop),
+                   llvm::IsaPred<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>))
     return std::nullopt;
   SmallVector<affine::MemRefAccess> accesses = sharedAccessesOf(loop);
   MagnitudeFinder finder;

@@ -56,9 +56,17 @@ void distribute(Value chosen, Value number, ArrayRef<Value> candidates) {
       return copy;
     };
     if (llvm::any_of(user->getResultTypes(), llvm::IsaPred<MemRefType>)) {
-      distribute(user->getResult(0), number, llvm::map_to_vector(candidates, [&](Value candidate) -> Value {
-                   return copyFor(candidate)->getResult(0);
-                 }));
+      SmallVector<Operation *> copies = llvm::map_to_vector(candidates, copyFor);
+      // The numbers of memref.extract_strided_metadata.
+      for (OpResult result : user->getResults().drop_front()) {
+        Value picked = copies[0]->getResult(result.getResultNumber());
+        for (size_t i = 1; i < copies.size(); ++i)
+          picked = emit.select(emit.compare(arith::CmpIPredicate::eq, number, emit.i32(i)),
+                               copies[i]->getResult(result.getResultNumber()), picked);
+        result.replaceAllUsesWith(picked);
+      }
+      distribute(user->getResult(0), number,
+                 llvm::map_to_vector(copies, [](Operation *copy) -> Value { return copy->getResult(0); }));
       user->erase();
       continue;
     }

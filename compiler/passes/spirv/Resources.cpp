@@ -3,6 +3,7 @@
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
+#include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
 namespace {
@@ -58,10 +59,11 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
   binding.read = !argument || anyUserHas<MemoryEffects::Read>(argument);
   binding.written = argument && anyUserHas<MemoryEffects::Write>(argument);
   if (binding.kind == BindingKind::StorageImage || binding.kind == BindingKind::StorageBuffer) {
-    decorate(!binding.written, "non_writable");
+    bool aliased = hasAttribute(argument, attr::kAliased);
+    decorate(!binding.written && !aliased, "non_writable");
     decorate(!binding.read, "non_readable");
     // Arguments never overlap where one is written, so a driver may cache loads and move them past stores.
-    decorate(true, binding.written && sharesMemory(argument) ? "aliased" : "restrict");
+    decorate(true, aliased || (binding.written && sharesMemory(argument)) ? "aliased" : "restrict");
     // Under the Vulkan memory model each access says this for itself.
     bool isVolatile = hasAttribute(argument, attr::kVolatile);
     decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),

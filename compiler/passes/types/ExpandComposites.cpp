@@ -2,6 +2,7 @@
 #include "compiler/dialect/Maths.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
+#include "compiler/passes/types/Splice.h"
 
 namespace texel {
 namespace {
@@ -65,27 +66,6 @@ Term pixelFormula(PixelMaths maths, Terms in) {
   llvm_unreachable("every row has a case");
 }
 
-/// Lane 0 holds the lowest bits.
-Term splice(Term source, Type result) {
-  Type scalar = getElementTypeOrSelf(result);
-  if (source.lanes() == lanesOf(result))
-    return fromBits(source, scalar);
-  int64_t from = source.width();
-  int64_t to = scalar.getIntOrFloatBitWidth();
-  Type integer = source.formula().getIntegerType(to);
-  Term bits = bitsOf(source);
-  auto lane = [&](int64_t index) {
-    Terms pieces;
-    for (int64_t piece = index * to / from; piece * from < (index + 1) * to; ++piece) {
-      int64_t position = piece * from - index * to;
-      pieces.push_back(position < 0 ? convert(bits[piece] >> -position, integer, Sign::Unsigned)
-                                    : convert(bits[piece], integer, Sign::Unsigned) << position);
-    }
-    return reduce(vector::CombiningKind::OR, pieces);
-  };
-  return fromBits(eachLane(lanesOf(result), lane), scalar);
-}
-
 int64_t firstOf(ArrayAttr numbers) { return numbers.empty() ? 0 : cast<IntegerAttr>(numbers[0]).getInt(); }
 
 Terms vectorOperation(Formula &emit, Operation *op, Terms in) {
@@ -100,7 +80,8 @@ Terms vectorOperation(Formula &emit, Operation *op, Terms in) {
   if (isa<vector::ToElementsOp>(op))
     return unpack(in[0]);
   if (isa<vector::BitCastOp>(op))
-    return {splice(in[0], type)};
+    return {in[0].lanes() == lanesOf(type) ? fromBits(in[0], getElementTypeOrSelf(type))
+                                           : pack(splice(unpack(in[0]), getElementTypeOrSelf(type)))};
   if (isa<vector::StepOp>(op))
     return {eachLane(lanesOf(type),
                      [&](int64_t lane) { return emit(emit.integer(getElementTypeOrSelf(type), lane)); })};

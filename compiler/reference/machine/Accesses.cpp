@@ -36,7 +36,7 @@ void Machine::noteMiss(const Invocation &self, const Instruction &op, std::strin
   if (view.settings.edge || !self.inGrid)
     return;
   find(self, FindingKind::OutOfRange, op.site, [&] {
-    return cat(shapeText(locator_.indices), " is out of range for ", view.parent ? "a view of '" : "'",
+    return cat(shapeText(locator_.indices), " is out of range for ", view.isWhole() ? "'" : "a view of '",
                view.memory->name, "' of shape ", shapeText(view.shape), ", so ", outcome);
   });
 }
@@ -73,6 +73,8 @@ Datum Machine::load(const Invocation &self, const Instruction &op, const View &v
       noteMiss(self, op, "the load gives zero");
     return {};
   }
+  if (view.pun)
+    return loadPunned(self, op, *view.pun, place->element);
   if (!isAtomic(op))
     touch(self, op, memory, *place, Touch::Read);
   if (self.traced)
@@ -98,6 +100,8 @@ void Machine::store(const Invocation &self, const Instruction &op, const View &v
     noteMiss(self, op, isAtomic(op) ? "the atomic is dropped" : "the store is dropped");
     return;
   }
+  if (view.pun)
+    return storePunned(self, op, *view.pun, place->element, value);
   if (memory.storage == Storage::Constant || (memory.image() && infoOf(memory.image()->format).compressed))
     throw Error(
         code_.sites[op.site].location,
@@ -132,7 +136,7 @@ void Machine::copy(const Invocation &self, const Instruction &op) {
     find(self, FindingKind::Undefined, op.site, [&] { return message; });
     return;
   }
-  bool whole = !inPass_ && !from.parent && !to.parent;
+  bool whole = !inPass_ && from.isWhole() && to.isWhole();
   int64_t count = whole && to.memory->assign(*from.memory) ? 0 : elementCount(from.shape);
   Shape indices(from.shape.size());
   for (int64_t element = 0; element < count; ++element) {
@@ -174,41 +178,12 @@ void Machine::allocate(Invocation &self, const Instruction &op) {
   view = wholeView(std::make_shared<Memory>(info, shape), info.settings);
 }
 
-ViewPointer Machine::makeView(const Invocation &self, const Instruction &op) {
-  const ViewPointer &source = self.views[op.a];
-  const MemrefInfo &type = code_.memrefs[op.number];
-  auto number = [&](size_t i) { return defined(self, op.list[i], op).index(); };
-  View view = {.memory = source->memory, .parent = source};
-  if (op.opcode == Opcode::Cast) {
-    view = *source;
-    for (size_t i = 0; i < type.shape.size(); ++i)
-      if (type.shape[i] != kDynamic && type.shape[i] != view.shape[i])
-        find(self, FindingKind::Undefined, op.site, [&] {
-          return cat("the cast says that dimension ", i, " is ", type.shape[i], ", but it is ",
-                     view.shape[i]);
-        });
-  } else if (op.opcode == Opcode::Reshape) {
-    view.reshaped = true;
-    for (size_t i = 0; i < op.list.size(); ++i)
-      view.shape.push_back(number(i));
-  } else if (op.opcode == Opcode::Transpose) {
-    view.origin.resize(op.list.size());
-    for (uint32_t dimension : op.list) {
-      view.shape.push_back(source->shape[dimension]);
-      view.axes.push_back({dimension, 1});
-    }
-  } else {
-    for (uint32_t dimension = 0; dimension < source->shape.size(); ++dimension) {
-      size_t first = size_t{dimension} * 4;
-      view.origin.push_back(number(first));
-      if (op.list[first + 3] == kNone)
-        continue;
-      view.shape.push_back(number(first + 1));
-      view.axes.push_back({dimension, number(first + 2)});
-    }
-  }
-  view.settings = type.settings;
-  return std::make_shared<View>(std::move(view));
+ViewPointer Machine::variable(uint32_t number) {
+  const MemrefInfo &info = code_.memrefs[number];
+  ViewPointer &view = variables_[number];
+  if (!view)
+    view = wholeView(std::make_shared<Memory>(info, info.shape), info.settings);
+  return view;
 }
 
 Datum Machine::lookUp(const Invocation &self, const Instruction &op) {

@@ -41,10 +41,6 @@ enum class Opcode : uint8_t {
   Select,
   /// Each lane is a pair of `list`: a register and its lane.
   Permute,
-  /// Lane b of a; a with lane b replaced by c.
-  Extract, Insert,
-  /// The bits of a in lanes of another width.
-  Repack,
 
   /// To `number`: always; if a is 0.
   Jump, JumpUnless,
@@ -69,6 +65,14 @@ enum class Opcode : uint8_t {
   /// Views of a, with the settings of `memrefs[number]`. For each dimension of a, `list` holds: offset, size and
   /// stride, then kNone if it is dropped; its source in the permutation. Reshape's are the new extents.
   Cast, Subview, Transpose, Reshape,
+  /// A view of what a starts from: `list` holds the offset, then each dimension's size and stride.
+  Reinterpret,
+  /// A view of a's bytes from b on, as the elements of `memrefs[number]`; `list` holds its extents.
+  Pun,
+  /// Where view a starts in what it starts from; its stride along dimension `number`.
+  Offset, Stride,
+  /// The variable `memrefs[number]`, which all launches share.
+  Global,
   /// `lookups[number]` in view a.
   Sample, Gather,
 
@@ -152,7 +156,7 @@ struct MemrefInfo {
   Storage storage = Storage::Device;
   /// An allocated image's.
   std::optional<Format> format;
-  /// A constant table's.
+  /// A table's or a variable's first contents.
   Bytes bytes;
 };
 

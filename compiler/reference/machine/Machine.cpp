@@ -52,33 +52,6 @@ Datum permute(const Instruction &op, const Datum *data) {
   return result;
 }
 
-Datum moveChosenLane(const Instruction &op, const Datum *data) {
-  const Datum &position = data[op.b];
-  Datum result;
-  if (position.poison.lanes != 0 || position.lanes[0] >= op.rule.from.lanes) {
-    result.poison.add(position.poison.lanes != 0 ? position.poison : Poison{op.site, Fault::NoSuchLane},
-                      (1U << op.rule.to.lanes) - 1);
-  } else if (op.opcode == Opcode::Extract) {
-    copyLane(result, 0, data[op.a], position.lanes[0]);
-  } else {
-    for (unsigned lane = 0; lane < op.rule.to.lanes; ++lane)
-      lane == position.lanes[0] ? copyLane(result, lane, data[op.c], 0)
-                                : copyLane(result, lane, data[op.a], lane);
-  }
-  return result;
-}
-
-Datum repack(const LaneRule &rule, const Datum &value) {
-  Datum result;
-  for (unsigned bit = 0; bit < unsigned{rule.to.bits} * rule.to.lanes; ++bit) {
-    unsigned from = bit / rule.from.bits;
-    unsigned to = bit / rule.to.bits;
-    result.lanes[to] |= (value.lanes[from] >> (bit % rule.from.bits) & 1U) << (bit % rule.to.bits);
-    result.poison.add(value.poison, (value.poison.lanes >> from & 1U) << to);
-  }
-  return result;
-}
-
 /// A loop's bound or counter, wide enough that a step cannot overflow.
 __int128 loopValue(const Instruction &op, const Datum &value) {
   return op.rule.mode != 0 ? __int128{value.lanes[0]} : signExtend(value.lanes[0], op.rule.to.bits);
@@ -174,13 +147,6 @@ void Machine::execute(Invocation &self) {
     case Opcode::Permute:
       data[op.result] = permute(op, data);
       break;
-    case Opcode::Extract:
-    case Opcode::Insert:
-      data[op.result] = moveChosenLane(op, data);
-      break;
-    case Opcode::Repack:
-      data[op.result] = repack(op.rule, data[op.a]);
-      break;
 
     case Opcode::Jump:
       next = op.number;
@@ -233,7 +199,19 @@ void Machine::execute(Invocation &self) {
     case Opcode::Subview:
     case Opcode::Transpose:
     case Opcode::Reshape:
+    case Opcode::Reinterpret:
+    case Opcode::Pun:
       self.views[op.result] = makeView(self, op);
+      break;
+    case Opcode::Offset:
+      data[op.result] = indexDatum(locator_.offsetOf(*self.views[op.a], std::nullopt));
+      break;
+    case Opcode::Stride:
+      data[op.result] = indexDatum(locator_.offsetOf(*self.views[op.a], op.number) -
+                                   locator_.offsetOf(*self.views[op.a], std::nullopt));
+      break;
+    case Opcode::Global:
+      self.views[op.result] = variable(op.number);
       break;
     case Opcode::Sample:
     case Opcode::Gather:

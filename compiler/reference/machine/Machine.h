@@ -68,8 +68,15 @@ private:
   void copy(const Invocation &self, const Instruction &op);
   Datum dimension(const Invocation &self, const Instruction &op);
   void allocate(Invocation &self, const Instruction &op);
-  ViewPointer makeView(const Invocation &self, const Instruction &op);
+  ViewPointer variable(uint32_t number);
   Datum lookUp(const Invocation &self, const Instruction &op);
+
+  // Views.cpp
+  ViewPointer makeView(const Invocation &self, const Instruction &op);
+  /// These take the number of an element of a view that a Pun made.
+  Datum loadPunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element);
+  void storePunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element,
+                   const Datum &value);
 
   // Launches.cpp
   static Invocation invocationOf(const Routine &routine);
@@ -95,6 +102,7 @@ private:
   RunOptions options_;
   Log log_;
   Locator locator_;
+  std::map<uint32_t, ViewPointer> variables_;
   RaceClock clock_;
   uint32_t launches_ = 0;
   bool inPass_ = false;

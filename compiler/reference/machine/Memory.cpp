@@ -32,6 +32,32 @@ Texel toTexel(const Datum &value, ElementType element, Format format) {
 
 } // namespace
 
+Datum fromBytes(const std::byte *bytes, ElementType element) {
+  Datum value;
+  for (unsigned lane = 0; lane < element.lanes; ++lane) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, bytes + (lane * element.laneBytes()), element.laneBytes());
+    value.lanes[lane] = lowBits(bits, element.bits);
+  }
+  return value;
+}
+
+void toBytes(const Datum &value, ElementType element, std::byte *bytes) {
+  for (unsigned lane = 0; lane < element.lanes; ++lane) {
+    uint64_t bits = element.bits == 1 ? value.lanes[lane] : signExtend(value.lanes[lane], element.bits);
+    std::memcpy(bytes + (lane * element.laneBytes()), &bits, element.laneBytes());
+  }
+}
+
+void delinearize(int64_t position, const Shape &shape, Shape &indices) {
+  indices.resize(shape.size());
+  for (size_t i = shape.size(); i-- > 0;) {
+    int64_t extent = std::max<int64_t>(shape[i], 1);
+    indices[i] = i == 0 ? position : position % extent;
+    position /= extent;
+  }
+}
+
 Datum toElement(const Texel &texel, ElementType element) {
   Datum value;
   for (unsigned lane = 0; lane < element.lanes; ++lane)
@@ -105,13 +131,8 @@ const Texel &Memory::texel(Place place) {
 Datum Memory::load(Place place) {
   if (image())
     return toElement(texel(place), element);
-  Datum value;
-  const std::byte *bytes = std::get<Array>(contents_).bytes.data() + (place.element * element.bytes());
-  for (unsigned lane = 0; lane < element.lanes; ++lane) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, bytes + (lane * element.laneBytes()), element.laneBytes());
-    value.lanes[lane] = lowBits(bits, element.bits);
-  }
+  Datum value =
+      fromBytes(std::get<Array>(contents_).bytes.data() + (place.element * element.bytes()), element);
   if (!poison_.empty())
     value.poison = poison_[place.element];
   return value;
@@ -123,11 +144,7 @@ void Memory::store(Place place, const Datum &value) {
     cacheEntry(place) = {};
     return;
   }
-  std::byte *bytes = std::get<Array>(contents_).bytes.data() + (place.element * element.bytes());
-  for (unsigned lane = 0; lane < element.lanes; ++lane) {
-    uint64_t bits = element.bits == 1 ? value.lanes[lane] : signExtend(value.lanes[lane], element.bits);
-    std::memcpy(bytes + (lane * element.laneBytes()), &bits, element.laneBytes());
-  }
+  toBytes(value, element, std::get<Array>(contents_).bytes.data() + (place.element * element.bytes()));
   if (!poison_.empty())
     poison_[place.element] = value.poison.lanes != 0 ? value.poison : Poison{};
 }
@@ -149,17 +166,13 @@ int64_t applyEdge(int64_t index, int64_t extent, Edge edge) {
   return phase < extent ? phase : period - 1 - phase;
 }
 
-void Locator::enterParent(const View &view) {
-  if (view.reshaped) {
-    int64_t position = 0;
+bool Locator::enterParent(const View &view) {
+  int64_t position = 0;
+  if (view.linear) {
+    position = view.origin[0];
     for (size_t i = 0; i < indices.size(); ++i)
-      position = (position * view.shape[i]) + indices[i];
-    parentIndices_ = view.parent->shape;
-    for (size_t i = parentIndices_.size(); i-- > 0;) {
-      int64_t extent = std::max<int64_t>(parentIndices_[i], 1);
-      parentIndices_[i] = i == 0 ? position : position % extent;
-      position /= extent;
-    }
+      position = static_cast<int32_t>(position + (indices[i] * view.axes[i].stride));
+    delinearize(position, view.parent->shape, parentIndices_);
   } else {
     parentIndices_ = view.origin;
     for (size_t i = 0; i < indices.size(); ++i) {
@@ -168,6 +181,20 @@ void Locator::enterParent(const View &view) {
     }
   }
   indices.swap(parentIndices_);
+  return !indices.empty() || position == 0;
+}
+
+int64_t Locator::offsetOf(const View &start, std::optional<uint32_t> step) {
+  indices.assign(start.shape.size(), 0);
+  if (step)
+    indices[*step] = 1;
+  const View *view = &start;
+  for (; view->parent; view = view->parent.get())
+    enterParent(*view);
+  int64_t offset = 0;
+  for (size_t i = 0; i < indices.size(); ++i)
+    offset = static_cast<int32_t>((offset * view->shape[i]) + indices[i]);
+  return offset;
 }
 
 std::optional<Place> Locator::locate(const View &start, uint32_t level, bool followEdge) {
@@ -186,7 +213,10 @@ std::optional<Place> Locator::locate(const View &start, uint32_t level, bool fol
     }
     if (!view->parent)
       return Place{element, level};
-    enterParent(*view);
+    if (!enterParent(*view)) {
+      missed = view->parent.get();
+      return std::nullopt;
+    }
   }
 }
 

@@ -64,15 +64,32 @@ private:
   std::vector<DecodedTexel> cache_;
 };
 
+/// An element as it lies in memory.
+Datum fromBytes(const std::byte *bytes, ElementType element);
+void toBytes(const Datum &value, ElementType element, std::byte *bytes);
+
+/// The indices of a shape's element, by its number. Only the first may be out of range, unless it is
+/// negative.
+void delinearize(int64_t position, const Shape &shape, Shape &indices);
+
 /// A texel's channels as the lanes of an element.
 Datum toElement(const Texel &texel, ElementType element);
+
+struct View;
+
+/// The bytes of a view from `shift` on, taken as other elements.
+struct Pun {
+  std::shared_ptr<const View> source;
+  int64_t shift = 0;
+  ElementType element;
+};
 
 struct View {
   std::shared_ptr<Memory> memory;
   Shape shape;
   ViewSettings settings;
 
-  /// Null where it views the whole memory.
+  /// Null where it views the whole memory, or the whole of a pun.
   std::shared_ptr<const View> parent;
   /// A step along one of its dimensions moves `stride` along the parent's `dimension`, from `origin`.
   struct Axis {
@@ -81,11 +98,15 @@ struct View {
   };
   std::vector<Axis> axes;
   Shape origin;
-  /// Instead of those: it holds the parent's elements in their order.
-  bool reshaped = false;
+  /// Instead of those: its origin and strides count the parent's elements in their order.
+  bool linear = false;
+  /// What its elements come from, if not straight from the memory.
+  std::shared_ptr<const Pun> pun;
 
-  uint32_t levels() const { return parent ? 1 : memory->levels(); }
-  const Shape &shapeAt(uint32_t level) const { return parent ? shape : memory->shape(level); }
+  bool isWhole() const { return !parent && !pun; }
+  ElementType element() const { return pun ? pun->element : memory->element; }
+  uint32_t levels() const { return isWhole() ? memory->levels() : 1; }
+  const Shape &shapeAt(uint32_t level) const { return isWhole() ? memory->shape(level) : shape; }
 };
 using ViewPointer = std::shared_ptr<const View>;
 
@@ -101,9 +122,12 @@ public:
 
   /// `level` is in range. With `followEdge`, as a load does; else as a store does.
   std::optional<Place> locate(const View &view, uint32_t level, bool followEdge);
+  /// How many elements lie before a view's first, or before the next one along a dimension.
+  int64_t offsetOf(const View &view, std::optional<uint32_t> step);
 
 private:
-  void enterParent(const View &view);
+  /// False where the parent has rank 0, and so no index that could show a miss.
+  bool enterParent(const View &view);
 
   Shape parentIndices_;
 };

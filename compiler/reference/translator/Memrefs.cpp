@@ -30,6 +30,8 @@ uint32_t Translator::describe(Value memref, Storage storage) {
   auto type = cast<ShapedType>(memref.getType());
   if (!type.hasRank())
     unsupported();
+  if (auto stored = dyn_cast<MemRefType>(type))
+    type = asStored(stored);
   MemrefInfo info = {.name = translation_.names.lookup(memref),
                      .element = elementOf(type.getElementType()),
                      .settings = settingsOf(type),
@@ -60,12 +62,33 @@ Register Translator::fixedMemory(Value memref, Storage storage, const void *key,
 }
 
 Register Translator::load(Register view, ArrayRef<Register> indices, bool atomic) {
-  return compute({.opcode = Opcode::Load, .rule = {.mode = atomic}, .a = view, .list = indices});
+  Instruction load = {.opcode = Opcode::Load, .rule = {.mode = atomic}, .a = view, .list = indices};
+  Type wide = wideElements_.lookup(view);
+  if (!wide)
+    return compute(load);
+  return generate(wide, [&](const Position &position) {
+    load.list.resize(indices.size());
+    for (int64_t index : position)
+      load.list.push_back(indexConstant(index));
+    return Lane{compute(load)};
+  });
 }
 
 void Translator::store(Register view, ArrayRef<Register> indices, Type type, Register value, bool atomic) {
   record(op_->getLoc(), "store", type, value);
-  emit({.opcode = Opcode::Store, .rule = {.mode = atomic}, .a = view, .b = value, .list = indices});
+  Instruction store = {
+      .opcode = Opcode::Store, .rule = {.mode = atomic}, .a = view, .b = value, .list = indices};
+  if (!isWide(type)) {
+    emit(store);
+    return;
+  }
+  for (auto [lane, held] : llvm::enumerate(unpack(value, type))) {
+    store.b = held.holder;
+    store.list.resize(indices.size());
+    for (int64_t index : positionOf(lane, vectorShapeOf(type)))
+      store.list.push_back(indexConstant(index));
+    emit(store);
+  }
 }
 
 Register Translator::dimension(Register view, int64_t dimension) {
@@ -147,45 +170,6 @@ bool Translator::translateAccess() {
   return true;
 }
 
-bool Translator::translateView() {
-  if (isa<memref::AssumeAlignmentOp, memref::DistinctObjectsOp>(op_)) {
-    bind(op_->getResults(), all(op_->getOperands()));
-    return true;
-  }
-  if (!isa<memref::CastOp, memref::MemorySpaceCastOp, memref::SubViewOp, memref::TransposeOp,
-           memref::CollapseShapeOp, memref::ExpandShapeOp>(op_))
-    return false;
-  Instruction view = {.opcode = Opcode::Cast,
-                      .a = of(op_->getOperand(0)),
-                      .number = describe(op_->getResult(0), Storage::Device)};
-  if (auto window = dyn_cast<memref::SubViewOp>(op_)) {
-    view.opcode = Opcode::Subview;
-    llvm::SmallBitVector dropped = window.getDroppedDims();
-    for (unsigned i = 0; i < dropped.size(); ++i)
-      view.list.insert(view.list.end(),
-                       {ofMixed(window.getMixedOffsets()[i]), ofMixed(window.getMixedSizes()[i]),
-                        ofMixed(window.getMixedStrides()[i]), dropped[i] ? kNone : 0});
-  } else if (auto transpose = dyn_cast<memref::TransposeOp>(op_)) {
-    view.opcode = Opcode::Transpose;
-    for (unsigned i = 0; i < transpose.getPermutation().getNumResults(); ++i)
-      view.list.push_back(transpose.getPermutation().getDimPosition(i));
-  } else if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op_)) {
-    view.opcode = Opcode::Reshape;
-    for (const ReassociationIndices &group : collapse.getReassociationIndices()) {
-      Register extent = indexConstant(1);
-      for (int64_t member : group)
-        extent = lanes("muli", kIndex, {extent, dimension(view.a, member)});
-      view.list.push_back(extent);
-    }
-  } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op_)) {
-    view.opcode = Opcode::Reshape;
-    for (OpFoldResult extent : expand.getMixedOutputShape())
-      view.list.push_back(ofMixed(extent));
-  }
-  bindResult(compute(view, true));
-  return true;
-}
-
 bool Translator::translateAllocation() {
   if (!isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op_))
     return false;
@@ -194,10 +178,20 @@ bool Translator::translateAllocation() {
   bool isShared = spaceOf(type) == Space::Workgroup;
   if (auto named = dyn_cast<memref::GetGlobalOp>(op_)) {
     auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(op_, named.getNameAttr());
-    bindResult(
-        global.getConstant() || !isShared
-            ? fixedMemory(result, Storage::Constant, global.getOperation(), global.getInitialValueAttr())
-            : fixedMemory(result, Storage::Workgroup, global.getOperation()));
+    if (global.getConstant() || isShared) {
+      bindResult(global.getConstant() ? fixedMemory(result, Storage::Constant, global.getOperation(),
+                                                    global.getInitialValueAttr())
+                                      : fixedMemory(result, Storage::Workgroup, global.getOperation()));
+      return true;
+    }
+    auto [variable, isNew] = translation_.variables.try_emplace(global, code_.memrefs.size());
+    if (isNew) {
+      MemrefInfo &info = code_.memrefs[describe(result, Storage::Device)];
+      info.name = global.getName();
+      if (auto first = dyn_cast<DenseElementsAttr>(global.getInitialValueAttr()))
+        info.bytes = tableBytes(first, info.element);
+    }
+    bindResult(compute({.opcode = Opcode::Global, .number = variable->second}, true));
     return true;
   }
   if (isShared) {
@@ -210,10 +204,7 @@ bool Translator::translateAllocation() {
   if (onHost_ && isImage(type))
     code_.memrefs[allocate.number].format =
         translation_.workspace.take(describeMemref(op_->getLoc(), type)).format;
-  unsigned nextDynamic = 0;
-  for (int64_t extent : type.getShape())
-    allocate.list.push_back(ShapedType::isDynamic(extent) ? of(op_->getOperand(nextDynamic++))
-                                                          : indexConstant(extent));
+  llvm::append_range(allocate.list, extentsOf(type, op_->getOperands()));
   bindResult(compute(allocate, true));
   return true;
 }

@@ -73,8 +73,7 @@ Routine Translator::translate(FunctionOpInterface function) {
       continue;
     }
     Instruction allocate = {.opcode = Opcode::Allocate, .number = describe(memory, Storage::Private)};
-    for (int64_t extent : type.getShape())
-      allocate.list.push_back(indexConstant(extent));
+    llvm::append_range(allocate.list, extentsOf(type, {}));
     arguments.push_back(compute(allocate, true));
   }
   emit({.opcode = Opcode::Stop,
@@ -118,6 +117,8 @@ Registers Translator::all(ValueRange values) const {
 void Translator::bind(ValueRange values, ArrayRef<Register> registers) {
   for (auto [value, bound] : llvm::zip(values, registers)) {
     registers_[value] = bound;
+    if (auto memref = dyn_cast<ShapedType>(value.getType()); memref && isWide(memref.getElementType()))
+      wideElements_[bound] = memref.getElementType();
     if (!translation_.records || isView_[bound])
       continue;
     // The bodies of named linalg operations have no text, so their values go by their operations.
@@ -135,13 +136,20 @@ void Translator::bind(ValueRange values, ArrayRef<Register> registers) {
 void Translator::record(Location location, const std::string &name, Type type, Register value) {
   if (!translation_.records)
     return;
+  if (isWide(type)) {
+    for (auto [lane, held] : llvm::enumerate(unpack(value, type)))
+      record(location, cat(name, "[", texel::join(positionOf(lane, vectorShapeOf(type)), ", "), "]"),
+             getElementTypeOrSelf(type), held.holder);
+    return;
+  }
   SourceLocation place = locate(location);
   llvm::SaveAndRestore site(site_, addSite(place.line != 0 ? place : code_.sites[site_].location, name));
   emit({.opcode = Opcode::Record, .rule = {.to = elementOf(type)}, .a = value});
 }
 
 ElementType Translator::elementOf(Type type) const {
-  std::optional<ElementType> element = elementTypeOf(type);
+  std::optional<ElementType> element =
+      elementTypeOf(withoutSign(isWide(type) ? getElementTypeOrSelf(type) : type));
   if (!element)
     unsupported();
   return *element;
@@ -187,11 +195,20 @@ Register Translator::compare(arith::CmpIPredicate predicate, ElementType type, R
 
 void Translator::move(ArrayRef<Register> to, ArrayRef<Register> from) {
   auto moveOf = [&](Register source) { return isView_[source] ? Opcode::MoveView : Opcode::Move; };
-  Registers sources(from);
+  Registers targets;
+  Registers sources;
+  for (auto [target, source] : llvm::zip(to, from)) {
+    Registers lanes = wideLanes_.lookup(source);
+    if (!lanes.empty() && !wideLanes_.contains(target))
+      wideLanes_[target] = llvm::map_to_vector(lanes, [&](Register) { return fresh(); });
+    targets.append(lanes.empty() ? Registers{target} : wideLanes_[target]);
+    sources.append(lanes.empty() ? Registers{source} : lanes);
+  }
+  DenseSet<Register> overwritten(targets.begin(), targets.end());
   for (Register &source : sources)
-    if (llvm::is_contained(to, source))
+    if (overwritten.contains(source))
       source = compute({.opcode = moveOf(source), .a = source}, isView_[source]);
-  for (auto [target, source] : llvm::zip(to, sources))
+  for (auto [target, source] : llvm::zip(targets, sources))
     emit({.opcode = moveOf(source), .result = target, .a = source});
 }
 
@@ -208,9 +225,9 @@ void Translator::translateOperation(Operation *op) {
     // The iterations of an affine.for are in order, so they cannot race.
     emit({.opcode = Opcode::BeginPass, .rule = {.mode = op->getName().getStringRef() != "affine.for"}});
   }
-  if (!translateArithmetic() && !translateAccess() && !translateVector() && !translateMaths() &&
-      !translateControl() && !translateGpu() && !translateView() && !translateAllocation() &&
-      !translateCall() && !translateAffine() && !translateLinalg())
+  if (!translateByLanes() && !translateArithmetic() && !translateAccess() && !translateVectorAccess() &&
+      !translateVector() && !translateMaths() && !translateControl() && !translateGpu() && !translateView() &&
+      !translateAllocation() && !translateCall() && !translateAffine() && !translateLinalg())
     unsupported();
   if (isPass)
     emit({Opcode::EndPass});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/frontend/Parse.h"
+#include "compiler/frontend/Vectors.h"
 #include "compiler/reference/machine/Code.h"
 
 namespace mlir::linalg {
@@ -27,6 +28,8 @@ struct Translation {
   bool statedWorkgroupsWin = false;
   Code code;
   std::map<Operation *, uint32_t> routines;
+  /// The places in `code.memrefs` of the globals that can change.
+  std::map<Operation *, uint32_t> variables;
 
   /// The place in `code.routines` of a kernel or of the entry, which is translated the first time.
   uint32_t routineFor(FunctionOpInterface function);
@@ -46,6 +49,12 @@ private:
     Register upper;
     Register step;
   };
+  /// A lane of a register; with no index, a register that holds a scalar.
+  struct Lane {
+    Register holder;
+    std::optional<int64_t> index = {};
+  };
+  using LaneList = SmallVector<Lane>;
   /// Takes the counters and the carried values, and gives the next carried values.
   using LoopBody = function_ref<Registers(ArrayRef<Register>, ArrayRef<Register>)>;
 
@@ -61,6 +70,7 @@ private:
   void bind(ValueRange values, ArrayRef<Register> registers);
   void bindResult(Register result) { bind(op_->getResults(), result); }
   void record(Location location, const std::string &name, Type type, Register value);
+  /// Of a wide vector, one lane's.
   ElementType elementOf(Type type) const;
   [[noreturn]] void unsupported() const;
 
@@ -90,12 +100,48 @@ private:
   bool translateArithmetic();
   Register constant(Attribute value, Type type);
   void translateLanewise(StringRef function);
-  bool translateVector();
   bool translateMaths();
   Register permute(ArrayRef<std::pair<Register, int64_t>> sources);
   Register spread(Register scalar, int64_t count);
   Register reduce(StringRef function, ElementType type, Register vector, Register first = kNone);
   static StringRef combinerOf(StringRef kind, bool isFloat);
+
+  // Vectors.cpp. A wide vector's register holds nothing: it stands for one register for each lane.
+  bool translateByLanes();
+  bool translateVector();
+  LaneList unpack(Register value, Type type);
+  LaneList unpack(Value value) { return unpack(of(value), value.getType()); }
+  Register scalar(Lane lane);
+  Register pack(ArrayRef<Lane> lanes, Type type);
+  /// A value with the lane that `laneAt` gives for each position.
+  Register generate(Type type, function_ref<Lane(Position)> laneAt);
+  Lane poisonLane(Fault fault);
+  Register choose(Register condition, Lane ifTrue, Lane ifFalse);
+  bool translateRearrangement();
+  void translatePositioned(Value whole, ArrayRef<OpFoldResult> position, Value inserted);
+  void translateBitcast(vector::BitCastOp op);
+  /// The lanes of the `vector.mask` around the operation; none without one.
+  LaneList outerMask();
+
+  // VectorReductions.cpp
+  bool translateVectorReduction();
+  /// `value` joins `total` unless a lane of `mask`, which may be empty, says no.
+  void accumulate(Lane &total, vector::CombiningKind kind, Lane value, ArrayRef<Lane> mask = {},
+                  int64_t lane = 0);
+  void translateContraction(vector::ContractionOp op);
+  void translateScan(vector::ScanOp op);
+
+  // VectorAccesses.cpp
+  struct LaneAccess;
+  bool translateVectorAccess();
+  /// Loads the result, or stores `stored`, an element of the memref at a time.
+  void accessLanes(Value memref, Value stored, ArrayRef<Lane> otherwise,
+                   function_ref<LaneAccess(Position)> accessAt);
+  void translateTransfer(VectorTransferOpInterface op, Value stored, Value padding);
+  void translateContiguous(Value memref, Registers first, Value stored, Value mask = {},
+                           Value otherwise = {});
+  void translateScattered(Value memref, ValueRange first, Value steps, Value stored, Value mask,
+                          Value otherwise);
 
   // Control.cpp
   bool translateControl();
@@ -151,7 +197,6 @@ private:
 
   // Memrefs.cpp
   bool translateAccess();
-  bool translateView();
   bool translateAllocation();
   static ViewSettings settingsOf(Type type);
   /// Its place in `Code::memrefs`.
@@ -161,11 +206,22 @@ private:
   void store(Register view, ArrayRef<Register> indices, Type type, Register value, bool atomic = false);
   Register dimension(Register view, int64_t dimension);
 
+  // Views.cpp. A view of wide vectors has their lanes as further dimensions.
+  bool translateView();
+  void translateMetadata(memref::ExtractStridedMetadataOp op);
+  Register reinterpret(Value view, Value source, Register offset, ArrayRef<Register> sizes,
+                       ArrayRef<Register> strides);
+  /// The sizes of a new memref of this type, as it is stored.
+  Registers extentsOf(MemRefType type, ValueRange dynamicSizes);
+
   Translation &translation_;
   Code &code_;
   Routine routine_;
   DenseMap<Value, Register> registers_;
   std::vector<bool> isView_;
+  /// The lanes of wide vectors, and the elements of views of them.
+  DenseMap<Register, Registers> wideLanes_;
+  DenseMap<Register, Type> wideElements_;
   DenseMap<const void *, Register> fixed_;
   std::map<int64_t, Register> indexConstants_;
   std::vector<EnclosingLoop> loops_;

@@ -21,18 +21,6 @@ std::string arithName(StringRef name) {
   return name == "casts" ? "index_cast" : name == "castu" ? "index_castui" : cat(name, "i");
 }
 
-/// The lanes of `vector` from `first` on.
-Sources lanesFrom(Register vector, int64_t first, int64_t count) {
-  Sources sources;
-  for (int64_t lane = 0; lane < count; ++lane)
-    sources.emplace_back(vector, first + lane);
-  return sources;
-}
-
-int64_t firstOffset(ArrayAttr offsets) {
-  return offsets.empty() ? 0 : cast<IntegerAttr>(offsets[0]).getInt();
-}
-
 } // namespace
 
 Register Translator::constant(Attribute value, Type type) {
@@ -40,6 +28,11 @@ Register Translator::constant(Attribute value, Type type) {
   if (!elements && !isa_and_present<IntegerAttr, FloatAttr>(value))
     unsupported();
   ElementType element = elementOf(type);
+  if (isWide(type))
+    return pack(
+        llvm::map_to_vector(elements.getValues<Attribute>(),
+                            [&](Attribute lane) { return Lane{constant({{bitsOf(lane, element)}})}; }),
+        type);
   Datum datum;
   for (unsigned lane = 0; lane < element.lanes; ++lane)
     datum.lanes[lane] = bitsOf(elements ? elements.getValues<Attribute>()[lane] : value, element);
@@ -111,7 +104,7 @@ bool Translator::translateArithmetic() {
 
   ElementType type = elementOf(resultType);
   if (isa<ub::PoisonOp>(op_)) {
-    bindResult(constant({.poison = {site_, Fault::Declared, static_cast<uint8_t>((1U << type.lanes) - 1)}}));
+    bindResult(pack(LaneList(lanesOf(resultType), poisonLane(Fault::Declared)), resultType));
   } else if (isa<index::SizeOfOp>(op_)) {
     bindResult(indexConstant(kIndex.bits));
   } else if (op_->hasTrait<OpTrait::ConstantLike>()) {
@@ -140,12 +133,8 @@ bool Translator::translateArithmetic() {
 
 Register Translator::permute(ArrayRef<std::pair<Register, int64_t>> sources) {
   Instruction permute = {Opcode::Permute};
-  for (auto [vector, lane] : sources) {
-    if (lane < 0)
-      permute.list.insert(permute.list.end(), {constant({.poison = {site_, Fault::NoSuchLane, 1}}), 0});
-    else
-      permute.list.insert(permute.list.end(), {vector, static_cast<uint32_t>(lane)});
-  }
+  for (auto [vector, lane] : sources)
+    permute.list.insert(permute.list.end(), {vector, static_cast<uint32_t>(lane)});
   return compute(permute);
 }
 
@@ -160,64 +149,6 @@ Register Translator::reduce(StringRef function, ElementType type, Register vecto
     first = first == kNone ? next : lanes(function, scalar, {first, next});
   }
   return first;
-}
-
-bool Translator::translateVector() {
-  if (op_->getName().getDialectNamespace() != "vector" || op_->getNumResults() == 0)
-    return false;
-  Registers in = all(op_->getOperands());
-  ElementType to = elementOf(op_->getResult(0).getType());
-  ElementType from = in.empty() ? to : elementOf(op_->getOperand(0).getType());
-  auto replaced = [&](int64_t first) {
-    Sources sources = lanesFrom(in[1], 0, to.lanes);
-    for (int64_t lane = 0; lane < from.lanes; ++lane)
-      sources[first + lane] = {in[0], lane};
-    return permute(sources);
-  };
-
-  if (isa<vector::BroadcastOp>(op_)) {
-    bindResult(from == to ? in[0] : spread(in[0], to.lanes));
-  } else if (auto extract = dyn_cast<vector::ExtractOp>(op_)) {
-    if (extract.hasDynamicPosition())
-      bindResult(compute({.opcode = Opcode::Extract, .rule = {from, to}, .a = in[0], .b = in[1]}));
-    else
-      bindResult(from == to ? in[0] : permute({{in[0], extract.getStaticPosition()[0]}}));
-  } else if (auto insert = dyn_cast<vector::InsertOp>(op_)) {
-    if (from == to)
-      bindResult(in[0]);
-    else
-      bindResult(compute({.opcode = Opcode::Insert,
-                          .rule = {to, to},
-                          .a = in[1],
-                          .b = ofMixed(insert.getMixedPosition()[0]),
-                          .c = in[0]}));
-  } else if (auto shuffle = dyn_cast<vector::ShuffleOp>(op_)) {
-    Sources sources;
-    for (int64_t lane : shuffle.getMask())
-      sources.push_back(lane < from.lanes ? std::pair(in[0], lane) : std::pair(in[1], lane - from.lanes));
-    bindResult(permute(sources));
-  } else if (isa<vector::FromElementsOp>(op_)) {
-    bindResult(permute(llvm::map_to_vector(in, [](Register lane) { return std::pair(lane, int64_t{0}); })));
-  } else if (isa<vector::ToElementsOp>(op_)) {
-    bind(op_->getResults(),
-         llvm::map_to_vector(lanesFrom(in[0], 0, from.lanes), [&](auto lane) { return permute(lane); }));
-  } else if (auto slice = dyn_cast<vector::ExtractStridedSliceOp>(op_)) {
-    bindResult(permute(lanesFrom(in[0], firstOffset(slice.getOffsets()), to.lanes)));
-  } else if (auto slice = dyn_cast<vector::InsertStridedSliceOp>(op_)) {
-    bindResult(replaced(firstOffset(slice.getOffsets())));
-  } else if (auto reduction = dyn_cast<vector::ReductionOp>(op_)) {
-    StringRef function = combinerOf(vector::stringifyCombiningKind(reduction.getKind()), to.isFloat());
-    bindResult(reduce(function, from, in[0], of(reduction.getAcc())));
-  } else if (isa<vector::FMAOp>(op_)) {
-    bindResult(lanes("fma", to, in));
-  } else if (isa<vector::BitCastOp>(op_)) {
-    bindResult(compute({.opcode = Opcode::Repack, .rule = {from, to}, .a = in[0]}));
-  } else if (isa<vector::StepOp>(op_)) {
-    bindResult(constant({{0, 1, 2, 3}}));
-  } else {
-    return false;
-  }
-  return true;
 }
 
 bool Translator::translateMaths() {
