@@ -13,6 +13,20 @@ bool computesResultInTest(scf::WhileOp loop) {
   });
 }
 
+/// The driver copies such a vector in the loop's test, and then loses the copy in the same way.
+bool shiftsVectors(LoopLikeOpInterface loop) {
+  auto open = dyn_cast<scf::WhileOp>(*loop);
+  return !loop->use_empty() &&
+         llvm::any_of(llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()), [&](auto pair) {
+           auto [carried, next] = pair;
+           if (auto passed = dyn_cast<BlockArgument>(next);
+               open && passed && passed.getOwner() == open.getAfterBody())
+             next = open.getConditionOp().getArgs()[passed.getArgNumber()];
+           return isa<VectorType>(next.getType()) && next != carried &&
+                  llvm::is_contained(loop.getRegionIterArgs(), next);
+         });
+}
+
 void rotate(scf::WhileOp loop) {
   Emitter emit(loop);
   size_t carriedCount = loop.getInits().size();
@@ -47,9 +61,12 @@ void rotate(scf::WhileOp loop) {
 } // namespace
 
 LogicalResult rotateLoops(func::FuncOp kernel, Lowering &lowering) {
-  for (scf::WhileOp loop : collect<scf::WhileOp>(kernel))
-    if (computesResultInTest(loop) && worksAround(lowering, Workaround::LoopTest, loop.getLoc()))
-      rotate(loop);
+  for (LoopLikeOpInterface loop : collect<LoopLikeOpInterface>(kernel)) {
+    auto open = dyn_cast<scf::WhileOp>(*loop);
+    if (((open && computesResultInTest(open)) || shiftsVectors(loop)) &&
+        worksAround(lowering, Workaround::LoopTest, loop.getLoc()))
+      rotate(open ? open : toWhile(cast<scf::ForOp>(*loop)));
+  }
   return success();
 }
 
