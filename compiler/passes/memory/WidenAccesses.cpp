@@ -1,6 +1,7 @@
 // texel-widen: see Passes.td.
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
@@ -210,7 +211,8 @@ private:
 
 LogicalResult widenAccesses(func::FuncOp kernel, Lowering &lowering) {
   bool asked = wantsQuads(kernel, lowering);
-  if (!asked && (Launch::of(kernel).block[0] % kQuad != 0 || lowering.choices.opt == OptLevel::None))
+  if (!asked &&
+      (Launch::of(kernel).block[0] % kQuad != 0 || isTiled(kernel) || lowering.choices.opt == OptLevel::None))
     return success();
   // The conditions of inner branches become one value only once the outer ones are joined.
   while (asked && joinBranches(kernel.front()))
