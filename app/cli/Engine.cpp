@@ -76,10 +76,14 @@ Named ReferenceEngine::fetch(const std::string &name) const {
   return {describe(name, ""), results_[argumentNamed(prepared_.signature(), name, "")]};
 }
 
-DeviceEngine::DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device)
+DeviceEngine::DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device,
+                           std::span<const std::string> wanted)
     : compiler_(compiler), prepared_(prepared), runner_(device),
-      request_(requestFor(prepared, prepared.variant.choices, device)),
-      program_(compileFor(device, compiler, request_)) {
+      request_(requestFor(prepared, prepared.variant.choices, device)) {
+  for (const std::string &name : wanted)
+    if (!findArgument(prepared.signature(), name))
+      request_.kept.insert(name.substr(0, name.find('#')));
+  program_ = compileFor(device, compiler, request_);
   for (const Kernel &kernel : program_.kernels)
     device.check(kernel);
 }

@@ -58,7 +58,9 @@ private:
 class DeviceEngine : public Engine {
 public:
   /// Compiles, and throws Error if the device cannot run the result.
-  DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device);
+  /// `wanted` has the names that will be fetched.
+  DeviceEngine(CompilerProcess &compiler, Prepared &prepared, const Device &device,
+               std::span<const std::string> wanted);
 
   std::string name() const override { return runner_.device().info().name; }
   FrameReport runFrame(double timeoutSeconds, bool release) override;

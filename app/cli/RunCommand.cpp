@@ -114,7 +114,7 @@ private:
       reportResultChanges(invocation_.choices());
       say(prepared_.description.warnings, invocation_);
     } else {
-      auto engine = std::make_unique<DeviceEngine>(compiler_, prepared_, *device_);
+      auto engine = std::make_unique<DeviceEngine>(compiler_, prepared_, *device_, options.outputs);
       onDevice_ = engine.get();
       engine_ = std::move(engine);
     }

@@ -174,7 +174,8 @@ Command tuneCommand() {
   return {
       "tune",
       "finds the fastest choices on this device",
-      "Searches image modes, workgroups, blocks, staging, gathers, hoisting and constant sizes for the given "
+      "Searches which launches to fuse, and each kernel's image modes, workgroups, blocks, staging, gathers, "
+      "hoisting and constant sizes for the given "
       "inputs, within a time budget. Choices that are passed stay fixed. Each candidate's output is checked "
       "against the plain build's. It prints the ranking with spreads, the driver's statistics where it has "
       "any, and the winning flags.",

@@ -175,6 +175,9 @@ private:
     for (const HostOp &op : region.ops) {
       if (op.opcode == Copy)
         line(cat("host.copy(", operand(op, 0).lanes[0], ", ", operand(op, 1).lanes[0], ");"));
+      else if (op.opcode == Require)
+        line(cat("if (", operand(op, 0).lanes[0], " == 0) throw std::runtime_error(",
+                 stringLiteral(op.message), ");"));
       else if (op.opcode == Launch)
         launch(op);
       else if (op.opcode == For)

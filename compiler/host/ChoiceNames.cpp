@@ -1,9 +1,26 @@
 #include "compiler/host/ChoiceNames.h"
 
 #include "compiler/frontend/Entry.h"
+#include "compiler/host/HostCode.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 namespace {
+
+constexpr llvm::StringLiteral kFusedKernels = "texel.fused_kernels";
+
+template <class ByKernel>
+void checkKernelNames(StringRef flag, const ByKernel &chosen, std::span<const Signature> signatures) {
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>> offered;
+  for (const Signature &kernel :
+       signatures.subspan(signatures[0].isPipeline && signatures.size() > 1 ? 1 : 0))
+    offered.insert(kernel.name);
+  for (const auto &[name, choice] : chosen)
+    if (!offered.contains(name))
+      throw Error(signatures[0].location,
+                  cat(flag, ": '", signatures[0].name, "' launches no kernel called '", name, "'; it has ",
+                      join(offered, ", ")));
+}
 
 void checkName(StringRef flag, const std::string &key, std::optional<ArgumentKind> kind,
                std::span<const Signature> signatures) {
@@ -25,10 +42,26 @@ void checkName(StringRef flag, const std::string &key, std::optional<ArgumentKin
 
 } // namespace
 
-void checkNames(const Choices &choices, const Signature &entry, std::span<const Signature> kernels) {
+void recordFusedKernel(func::FuncOp host, const Signature &kernel) {
+  SetVector<Attribute> kernels;
+  if (auto earlier = host->getAttrOfType<ArrayAttr>(kFusedKernels))
+    kernels.insert_range(earlier);
+  kernels.insert(SignatureAttr::get(host.getContext(), kernel));
+  host->setAttr(kFusedKernels, ArrayAttr::get(host.getContext(), kernels.getArrayRef()));
+}
+
+void checkNames(func::FuncOp host, std::span<const Signature> kernels) {
+  const Choices &choices = choicesOf(host);
+  const Signature &entry = signatureOfHost(host);
   std::vector<Signature> all = {entry};
   if (entry.isPipeline)
     llvm::append_range(all, kernels);
+  if (auto fused = dyn_cast_if_present<ArrayAttr>(host->removeAttr(kFusedKernels)))
+    for (SignatureAttr kernel : fused.getAsRange<SignatureAttr>())
+      all.push_back(kernel.getValue());
+  checkKernelNames("--workgroup", choices.workgroups, all);
+  checkKernelNames("--coarsen", choices.blocks, all);
+  checkKernelNames("--fuse", choices.fusions, all);
   for (const auto &[key, mode] : choices.modes)
     checkName("--mode", key, ArgumentKind::Image, all);
   for (const std::string &key : choices.uniform)

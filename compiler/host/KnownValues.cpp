@@ -12,6 +12,11 @@ std::optional<int64_t> KnownValues::of(Value value) {
   return number ? std::optional(number.getValue().getSExtValue()) : std::nullopt;
 }
 
+std::optional<int64_t> KnownValues::extent(Value memref, int64_t dimension) {
+  auto number = dyn_cast_if_present<IntegerAttr>(extentOf(memref, dimension));
+  return number ? number.getInt() : usualExtent_;
+}
+
 void KnownValues::enter(DispatchOp launch, FunctionOpInterface copy) {
   SymbolTableCollection symbols;
   passed_.map((copy ? copy : calleeOf(launch, symbols)).getArguments(), launch.getArguments());

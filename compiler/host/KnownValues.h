@@ -16,6 +16,7 @@ public:
 
   /// From constants, static shapes, and what is known of the coming run.
   std::optional<int64_t> of(Value value);
+  std::optional<int64_t> extent(Value memref, int64_t dimension);
 
   /// The arguments whose values or sizes went into the answers so far.
   const std::set<unsigned> &argumentsUsed() const { return used_; }

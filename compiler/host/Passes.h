@@ -17,6 +17,7 @@ LogicalResult lowerHostLoops(ModuleOp module);
 LogicalResult placeHostCode(ModuleOp module);
 LogicalResult sinkArguments(ModuleOp module);
 LogicalResult outline(ModuleOp module);
+LogicalResult fuse(ModuleOp module);
 LogicalResult legalizeHost(ModuleOp module);
 LogicalResult inferFormats(ModuleOp module);
 LogicalResult planMemory(ModuleOp module);

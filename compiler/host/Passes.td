@@ -116,6 +116,19 @@ def Outline : Texel_Pass<"outline", "Make kernels of what host code does to memo
   }];
 }
 
+def Fuse : Texel_Pass<"fuse", "Compute a launch inside those that read its results",
+    [Choice<"fuse", "[KERNEL=]auto, on or off">]> {
+  let description = [{
+    What went through an image is still rounded to its format, and follows the reader's edge rule. A host loop
+    that only launches is repeated first, so that one launch takes several of its steps.
+      texel.dispatch @scale(%src, %t)        t[x] = 2 * src[x], where t is r8
+      texel.dispatch @shift(%t, %dst)        dst[x] = t[x + 1], where t clamps
+    becomes
+      texel.dispatch @scale_shift(%src, %dst)
+        dst[x] = x + 1 < width ? quantize(2 * src[x + 1]) : quantize(2 * src[x])
+  }];
+}
+
 def LegalizeHost : Texel_Pass<"legalize-host", "Spell host code in operations that a Program has"> {
   let description = [{
     Rewrites the operations that no HostOp performs exactly, as others that do.

@@ -26,6 +26,8 @@ constexpr PassMaker kPipeline[] = {
     pass<SinkArgumentsBase, sinkArguments>,
     // From here on the host function touches memory only by launches and whole copies.
     pass<OutlineBase, outline>,
+    // Before the passes that make a kernel observe its workgroup, which no producer may.
+    pass<FuseBase, fuse>,
     // After outlining, so that kernels keep the operations that were written.
     pass<LegalizeHostBase, legalizeHost>,
     pass<InferFormatsBase, inferFormats>,

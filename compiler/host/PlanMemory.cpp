@@ -1,21 +1,19 @@
 // texel-plan-memory: see Passes.td.
-#include "compiler/frontend/Entry.h"
-#include "compiler/frontend/Names.h"
 #include "compiler/host/HostCode.h"
+#include "compiler/host/Intermediates.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Lowering.h"
+#include "compiler/passes/State.h"
 
 namespace texel {
 
 LogicalResult planMemory(ModuleOp module) {
   for (Operation *op : collect<Operation *>(hostOf(module))) {
     if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
-      FailureOr<Argument> memory = describeMemref(op->getLoc(), cast<MemRefType>(op->getResult(0).getType()));
+      FailureOr<Argument> memory = describeIntermediate(op->getResult(0));
       if (failed(memory))
         return failure();
-      std::string name = typedNameOf(op->getResult(0));
-      memory->name = name.empty() ? cat("line", memory->location.line) : name;
-      memory->written = true;
+      memory->read = mayAddStages(choicesOf(module)) && !op->removeAttr(attr::kOverwritten);
       setState<MemoryAttr>(op, std::move(*memory));
     }
   }

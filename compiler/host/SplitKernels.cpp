@@ -6,6 +6,7 @@
 #include "compiler/host/ChoiceNames.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
+#include "compiler/host/MemoryFacts.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/Lowering.h"
@@ -49,7 +50,8 @@ std::set<std::optional<uint32_t>> sourcesAt(const Launches &launches, unsigned p
 }
 
 /// Puts the program's choices and facts on a kernel's module, in terms of that kernel's arguments.
-void passSettingsOn(ModuleOp alone, const Launches &launches, const Signature &entry) {
+void passSettingsOn(ModuleOp alone, FunctionOpInterface kernel, const Launches &launches,
+                    const Signature &entry, const MemoryFacts &memories) {
   DispatchOp first = launches[0];
   const Choices &asked = choicesOf(first);
   const RunFacts &known = runOf(first);
@@ -82,6 +84,14 @@ void passSettingsOn(ModuleOp alone, const Launches &launches, const Signature &e
           choices.modes.try_emplace(own, mode);
     }
   }
+  if (entry.isPipeline && mayAddStages(asked))
+    for (auto [position, facts] : llvm::enumerate(run.arguments))
+      memories.addTo(facts, llvm::map_to_vector(launches, [position = position](DispatchOp launch) -> Value {
+                       return launch.getArguments()[position];
+                     }));
+  if (auto planned = stateOf<LaunchAttr>(kernel))
+    run.block = planned.getValue().block;
+  choices.fusions.clear();
   setState<ChoicesAttr>(alone, std::move(choices));
   setState<RunAttr>(alone, std::move(run));
 }
@@ -108,6 +118,7 @@ LogicalResult splitKernels(ModuleOp module) {
     groups[{kernel, launch.getFormatsAttr(), launch.getWorkgroupAttr()}].push_back(launch);
   }
 
+  MemoryFacts memories(host);
   std::vector<Signature> signatures;
   std::vector<OwningOpRef<ModuleOp>> modules;
   for (auto &[key, launches] : groups) {
@@ -121,9 +132,9 @@ LogicalResult splitKernels(ModuleOp module) {
     copyRemarks(kernel, alone);
     if (Attribute environment = targetEnvironmentOf(kernel); environment && !stateOf<TargetAttr>(module))
       alone->setAttr("spirv.target_env", environment);
-    passSettingsOn(alone, launches, entry);
+    passSettingsOn(alone, kernel, launches, entry, memories);
   }
-  checkNames(choicesOf(module), entry, signatures);
+  checkNames(host, signatures);
 
   host->remove();
   module.getBody()->clear();

@@ -2,6 +2,7 @@
 #include "compiler/frontend/Parse.h"
 #include "compiler/host/ChoiceNames.h"
 #include "compiler/host/HostCode.h"
+#include "compiler/host/Intermediates.h"
 #include "compiler/host/Pipeline.h"
 #include "compiler/host/Scalars.h"
 #include "compiler/passes/State.h"
@@ -60,6 +61,9 @@ private:
     } else if (auto memory = stateOf<MemoryAttr>(op)) {
       step = {.opcode = HostOpcode::Alloc, .index = static_cast<uint32_t>(program_.intermediates.size())};
       program_.intermediates.push_back(memory.getValue());
+      if (mayAddStages(choicesOf(op)) && !runOf(op).kept.contains(memory.getValue().name) &&
+          llvm::none_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>))
+        program_.unseen.insert(step.index);
     } else if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex()) {
       if (*dim.getConstantIndex() < 0 ||
           *dim.getConstantIndex() >= cast<MemRefType>(dim.getSource().getType()).getRank())
@@ -68,6 +72,8 @@ private:
               .type = {ScalarKind::Index},
               .index = static_cast<uint32_t>(*dim.getConstantIndex())};
       operands.pop_back();
+    } else if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
+      step = {.opcode = HostOpcode::Require, .message = assertion.getMsg().str()};
     } else if (isa<memref::CopyOp>(op)) {
       step.opcode = HostOpcode::Copy;
     } else if (std::optional<ScalarStep> scalar = scalarStepOf(op)) {
@@ -117,6 +123,9 @@ FailureOr<Program> translateToProgram(ModuleOp module) {
   Program program{.signature = signatureOfHost(host)};
   if (failed(HostTranslator(program).run(module, host)))
     return failure();
+  if (auto dropped = host->getAttrOfType<ArrayAttr>(attr::kFusedAway))
+    for (MemoryAttr memory : dropped.getAsRange<MemoryAttr>())
+      program.fusedAway.push_back(memory.getValue());
   recordSpecialized(choicesOf(module), runOf(module), program);
   return program;
 }

@@ -99,16 +99,20 @@ public:
         outputs[argument.name] = llvm::toHex({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
       }
     json::Array faults;
+    json::Array fused;
     for (const json::Value &flags : choices) {
       try {
         Program program = compileFor(source, parseChoices(*flags.getAsString()), inputs);
+        fused.push_back(
+            std::ranges::any_of(program.kernels, [](const Kernel &kernel) { return !kernel.parts.empty(); }));
         faults.push_back(
             difference(signature, expected, runner().run(program, inputs), request.getObject("tolerances")));
       } catch (const Error &error) {
         faults.push_back(said(error));
       }
     }
-    return json::Object{{"outputs", std::move(outputs)}, {"faults", std::move(faults)}};
+    return json::Object{
+        {"outputs", std::move(outputs)}, {"faults", std::move(faults)}, {"fused", std::move(fused)}};
   }
 
 private:

@@ -24,6 +24,8 @@ class Outcome:
     faults: list[str] = field(default_factory=list)
     #: Of processor time.
     seconds: float = 0
+    #: For each line of choices that compiled, whether a kernel was fused.
+    fused: list[bool] = field(default_factory=list)
 
 
 class Comparer:
@@ -82,4 +84,5 @@ class Comparer:
             return Outcome(f"crashed with status {status}")
         reply = json.loads(line)
         outputs = {name: bytes.fromhex(digits) for name, digits in reply.get("outputs", {}).items()}
-        return Outcome(reply.get("error", ""), outputs, reply.get("faults", []), reply["seconds"])
+        return Outcome(reply.get("error", ""), outputs, reply.get("faults", []), reply["seconds"],
+                       reply.get("fused", []))

@@ -23,7 +23,13 @@ bool sharesItsAlloc(const Plan &plan, const PlannedResource &resource) {
   return std::ranges::count(plan.resources, resource.location, &PlannedResource::location) > 1;
 }
 
-/// By resource, counting launches from 0; none where a copy wrote last.
+/// Such a one may hold another's contents by now.
+bool isUnseen(const Program &program, const PlannedResource &resource) {
+  return std::ranges::any_of(
+      program.unseen, [&](uint32_t index) { return program.intermediates[index].name == resource.name; });
+}
+
+/// By resource, counting the source's launches from 0; none where a copy or a fused kernel wrote last.
 std::vector<std::optional<uint32_t>> lastWritingLaunches(const Program &program, const Plan &plan) {
   std::vector<std::optional<uint32_t>> launches(plan.resources.size());
   uint32_t launch = 0;
@@ -32,10 +38,12 @@ std::vector<std::optional<uint32_t>> lastWritingLaunches(const Program &program,
       launches[step.resource(1)].reset();
     if (step.kind != StepKind::Launch)
       continue;
-    for (const Binding &binding : program.kernels[step.kernel].runnable().bindings)
+    const Kernel &kernel = program.kernels[step.kernel];
+    for (const Binding &binding : kernel.runnable().bindings)
       if (binding.role == BindingRole::Argument && binding.written)
-        launches[step.resource(binding.argument)] = launch;
-    ++launch;
+        launches[step.resource(binding.argument)] =
+            kernel.parts.empty() ? std::optional(launch) : std::nullopt;
+    launch += std::max<size_t>(kernel.parts.size(), 1);
   }
   return launches;
 }
@@ -316,7 +324,7 @@ RunResult Execution::result() const {
     const PlannedResource &resource = plan_.resources[i];
     if (resource.argument)
       result.arguments[*resource.argument] = Resource(memrefs_[i].storage);
-    else
+    else if (!isUnseen(program_, resource))
       result.intermediates.push_back({resource.name, resource.location, Resource(memrefs_[i].storage),
                                       sharesItsAlloc(plan_, resource) ? lastLaunches[i] : std::nullopt});
   }

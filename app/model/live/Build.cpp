@@ -75,6 +75,8 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
   request.instruments.probe = order.probe;
   request.listings = {Language::SpirvAssembly, order.language};
   request.stages = order.stages;
+  request.kept = order.kept;
+  request.namedElsewhere = order.namedElsewhere;
   try {
     build->program = tools.compiler().compile(request);
   } catch (const Error &error) {

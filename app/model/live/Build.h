@@ -18,6 +18,9 @@ struct BuildOrder {
   Language language = Language::Glsl;
   bool stages = false;
   std::optional<Probe> probe;
+  /// As in CompileRequest.
+  std::set<std::string> kept;
+  std::set<std::string> namedElsewhere;
   bool operator==(const BuildOrder &) const = default;
 };
 

@@ -97,14 +97,32 @@ std::vector<Viewable> viewablesOf(const Outcome &outcome) {
   add(MemrefRole::Output, [](const Argument &each) { return each.role == Result; });
   add(MemrefRole::Output, [](const Argument &each) { return each.role == Passed && each.written; });
   add(MemrefRole::Input, [](const Argument &each) { return !each.written; });
-  for (const Intermediate &made : result.intermediates)
+  for (const Intermediate &made : result.intermediates) {
     all.push_back(
         {made.name, MemrefRole::Intermediate, argumentFor(made.name, made.resource.layout()), made.resource});
+    all.back().argument.location = made.location;
+  }
+  const Program &program = outcome.build().program;
+  std::vector<Argument> hidden = program.fusedAway;
+  for (uint32_t index : program.unseen)
+    hidden.push_back(program.intermediates[index]);
+  for (const Argument &intermediate : hidden)
+    if (std::ranges::count(all, intermediate.name, &Viewable::name) == 0)
+      all.push_back({intermediate.name, MemrefRole::Intermediate, intermediate});
+  // Looking at one must not move it.
+  auto made = std::ranges::find(all, MemrefRole::Intermediate, &Viewable::role);
+  std::sort(made, all.end(), [](const Viewable &a, const Viewable &b) {
+    return std::tie(a.argument.location.line, a.name) < std::tie(b.argument.location.line, b.name);
+  });
   return all;
 }
 
 Dim3 Picture::elementAt(Dim3 pixel) const {
   return layout() == resource.layout() ? pixel : Dim3{0, pixel[0], (pixel[2] * extent(0)[1]) + pixel[1]};
+}
+
+std::string Viewable::summary() const {
+  return resource ? toString(resource.layout()) : "kept only while it is shown";
 }
 
 Dim3 Picture::extent(uint32_t level) const {
@@ -167,13 +185,16 @@ void Preview::update(const Outcome *b, const Outcome *a) {
     return clear();
   auto chosen = std::ranges::find(all, selected, &Viewable::name);
   Viewable viewB = chosen != all.end() ? *chosen : all.front();
+  // The build that keeps it is on its way.
+  if (!viewB.resource)
+    return;
   std::optional<Viewable> viewA;
   if (a != nullptr && viewB.role != MemrefRole::Probe) {
     std::vector<Viewable> others = viewablesOf(*a);
     auto same = std::ranges::find(others, viewB.name, &Viewable::name);
     if (same == others.end() && viewB.role == MemrefRole::Output)
       same = std::ranges::find(others, viewB.role, &Viewable::role);
-    if (same != others.end())
+    if (same != others.end() && same->resource)
       viewA = *same;
   }
 

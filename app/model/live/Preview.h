@@ -14,9 +14,13 @@ struct Viewable {
   MemrefRole role = MemrefRole::Output;
   /// What saving it needs to know.
   Argument argument;
+  /// Null for an intermediate that this run did not keep.
   Resource resource;
   /// How many channels mean something.
   uint32_t lanes = 4;
+
+  /// Its size and format, or why it has none.
+  std::string summary() const;
 };
 
 /// The probe, what was printed, the results, the other outputs, the inputs, then the intermediates. A probe's

@@ -79,6 +79,10 @@ BuildOrder Session::orderFor(const Variant &variant) const {
   // A value may be known by its name or its place, so with anything specialised all values count.
   if (variant.choices.specialize.empty())
     order.spec.values.clear();
+  if (!viewed.empty())
+    order.kept = {viewed};
+  if (pinned)
+    order.namedElsewhere = kernelNamesIn(choices, pinned->choices);
   return order;
 }
 

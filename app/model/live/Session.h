@@ -46,6 +46,8 @@ public:
   Language language = Language::Glsl;
   bool wantsStages = false;
   std::optional<Probe> probe;
+  /// The intermediate that is looked at, which must then reach memory; else empty.
+  std::string viewed;
   FieldSettings fields{kDefaultLoopBudget};
   /// In texels, with 1 while the button is down.
   std::array<double, 3> mouse{};

@@ -166,6 +166,8 @@ void StudioModel::schedule() {
   if (session.probe)
     session.probe = followProbe(*session.probe, session.document.editor.buffer());
   session.language = settings.language;
+  bool showsArgument = session.b().build && findArgument(session.b().build->signature(), preview.selected);
+  session.viewed = showsArgument || preview.selected.starts_with('%') ? "" : allocOf(preview.selected);
   session.update();
   keepRecoverable();
   preview.update(session.b().outcome.get(), session.a().outcome.get());

@@ -19,6 +19,14 @@ constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1,
                                  {4, 8, 1}, {8, 4, 1}, {2, 1, 1}, {8, 1, 1}, {2, 16, 1}, {4, 16, 1}};
 constexpr Dim3 kGatherBlocks[] = {{4, 2, 1}, {4, 4, 1}};
 constexpr size_t kSeedBlocks = 5;
+constexpr uint32_t kDepths[] = {2, 3, 1, 4, 6};
+
+/// To name such a kernel would undo the fusion.
+bool isAlsoFused(const Kernel &kernel, const Program &program) {
+  return std::ranges::any_of(program.kernels, [&](const Kernel &other) {
+    return std::ranges::count(other.parts, kernel.signature.name) != 0;
+  });
+}
 
 /// The longest grid along each axis.
 Dim3 largestGrid(const Program &program, const Inputs &inputs) {
@@ -61,8 +69,8 @@ SearchSpace::SearchSpace(Choices given, const Program &program, const Target &ta
   if (!given_.coarsen && anyKernelFree(&Kernel::coarsenIllegal))
     for (Dim3 size : line ? Sizes(kLineBlocks) : Sizes(kPlaneBlocks))
       blocks_.push_back(size);
-  if (!given_.mode)
-    findFreeImages(program);
+  images_ = freeImagesOf(program);
+  groupings_ = groupings(program);
   for (uint32_t i = 0; i < program.signature.arguments.size(); ++i)
     if (const Argument &argument = program.signature.arguments[i];
         std::ranges::count(argument.shape, kDynamic) != 0 && !program.specialized.contains(i))
@@ -73,32 +81,78 @@ SearchSpace::SearchSpace(Choices given, const Program &program, const Target &ta
     start_.specialize.insert(sizes_.begin(), sizes_.end());
 }
 
-void SearchSpace::findFreeImages(const Program &program) {
-  for (size_t k = 0; k < program.kernels.size(); ++k) {
-    const Kernel &kernel = program.kernels[k];
+std::vector<SearchSpace::FreeImage> SearchSpace::freeImagesOf(const Program &program) const {
+  std::vector<FreeImage> images;
+  for (const Kernel &kernel : program.kernels) {
+    if (given_.mode || isAlsoFused(kernel, program))
+      continue;
     std::string prefix = kernel.signature.name + ".";
-    for (size_t d = 0; d < kernel.images.size(); ++d) {
-      const ImageDecision &decision = kernel.images[d];
+    for (const ImageDecision &decision : kernel.images) {
       const Argument &argument = kernel.signature.arguments[decision.argument];
       std::string position = cat("arg", decision.argument);
       if (std::ranges::any_of(std::array{argument.name, position, prefix + argument.name, prefix + position},
                               [&](const std::string &name) { return given_.modes.contains(name); }))
         continue;
-      FreeImage image{k, d, program.signature.isPipeline ? prefix + argument.name : argument.name,
+      FreeImage image{program.signature.isPipeline ? prefix + argument.name : argument.name, decision.mode,
                       argument.written};
       for (ImageMode mode : {ImageMode::Buffer, ImageMode::Fetch, ImageMode::Read})
         if (!decision.illegal.contains(mode))
           image.legal.push_back(mode);
       if (image.legal.size() > 1)
-        images_.push_back(std::move(image));
+        images.push_back(std::move(image));
     }
   }
+  return images;
+}
+
+std::vector<Choices> SearchSpace::groupings(const Program &program) const {
+  std::vector<Choices> all;
+  if (!program.signature.isPipeline || given_.fuse == Switch::Off)
+    return all;
+  Choices from = given_;
+  from.fuse = given_.fuse.value_or(Switch::Auto);
+  Choices eager = from;
+  eager.fuse = Switch::On;
+  all.push_back(eager);
+  for (uint32_t depth : kDepths)
+    if (!given_.fuseDepth)
+      all.emplace_back(eager).fuseDepth = depth;
+  // Each boundary between two kernels, the other way.
+  for (const Kernel &kernel : program.kernels) {
+    for (size_t i = 0; i + 1 < kernel.parts.size(); ++i)
+      all.emplace_back(from).fusions.try_emplace(kernel.parts[i], Switch::Off);
+    all.emplace_back(from).fusions.try_emplace(
+        kernel.parts.empty() ? kernel.signature.name : kernel.parts.back(), Switch::On);
+  }
+  return all;
+}
+
+std::vector<std::vector<Choices>> SearchSpace::resized(const Choices &from, const Program &program,
+                                                       bool blocks) const {
+  auto byKernel = blocks ? &Choices::blocks : &Choices::workgroups;
+  std::vector<std::vector<Choices>> lists;
+  for (const Kernel &kernel : program.kernels) {
+    const std::string &name = kernel.signature.name;
+    if (!(blocks ? kernel.coarsenIllegal : kernel.workgroupFixed).empty() ||
+        (given_.*byKernel).contains(name) || isAlsoFused(kernel, program))
+      continue;
+    std::vector<Choices> &list = lists.emplace_back();
+    for (Dim3 size : blocks ? blocks_ : workgroups_)
+      if (program.kernels.size() > 1)
+        (list.emplace_back(from).*byKernel)[name] = size;
+      else
+        list.emplace_back(from).*(blocks ? &Choices::coarsen : &Choices::workgroup) = size;
+  }
+  return lists;
 }
 
 Choices SearchSpace::pinned(Choices choices, const Program &program) const {
-  for (const FreeImage &image : images_)
-    choices.modes[image.name] = program.kernels.at(image.kernel).images.at(image.decision).mode;
-  // One flag sets every kernel of a pipeline, and they may differ.
+  for (const FreeImage &image : freeImagesOf(program))
+    choices.modes[image.name] = image.mode;
+  // The flags then name the same kernels for `compile` and `export`.
+  if (!choices.fuse &&
+      std::ranges::any_of(program.kernels, [](const Kernel &kernel) { return !kernel.parts.empty(); }))
+    choices.fuse = Switch::Auto;
   if (program.kernels.size() == 1 && !workgroups_.empty())
     choices.workgroup = program.kernels[0].shader.workgroup;
   if (program.kernels.size() == 1 && !blocks_.empty())
@@ -115,7 +169,7 @@ Choices SearchSpace::withModes(Choices choices, ImageMode forInputs, ImageMode f
 
 std::vector<Choices> SearchSpace::seeds() const {
   using enum ImageMode;
-  std::vector<std::vector<Choices>> lists;
+  std::vector<std::vector<Choices>> lists = {groupings_};
   for (auto [forInputs, forOutputs] : {std::pair(Fetch, Read), {Buffer, Buffer}, {Fetch, Buffer}}) {
     // A CPU has time for few candidates, and lavapipe loads from buffers several times slower.
     if (cpu_ && forInputs == Buffer)
@@ -146,12 +200,10 @@ std::vector<Choices> SearchSpace::seeds() const {
 
 std::vector<Choices> SearchSpace::neighbours(const Choices &choices, const Program &program) const {
   Choices from = pinned(choices, program);
-  std::vector<Choices> blocks, workgroups, modes, switches;
-  for (Dim3 size : blocks_)
-    blocks.emplace_back(from).coarsen = size;
-  for (Dim3 size : workgroups_)
-    workgroups.emplace_back(from).workgroup = size;
-  for (const FreeImage &image : images_)
+  std::vector<Choices> blocks = interleave(resized(from, program, true));
+  std::vector<Choices> workgroups = interleave(resized(from, program, false));
+  std::vector<Choices> modes, switches;
+  for (const FreeImage &image : freeImagesOf(program))
     for (ImageMode mode : image.legal)
       modes.emplace_back(from).modes[image.name] = mode;
   switches.emplace_back(from).specialize = given_.specialize;
@@ -167,6 +219,7 @@ std::vector<Choices> SearchSpace::neighbours(const Choices &choices, const Progr
 
 Choices plainChoices(Choices choices) {
   choices.coarsen = Dim3{1, 1, 1};
+  choices.blocks.clear();
   choices.stage = choices.gather = choices.hoist = Switch::Off;
   return choices;
 }

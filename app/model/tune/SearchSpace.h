@@ -19,15 +19,18 @@ public:
 private:
   /// An image of one kernel whose mode is free.
   struct FreeImage {
-    size_t kernel = 0;
-    size_t decision = 0;
     /// As `--mode` names it.
     std::string name;
+    ImageMode mode = ImageMode::Fetch;
     bool written = false;
     std::vector<ImageMode> legal;
   };
 
-  void findFreeImages(const Program &program);
+  std::vector<FreeImage> freeImagesOf(const Program &program) const;
+  /// Other ways to fuse the program's launches, with all else as given.
+  std::vector<Choices> groupings(const Program &program) const;
+  /// A list for each kernel that is free to take another of the sizes.
+  std::vector<std::vector<Choices>> resized(const Choices &from, const Program &program, bool blocks) const;
   /// `choices` with what the cost model decided spelled out, so that one change brings no others.
   Choices pinned(Choices choices, const Program &program) const;
   Choices withModes(Choices choices, ImageMode forInputs, ImageMode forOutputs) const;
@@ -35,7 +38,9 @@ private:
   Choices given_;
   bool cpu_;
   Choices start_;
+  /// Of the program as given.
   std::vector<FreeImage> images_;
+  std::vector<Choices> groupings_;
   /// The memrefs whose sizes `--specialize` could still make constants.
   std::set<std::string> sizes_;
   std::vector<Dim3> workgroups_;

@@ -53,9 +53,9 @@ struct TuneOptions {
   uint32_t frames = 1;
 };
 
-/// Searches modes, workgroups, blocks, staging, gathers, hoisting and constant sizes; what the variant's
-/// choices fix stays fixed. Cancel it as Workbench says. Throws Error if the variant itself does not compile
-/// or run. A Device with `allFeatures` is quickest.
+/// Searches the grouping of launches, modes, workgroups, blocks, staging, gathers, hoisting and constant
+/// sizes; what the variant's choices fix stays fixed. Cancel it as Workbench says. Throws Error if the
+/// variant itself does not compile or run. A Device with `allFeatures` is quickest.
 TuneReport tune(const Workbench &bench, Prepared prepared, const TuneOptions &options = {});
 
 } // namespace texel

@@ -69,6 +69,21 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
   return request;
 }
 
+std::set<std::string> kernelNamesIn(const Choices &a, const Choices &b) {
+  std::set<std::string> names;
+  auto addKeys = [&](const auto &byName) {
+    for (const auto &[name, choice] : byName)
+      names.insert(name);
+  };
+  for (const Choices *choices : {&a, &b}) {
+    names.insert(choices->uniform.begin(), choices->uniform.end());
+    addKeys(choices->modes);
+    addKeys(choices->workgroups);
+    addKeys(choices->blocks);
+  }
+  return names;
+}
+
 void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &feeds, Inputs &inputs) {
   for (uint32_t i = 0; i < signature.arguments.size(); ++i)
     if (signature.arguments[i].feed != Feed::None)

@@ -54,6 +54,10 @@ Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec
 /// the target, the facts, and the instruments that the device needs.
 CompileRequest requestFor(const Prepared &prepared, const Choices &choices, const Device &device);
 
+/// The kernels, and their arguments, that either of two variants' choices name: see
+/// `CompileRequest::namedElsewhere`.
+std::set<std::string> kernelNamesIn(const Choices &a, const Choices &b);
+
 /// Sets the fed parameters that `--set` does not fix.
 void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &feeds, Inputs &inputs);
 

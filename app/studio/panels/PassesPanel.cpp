@@ -8,12 +8,15 @@ void drawPasses(Ui &ui) {
   if (!outcome)
     return placeholder("The passes appear once the text has run.");
   const RunResult &result = outcome->result;
-  for (const Intermediate &made : result.intermediates) {
-    if (&made != result.intermediates.data() &&
+  std::vector<Viewable> intermediates = viewablesOf(*outcome);
+  std::erase_if(intermediates,
+                [](const Viewable &viewable) { return viewable.role != MemrefRole::Intermediate; });
+  for (const Viewable &made : intermediates) {
+    if (&made != intermediates.data() &&
         lastItemBox().max.x + buttonWidth(made.name) + px(6) < remainingBox().max.x)
       ImGui::SameLine();
     if (button(made.name, ui.work.preview.selected == made.name ? Emphasis::On : Emphasis::Normal,
-               cat("Show this intermediate, ", toString(made.resource.layout()))))
+               cat("Show this intermediate, ", made.summary())))
       ui.work.preview.selected = made.name;
   }
   double slowest = 1e-9;

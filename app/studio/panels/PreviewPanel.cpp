@@ -19,7 +19,7 @@ void drawPictureTabs(Ui &ui, float room) {
   for (const Viewable &viewable : all) {
     bool isText = viewable.role == MemrefRole::Printed;
     options.push_back({viewable.name, cat(kRoles[static_cast<size_t>(viewable.role)],
-                                          isText ? "" : ", " + toString(viewable.resource.layout()))});
+                                          isText ? "" : ", " + viewable.summary())});
     needed += widthOf(viewable.name) + px(18);
   }
   if (needed > room) {

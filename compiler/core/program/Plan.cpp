@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace texel {
 namespace {
@@ -61,6 +62,7 @@ public:
   Plan run() {
     bindArguments();
     bindResults(evaluate(program_.host, {}));
+    clearLate();
     shareIntermediates();
     return std::move(plan_);
   }
@@ -290,7 +292,25 @@ private:
              valuesOf(std::span(op.operands).first(arguments.size())), grid});
   }
 
-  /// Lets an alloc in a loop take the resource of an earlier turn that nothing uses any more.
+  bool isUnseen(uint32_t resource) const { return program_.unseen.contains(allocOf_.at(resource)); }
+
+  /// An intermediate that nobody looks at begins with its first use, and without one it never does.
+  void clearLate() {
+    std::map<uint32_t, Step> waiting;
+    for (Step &step : std::exchange(plan_.steps, {})) {
+      if (step.kind == StepKind::Zero && isUnseen(step.resource(0))) {
+        waiting[step.resource(0)] = std::move(step);
+        continue;
+      }
+      for (const Operand &operand : step.operands)
+        if (const auto *index = std::get_if<uint32_t>(&operand); index && waiting.contains(*index))
+          plan_.steps.push_back(std::move(waiting.extract(*index).mapped()));
+      plan_.steps.push_back(std::move(step));
+    }
+  }
+
+  /// Lets an alloc in a loop take the resource of an earlier turn that nothing uses any more; and one that
+  /// nobody looks at, that of any other such.
   void shareIntermediates() {
     std::vector<size_t> lastUse(plan_.resources.size());
     forEachMemref([&](size_t step, uint32_t &index) { lastUse[index] = step; });
@@ -312,7 +332,7 @@ private:
         continue;
       uint32_t index = plan_.steps[i].resource(0);
       const PlannedResource &made = plan_.resources[index];
-      std::vector<uint32_t> &earlier = ofAlloc[allocOf_[index]];
+      std::vector<uint32_t> &earlier = ofAlloc[isUnseen(index) ? UINT32_MAX : allocOf_[index]];
       auto free = std::ranges::find_if(
           earlier, [&](uint32_t other) { return busyUntil[other] < i && kept[other].layout == made.layout; });
       if (free == earlier.end()) {
@@ -320,13 +340,17 @@ private:
           throw Error(plan_.steps[i].location, cat("the pipeline makes more than ", kMaxLiveIntermediates,
                                                    " different intermediates; allocate outside the loop"));
         free = earlier.insert(free, keep(index));
-        if (earlier.size() > 1)
+        if (earlier.size() > 1 && !isUnseen(index))
           kept.back().name += cat("#", earlier.size());
       }
       renamed[index] = *free;
       busyUntil[*free] = lastUse[index];
       kept[*free].written |= made.written;
     }
+    std::erase_if(plan_.steps, [&](const Step &step) {
+      return step.kind == StepKind::Zero && isUnseen(step.resource(0)) &&
+             !program_.intermediates[allocOf_[step.resource(0)]].read;
+    });
     forEachMemref([&](size_t, uint32_t &index) { index = renamed[index]; });
     plan_.resources = std::move(kept);
   }

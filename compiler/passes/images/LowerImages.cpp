@@ -233,6 +233,10 @@ private:
 
 LogicalResult lowerImages(func::FuncOp kernel, Lowering &lowering) {
   DenseSet<Operation *> exactStores = findExactStores(kernel);
+  for (QuantizeOp op : collect<QuantizeOp>(kernel)) {
+    Formula emit(op);
+    replaceOp(op, quantize(emit(op.getValue()), infoOf(op.getFormat()), roundingOf(lowering)).value());
+  }
   for (BlockArgument image : kernel.getArguments()) {
     if (!imageOf(image))
       continue;

@@ -160,6 +160,19 @@ Term roundChannels(Term channels, const FormatInfo &format, StoreRounding roundi
   });
 }
 
+Term quantize(Term element, const FormatInfo &format, StoreRounding rounding) {
+  Term channels = toChannels(element, format);
+  if (format.numeric == Numeric::Unorm)
+    channels = mapChannels(channels, format, [&](Term x, unsigned bits) {
+      return normalize(nearestCode(x, bits, rounding) - kRounder, bits);
+    });
+  else if (format.numeric == Numeric::Snorm || format.numeric == Numeric::Srgb)
+    channels = decodeTexel(encodeTexel(channels, format, rounding), format);
+  else
+    channels = roundChannels(channels, format, StoreRounding::Exact);
+  return toElement(channels, format, element.type());
+}
+
 Type texelType(MLIRContext *context, const FormatInfo &format) {
   if (format.bits[0] == 32)
     return withLanes(channelType(context, format), format.channels);

@@ -27,6 +27,9 @@ Term toChannels(Term element, const FormatInfo &format);
 /// Channels that the format holds exactly, so that an image store has nothing to round.
 Term roundChannels(Term channels, const FormatInfo &format, StoreRounding rounding);
 
+/// What a load gives back of a stored element.
+Term quantize(Term element, const FormatInfo &format, StoreRounding rounding);
+
 /// What holds one texel of an uncompressed format in a buffer.
 Type texelType(MLIRContext *context, const FormatInfo &format);
 Term decodeTexel(Term texel, const FormatInfo &format);

@@ -38,7 +38,9 @@ Work workOf(func::FuncOp kernel) {
 }
 
 bool tunesForGpu(const Lowering &lowering) {
-  return lowering.target.processor == Processor::Gpu && lowering.choices.opt == OptLevel::Speed;
+  // A fused kernel was planned for one, whatever the target says.
+  Processor processor = lowering.target.processor;
+  return (processor == Processor::Gpu || (processor == Processor::Unknown && lowering.run.block)) && lowering.choices.opt == OptLevel::Speed;
 }
 
 bool decide(Switch choice, bool byDefault) {
@@ -60,16 +62,6 @@ bool followsX(Value index, unsigned depth = 0) {
   if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
     return false;
   return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
-}
-
-/// Whether neighbouring invocations access neighbouring texels of a row, and nothing else.
-bool isAccessedByRows(Value image) {
-  return llvm::all_of(image.getUsers(), [](Operation *user) {
-    if (keepsIndices(user))
-      return isAccessedByRows(user->getResult(0));
-    return isa<memref::DimOp>(user) ||
-           (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
-  });
 }
 
 /// What a kernel's memory is like, once modes are chosen.
@@ -100,6 +92,15 @@ bool isLarge(const std::optional<Shape> &shape) { return !shape || elementCount(
 
 } // namespace
 
+bool isAccessedByRows(Value image) {
+  return llvm::all_of(image.getUsers(), [](Operation *user) {
+    if (keepsIndices(user))
+      return isAccessedByRows(user->getResult(0));
+    return isa<memref::DimOp>(user) ||
+           (isa<memref::LoadOp, memref::StoreOp>(user) && followsX(user->getOperands().back()));
+  });
+}
+
 uint32_t bufferedBytes(BlockArgument memref) {
   if (ImageAttr image = imageOf(memref))
     return image.getMode() == ImageMode::Buffer ? infoOf(*image.getFormat()).bytes : 0;
@@ -107,14 +108,19 @@ uint32_t bufferedBytes(BlockArgument memref) {
 }
 
 ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
-  // Texels of 32-bit channels need no decoding. Passes of a pipeline would have to copy between modes.
+  // Texels of 32-bit channels need no decoding. Passes of a pipeline that disagree would have to copy.
+  size_t position = image.getArgNumber();
+  bool othersAgree = !lowering.run.inPipeline || (position < lowering.run.arguments.size() &&
+                                                  lowering.run.arguments[position].suitsBuffer);
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
-  bool suitsBuffer = format.bits[0] == 32 && !format.depth && !lowering.run.inPipeline &&
+  bool suitsBuffer = format.bits[0] == 32 && !format.depth && othersAgree &&
                      isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
   return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
 }
 
 Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
+  if (lowering.run.block && tunesForGpu(lowering))
+    return *lowering.run.block;
   Work work = workOf(kernel);
   std::optional<uint32_t> grid = Launch::of(kernel).grid.argument;
   if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.operations > kUnrollBudget ||
@@ -136,7 +142,7 @@ Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {
     return {1, 1, 1};
   if (!hasRows(kernel))
     return {128, 1, 1};
-  return lowering.target.processor == Processor::Gpu ? Dim3{32, 4, 1} : Dim3{16, 8, 1};
+  return lowering.target.processor == Processor::Gpu || tunesForGpu(lowering) ? Dim3{32, 4, 1} : Dim3{16, 8, 1};
 }
 
 bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering) {

@@ -5,6 +5,8 @@
 
 namespace texel {
 
+/// Whether neighbouring invocations access neighbouring texels of a row, and nothing else.
+bool isAccessedByRows(Value image);
 /// The size of an argument's elements if it is, or will become, a buffer; else 0.
 uint32_t bufferedBytes(BlockArgument memref);
 

@@ -90,9 +90,11 @@ private:
     return pairs;
   }
 
-  /// The tests that texel-map-grid made for a block's points; the user's own may well be false in the
-  /// interior.
-  bool testsGrid(Operation *test) { return test->getLoc() == guard_.getLoc(); }
+  /// The tests that texel-map-grid made for a block's points, and fusion for edge rules; the user's own may
+  /// well be false in the interior.
+  bool testsGrid(Operation *test) {
+    return test->hasAttr(attr::kTestsEdge) || test->getLoc() == guard_.getLoc();
+  }
 
   bool isInvariant(const Linear &form) {
     return llvm::all_of(form.terms,

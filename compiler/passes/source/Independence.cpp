@@ -17,17 +17,6 @@ bool isOwnMemory(Value root) {
   return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(root.getDefiningOp());
 }
 
-/// All that control flow may hand on as this memref.
-SetVector<Value> originsOf(Value memref) {
-  SetVector<Value> all;
-  all.insert(rootOf(memref));
-  for (size_t i = 0; i < all.size(); ++i)
-    for (Value source : sourcesOf(all[i]))
-      all.insert(rootOf(source));
-  all.remove_if([](Value root) { return !sourcesOf(root).empty(); });
-  return all;
-}
-
 /// Whether control flow always takes both from the same place among their sources, as it does a swapped pair.
 bool areChosenTogether(Value a, Value b) {
   auto first = a.getDefiningOp<arith::SelectOp>();
@@ -227,6 +216,16 @@ bool isPlainPair(affine::AffineForOp loop, const affine::MemRefAccess &write,
 }
 
 } // namespace
+
+SetVector<Value> originsOf(Value memref) {
+  SetVector<Value> all;
+  all.insert(rootOf(memref));
+  for (size_t i = 0; i < all.size(); ++i)
+    for (Value source : sourcesOf(all[i]))
+      all.insert(rootOf(source));
+  all.remove_if([](Value root) { return !sourcesOf(root).empty(); });
+  return all;
+}
 
 bool mayOverlap(Value a, Value b) {
   DenseSet<std::pair<Value, Value>> assumedApart;

@@ -18,6 +18,9 @@ namespace attr {
 constexpr llvm::StringLiteral kVersions = "texel.versions";
 } // namespace attr
 
+/// The arguments and allocations that a memref may show, through views and control flow.
+SetVector<Value> originsOf(Value memref);
+
 /// Whether two memrefs may show the same element, through views and control flow. Arguments never do.
 bool mayOverlap(Value a, Value b);
 

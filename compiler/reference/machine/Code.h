@@ -41,6 +41,8 @@ enum class Opcode : uint8_t {
   Select,
   /// Each lane is a pair of `list`: a register and its lane.
   Permute,
+  /// What a comes back as from an image of the format `number`.
+  Quantize,
 
   /// To `number`: always; if a is 0.
   Jump, JumpUnless,

@@ -189,6 +189,9 @@ void Machine::execute(Invocation &self) {
     case Opcode::Dim:
       data[op.result] = dimension(self, op);
       break;
+    case Opcode::Quantize:
+      data[op.result] = quantize(data[op.a], op.rule.from, static_cast<Format>(op.number));
+      break;
     case Opcode::Levels:
       data[op.result] = indexDatum(self.views[op.a]->levels());
       break;

@@ -66,6 +66,14 @@ Datum toElement(const Texel &texel, ElementType element) {
   return value;
 }
 
+Datum quantize(const Datum &value, ElementType element, Format format) {
+  Image image = zeroImage(format, ImageKind::Plain, {1});
+  storeTexel(image, {}, toTexel(value, element, format));
+  Datum result = toElement(loadTexel(image, {}), element);
+  result.poison = value.poison;
+  return result;
+}
+
 Memory::Memory(std::string name, Storage storage, ElementType element, Contents contents)
     : name(std::move(name)), storage(storage), element(element), contents_(std::move(contents)) {
   if (auto *image = std::get_if<Image>(&contents_)) {

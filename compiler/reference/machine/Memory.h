@@ -74,6 +74,8 @@ void delinearize(int64_t position, const Shape &shape, Shape &indices);
 
 /// A texel's channels as the lanes of an element.
 Datum toElement(const Texel &texel, ElementType element);
+/// What a load gives back of a stored value.
+Datum quantize(const Datum &value, ElementType element, Format format);
 
 struct View;
 

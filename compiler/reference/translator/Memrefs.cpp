@@ -141,6 +141,11 @@ bool Translator::translateAccess() {
                         .a = in[0],
                         .b = indexConstant(size.getDimension()),
                         .c = of(size.getLevel())}));
+  } else if (auto stored = dyn_cast<QuantizeOp>(op_)) {
+    bindResult(compute({.opcode = Opcode::Quantize,
+                        .rule = {elementOf(stored.getType()), elementOf(stored.getType())},
+                        .a = in[0],
+                        .number = static_cast<uint32_t>(stored.getFormat())}));
   } else if (isa<LevelsOp>(op_)) {
     bindResult(compute({.opcode = Opcode::Levels, .a = in[0]}));
   } else if (isa<SamplesOp>(op_)) {

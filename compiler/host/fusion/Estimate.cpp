@@ -1,0 +1,151 @@
+#include "compiler/host/fusion/Estimate.h"
+
+#include "compiler/host/fusion/Work.h"
+#include "compiler/passes/schedule/CostModel.h"
+
+namespace texel::fusion {
+
+namespace {
+
+constexpr double kMaxAllocations = 8;
+
+/// Times, against one instruction on one lane.
+struct Rates {
+  double launch;
+  /// Of memory that is read or written once.
+  double byte;
+  /// Fewer invocations than this take no less time.
+  double lanes;
+};
+constexpr Rates kGpu = {.launch = 1e8, .byte = 8, .lanes = 65'536};
+constexpr Rates kCpu = {.launch = 1e5, .byte = 0.5, .lanes = 1};
+
+std::string whyTooLarge(const Group &group, const Work &work) {
+  Work source;
+  for (size_t index = group.first; index <= group.last; ++index) {
+    source.loops += group.chain->part(index).loops;
+    source.allocations += group.chain->part(index).allocations;
+  }
+  if (work.size > kMaxSize)
+    return cat("one kernel would have over ", kMaxSize, " operations");
+  if (work.loops > std::max<double>(source.loops, kMaxCopiedLoops))
+    return "one kernel would have so many copies of a loop that drivers are slow to compile it";
+  if (work.allocations > std::max(source.allocations, kMaxAllocations))
+    return "each copy of the producer would take private memory of its own";
+  return {};
+}
+
+double bytesMoved(const Group &group, const Context &context) {
+  SmallVector<std::pair<Place, bool>> counted;
+  double bytes = 0;
+  for (Slot slot : group.slots())
+    for (bool writes : {false, true}) {
+      const Use &use = group.chain->use(slot);
+      std::pair access(group.chain->flow(slot).place, writes);
+      std::optional<Domain> domain = context.extents.domainOf(use.memory);
+      bool happens = writes ? use.written && (slot.part == group.last || group.stored.contains(slot))
+                            : use.isRead() && !group.producers.contains(slot);
+      if (!happens || !domain || llvm::is_contained(counted, access))
+        continue;
+      counted.push_back(access);
+      bytes += context.extents.estimate(*domain) * bytesOf(use);
+    }
+  return bytes;
+}
+
+/// The blocks worth trying. Four columns pay where they make one access of 16 bytes.
+SmallVector<Dim3> blocksFor(const Group &group, const Context &context, const Work &point) {
+  const Part &root = group.root();
+  if (context.choices.coarsen)
+    return {*context.choices.coarsen};
+  bool isRegular = llvm::all_of(root.uses, [](const Use &use) { return !use.written || use.fill; });
+  if (!context.isForGpu() || context.choices.opt != OptLevel::Speed || !isRegular ||
+      point.loops != 0 || context.extents.estimate(root.domain[1]) == 1)
+    return {{1, 1, 1}};
+  bool widens = context.extents.known(root.domain[0]).value_or(1) % 4 == 0 &&
+                llvm::all_of(group.slots(), [&](Slot slot) {
+                  const Use &use = group.chain->use(slot);
+                  return !group.isBound(slot) || (isPlainData(use) && bytesOf(use) == 4);
+                });
+  if (widens)
+    return {{1, 1, 1}, {4, 1, 1}, {4, 2, 1}, {4, 4, 1}, {4, 8, 1}};
+  return {{1, 1, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}, {4, 4, 1}};
+}
+
+class Model {
+public:
+  Model(const Group &group, const Context &context)
+      : group_(group), context_(context), onGpu_(context.isForGpu()),
+        rates_(onGpu_ ? kGpu : kCpu), points_(context.extents.estimate(group.root().domain)),
+        memory_(rates_.byte * bytesMoved(group, context)) {}
+
+  Estimate inRegisters() const {
+    Work point = Counter(group_, true).count(group_.last, {Offset{}});
+    Estimate best{.time = INFINITY, .obstacle = group_.size() == 1 ? "" : whyTooLarge(group_, point)};
+    if (!best.obstacle.empty())
+      return best;
+    Counter counter(group_, !onGpu_);
+    for (Dim3 block : blocksFor(group_, context_, point)) {
+      double each = static_cast<double>(block[0]) * block[1];
+      if (group_.size() > 1 && each * point.size > kMaxBlockSize)
+        continue;
+      Estimate found =
+          weigh(counter.count(group_.last, blockOf(each > 256 ? Dim3{1, 1, 1} : block)), each, 1);
+      found.block = block;
+      best = found.time < best.time ? found : best;
+    }
+    if (std::isinf(best.time))
+      best.obstacle = "one kernel would be too large for the block that --coarsen asks for";
+    return best;
+  }
+
+  Estimate inTiles() const {
+    Estimate best{.time = INFINITY};
+    for (Tiling &tiling : tilingsOf(group_, context_)) {
+      Work work = workOf(group_, tiling);
+      Estimate found = weigh(work, tiling.size[0] * tiling.size[1], tiling.invocations);
+      found.tiling = std::move(tiling);
+      best = found.time < best.time && whyTooLarge(group_, work).empty() ? found : best;
+    }
+    return best;
+  }
+
+private:
+  /// `work` gives `each` points, and is spread over some invocations. Memory, arithmetic and loads overlap,
+  /// though not fully; and many registers leave few invocations to overlap.
+  Estimate weigh(const Work &work, double each, double invocations) const {
+    constexpr double kEasyRegisters = 96;
+    double runs = std::max(points_ / each, rates_.lanes / invocations);
+    std::array times = {memory_, runs * work.operations, runs * work.loads};
+    double longest = std::ranges::max(times);
+    double overlapped = longest + (0.2 * (times[0] + times[1] + times[2] - longest));
+    double crowding = std::max(work.registers - kEasyRegisters, 0.0) / 150;
+    Estimate found{rates_.launch + (overlapped * (1 + (crowding * crowding)))};
+    for (auto [index, evaluations] : work.evaluations) {
+      double own = std::max(context_.extents.estimate(group_.chain->part(index).domain), 1.0);
+      found.repeats = std::max(found.repeats, evaluations * points_ / each / own);
+    }
+    return found;
+  }
+
+  const Group &group_;
+  const Context &context_;
+  bool onGpu_;
+  const Rates &rates_;
+  double points_;
+  double memory_;
+};
+
+} // namespace
+
+Estimate estimate(const Group &group, const Context &context) {
+  if (!group.obstacle.empty())
+    return {.time = INFINITY, .obstacle = group.obstacle};
+  Model model(group, context);
+  Estimate registers = model.inRegisters();
+  Estimate tiles = model.inTiles();
+  return tiles.tiling && (context.choices.stage == Switch::On || tiles.time < registers.time) ? tiles
+                                                                                              : registers;
+}
+
+} // namespace texel::fusion

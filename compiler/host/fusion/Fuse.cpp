@@ -1,0 +1,74 @@
+// texel-fuse: see Passes.td.
+//
+// Host code is cut into chains of launches (Chain.h), each of which is read as a function from a point to the
+// values stored there (Part.h). The cheapest way to cut a chain into groups (Grouping.h) is found first, and
+// only then does each group become a kernel (Inliner.h).
+#include "compiler/frontend/Calls.h"
+#include "compiler/host/HostCode.h"
+#include "compiler/host/Intermediates.h"
+#include "compiler/host/KernelRemarks.h"
+#include "compiler/host/Passes.h"
+#include "compiler/host/fusion/Rewrite.h"
+#include "compiler/host/fusion/UnrollSteps.h"
+#include "compiler/passes/Lowering.h"
+#include "compiler/passes/State.h"
+#include "compiler/passes/source/Independence.h"
+
+namespace texel {
+
+namespace {
+
+bool mayFuse(func::FuncOp host) {
+  const Choices &choices = choicesOf(host);
+  SmallVector<DispatchOp> launches = collect<DispatchOp>(host);
+  return (mayAddStages(choices) || !choices.fusions.empty()) && choices.lowering == LoweringKind::Texel &&
+         (launches.size() > 1 || (launches.size() == 1 && launches[0]->getParentOfType<scf::ForOp>()));
+}
+
+bool isWrittenIntermediate(Value memory) { return memory.getDefiningOp() && accessOf(memory).written(); }
+
+/// Where a chain reads an intermediate that was written before it began.
+void noteBreaks(const fusion::Chain &chain) {
+  for (fusion::Slot slot : chain.slots(0, chain.size() - 1)) {
+    const fusion::Part &part = chain.part(slot.part);
+    const fusion::Use &use = chain.use(slot);
+    if (use.isRead() && !chain.flow(slot).writer &&
+        llvm::any_of(originsOf(use.memory), isWrittenIntermediate))
+      noteOnKernel(
+          part.kernel, NoteTopic::Schedule, part.launch->getLoc(),
+          cat("what wrote '", chain.nameOf(slot), "' is not fused into '", part.name(),
+              "': a copy, a branch, a turn of a loop or a launch that stays alone lies between them"));
+  }
+}
+
+} // namespace
+
+LogicalResult fuse(ModuleOp module) {
+  func::FuncOp host = hostOf(module);
+  if (!mayFuse(host))
+    return success();
+  fusion::Context context(host);
+  for (scf::ForOp loop : collect<scf::ForOp>(host))
+    fusion::unrollSteps(loop, context);
+  for (memref::AllocOp allocation : collect<memref::AllocOp>(host))
+    if (!context.isLiveAfter(allocation, allocation))
+      allocation->setAttr(attr::kOverwritten, UnitAttr::get(module.getContext()));
+  for (DispatchOp launch : collect<DispatchOp>(host))
+    if (const fusion::Part &part = context.partOf(launch); !part.whyAlone.empty())
+      noteOnKernel(part.kernel, NoteTopic::Schedule, launch.getLoc(),
+                   cat("'", part.name(), "' is not fused with any other: ", part.whyAlone));
+
+  // What is live where is settled before anything changes.
+  std::vector<fusion::Chain> chains;
+  for (Block *block : collect<Block *>(host))
+    llvm::append_range(chains, fusion::Chain::allIn(*block, context));
+  fusion::Rewriter rewriter(context);
+  for (const fusion::Chain &chain : chains) {
+    noteBreaks(chain);
+    rewriter.rewrite(chain, fusion::chooseGroups(chain, context));
+  }
+  rewriter.finish();
+  return success();
+}
+
+} // namespace texel
