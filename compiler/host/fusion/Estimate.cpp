@@ -14,11 +14,11 @@ struct Rates {
   double launch;
   /// Of memory that is read or written once.
   double byte;
-  /// Fewer invocations than this take no less time.
-  double lanes;
+  /// What one invocation's instruction adds while the device fills and drains.
+  double latency;
 };
-constexpr Rates kGpu = {.launch = 1e8, .byte = 8, .lanes = 65'536};
-constexpr Rates kCpu = {.launch = 1e5, .byte = 0.5, .lanes = 1};
+constexpr Rates kGpu = {.launch = 1e8, .byte = 8, .latency = 1.5e5};
+constexpr Rates kCpu = {.launch = 1e5, .byte = 0.5, .latency = 0};
 
 std::string whyTooLarge(const Group &group, const Work &work) {
   Work source;
@@ -53,30 +53,40 @@ double bytesMoved(const Group &group, const Context &context) {
   return bytes;
 }
 
-/// The blocks worth trying. Four columns pay where they make one access of 16 bytes.
+/// Whether all that goes to memory has elements of this size, which need no decoding.
+bool movesOnly(const Group &group, double bytes) {
+  return llvm::all_of(group.slots(), [&](Slot slot) {
+    const Use &use = group.chain->use(slot);
+    return !group.isBound(slot) || (isPlainData(use) && bytesOf(use) == bytes);
+  });
+}
+
+/// Whether four columns make one access of 16 bytes.
+bool widens(const Group &group, const Context &context) {
+  const Domain &domain = group.root().domain;
+  return context.extents.known(domain[0]).value_or(1) % 4 == 0 && isLarge(context.extents.estimate(domain)) &&
+         movesOnly(group, 4);
+}
+
+/// The blocks worth trying.
 SmallVector<Dim3> blocksFor(const Group &group, const Context &context, const Work &point) {
   const Part &root = group.root();
   if (context.choices.coarsen)
     return {*context.choices.coarsen};
   bool isRegular = llvm::all_of(root.uses, [](const Use &use) { return !use.written || use.fill; });
-  if (!context.isForGpu() || context.choices.opt != OptLevel::Speed || !isRegular ||
-      point.loops != 0 || context.extents.estimate(root.domain[1]) == 1)
+  if (!context.isForGpu() || context.choices.opt != OptLevel::Speed || !isRegular || point.loops != 0 ||
+      context.extents.estimate(root.domain[1]) == 1)
     return {{1, 1, 1}};
-  bool widens = context.extents.known(root.domain[0]).value_or(1) % 4 == 0 &&
-                llvm::all_of(group.slots(), [&](Slot slot) {
-                  const Use &use = group.chain->use(slot);
-                  return !group.isBound(slot) || (isPlainData(use) && bytesOf(use) == 4);
-                });
-  if (widens)
+  if (widens(group, context))
     return {{1, 1, 1}, {4, 1, 1}, {4, 2, 1}, {4, 4, 1}, {4, 8, 1}};
-  return {{1, 1, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}, {4, 4, 1}};
+  return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}};
 }
 
 class Model {
 public:
   Model(const Group &group, const Context &context)
-      : group_(group), context_(context), onGpu_(context.isForGpu()),
-        rates_(onGpu_ ? kGpu : kCpu), points_(context.extents.estimate(group.root().domain)),
+      : group_(group), context_(context), onGpu_(context.isForGpu()), rates_(onGpu_ ? kGpu : kCpu),
+        points_(context.extents.estimate(group.root().domain)),
         memory_(rates_.byte * bytesMoved(group, context)) {}
 
   Estimate inRegisters() const {
@@ -84,13 +94,13 @@ public:
     Estimate best{.time = INFINITY, .obstacle = group_.size() == 1 ? "" : whyTooLarge(group_, point)};
     if (!best.obstacle.empty())
       return best;
-    Counter counter(group_, !onGpu_);
     for (Dim3 block : blocksFor(group_, context_, point)) {
       double each = static_cast<double>(block[0]) * block[1];
       if (group_.size() > 1 && each * point.size > kMaxBlockSize)
         continue;
-      Estimate found =
-          weigh(counter.count(group_.last, blockOf(each > 256 ? Dim3{1, 1, 1} : block)), each, 1);
+      Work work = Counter(group_, !onGpu_, ratesFor(block[0]))
+                      .count(group_.last, blockOf(each > 256 ? Dim3{1, 1, 1} : block));
+      Estimate found = weigh(work, block[0], each, 1);
       found.block = block;
       best = found.time < best.time ? found : best;
     }
@@ -102,8 +112,8 @@ public:
   Estimate inTiles() const {
     Estimate best{.time = INFINITY};
     for (Tiling &tiling : tilingsOf(group_, context_)) {
-      Work work = workOf(group_, tiling);
-      Estimate found = weigh(work, tiling.size[0] * tiling.size[1], tiling.invocations);
+      Work work = workOf(group_, tiling, ratesFor(1));
+      Estimate found = weigh(work, 1, tiling.size[0] * tiling.size[1], tiling.invocations);
       found.tiling = std::move(tiling);
       best = found.time < best.time && whyTooLarge(group_, work).empty() ? found : best;
     }
@@ -111,16 +121,30 @@ public:
   }
 
 private:
+  bool isWide(uint32_t columns) const { return columns % 4 == 0 && widens(group_, context_); }
+
+  /// With several columns each, neighbours' accesses lie apart; and even with one, a step leaves them
+  /// unaligned.
+  LoadRates ratesFor(uint32_t columns) const {
+    if (isWide(columns))
+      return {.instructions = 0.25};
+    return {onGpu_ && isLarge(points_) && context_.extents.known(group_.root().domain[0]),
+            0.6 + (0.9 * columns), 0.4 + (0.6 * columns)};
+  }
+
   /// `work` gives `each` points, and is spread over some invocations. Memory, arithmetic and loads overlap,
   /// though not fully; and many registers leave few invocations to overlap.
-  Estimate weigh(const Work &work, double each, double invocations) const {
+  Estimate weigh(const Work &work, uint32_t columns, double each, double invocations) const {
     constexpr double kEasyRegisters = 96;
-    double runs = std::max(points_ / each, rates_.lanes / invocations);
-    std::array times = {memory_, runs * work.operations, runs * work.loads};
+    double runs = points_ / each;
+    bool fillsSectors = isWide(columns) || (columns == 2 && movesOnly(group_, 16));
+    std::array times = {memory_ * (fillsSectors ? 1 : 0.7 + (0.3 * columns)), runs * work.operations,
+                        runs * work.loads};
     double longest = std::ranges::max(times);
     double overlapped = longest + (0.2 * (times[0] + times[1] + times[2] - longest));
     double crowding = std::max(work.registers - kEasyRegisters, 0.0) / 150;
-    Estimate found{rates_.launch + (overlapped * (1 + (crowding * crowding)))};
+    Estimate found{rates_.launch + (rates_.latency * work.operations / invocations) +
+                   (overlapped * (1 + (crowding * crowding)))};
     for (auto [index, evaluations] : work.evaluations) {
       double own = std::max(context_.extents.estimate(group_.chain->part(index).domain), 1.0);
       found.repeats = std::max(found.repeats, evaluations * points_ / each / own);

@@ -106,7 +106,7 @@ Value FusedKernel::valueOf(Extent extent) {
       if (Assumptions assumed = group_.assumed;
           context_.extents.equal(extent, context_.extents.of(place->memory, dimension), assumed) &&
           assumed.size() == group_.assumed.size())
-        value = memref::DimOp::create(emit, function_->getArgument(position), dimension);
+        value = sizeAlong(emit, function_->getArgument(position), dimension);
   }
   value = value ? value : add(extent, emit.getIndexType(), emit.getLoc(), "extent");
   sizes_.emplace_back(extent, value);
@@ -121,6 +121,12 @@ BlockArgument FusedKernel::argumentOver(const Domain &domain) const {
           context_.extents.domainOf(place->memory) == domain)
         return function().getArgument(position);
   return nullptr;
+}
+
+Value sizeAlong(Emitter &emit, Value memref, int64_t dimension) {
+  auto size = memref::DimOp::create(emit, memref, dimension);
+  size->setAttr(attr::kTestsEdge, emit.getUnitAttr());
+  return size;
 }
 
 Value viewAs(Emitter &emit, Value view, MemRefType type) {

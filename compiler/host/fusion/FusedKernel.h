@@ -46,6 +46,9 @@ private:
   SmallVector<std::pair<Extent, Value>> sizes_;
 };
 
+/// A size for range tests.
+Value sizeAlong(Emitter &emit, Value memref, int64_t dimension);
+
 /// `view` as another type of the same memory.
 Value viewAs(Emitter &emit, Value view, MemRefType type);
 

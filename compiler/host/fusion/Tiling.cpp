@@ -5,7 +5,7 @@ namespace texel::fusion {
 namespace {
 
 constexpr Tiling::Pair kSizes[] = {{64, 32}, {32, 64}, {32, 32}, {32, 16}, {16, 16}};
-constexpr int32_t kStrips[] = {4, 8};
+constexpr int32_t kStrips[] = {2, 4, 8};
 constexpr uint32_t kInvocations = 256;
 
 /// A flag that shapes the workgroup or the block would be refused by a kernel that observes them.
@@ -13,8 +13,7 @@ bool isAllowed(const Group &group, const Context &context) {
   const Choices &choices = context.choices;
   Choices own = choicesForKernel(choices, group.root().name());
   bool isWanted = choices.stage == Switch::On ||
-                  (choices.stage == Switch::Auto && context.isForGpu() &&
-                   choices.opt == OptLevel::Speed);
+                  (choices.stage == Switch::Auto && context.isForGpu() && choices.opt == OptLevel::Speed);
   return isWanted && !own.workgroup && !own.coarsen && !choices.workgroups.contains(fusedName(group)) &&
          !choices.blocks.contains(fusedName(group)) && !choices.unchecked;
 }
@@ -137,7 +136,7 @@ std::vector<Tiling> tilingsOf(const Group &group, const Context &context) {
     for (int32_t strip : kStrips) {
       Tiling tiling{size, strip};
       tiling.invocations = std::min({kInvocations, limits.workgroupInvocations, limits.workgroupSize[0],
-                                     static_cast<uint32_t>(tiling.stripsOf({{}, size}))});
+                                     static_cast<uint32_t>(size[0] * size[1] / strip)});
       for (size_t index : tiled)
         tiling.regions[index] = halos[index].around(size);
       tiling.reach = halos[group.last + 1].around({size[0], size[1] + strip});
@@ -147,13 +146,13 @@ std::vector<Tiling> tilingsOf(const Group &group, const Context &context) {
   return tilings;
 }
 
-Work workOf(const Group &group, const Tiling &tiling) {
+Work workOf(const Group &group, const Tiling &tiling, LoadRates rates) {
   // Finding a strip's place, and waiting at the barrier.
   constexpr double kStripOverhead = 30;
   std::set<size_t> tiled;
   for (size_t index : llvm::make_first_range(tiling.regions))
     tiled.insert(index);
-  Counter counter(group, false, tiled);
+  Counter counter(group, false, rates, tiled);
   Work work;
   for (auto [index, region] : tiling.regions) {
     Work strip = counter.count(index, blockOf({1, static_cast<uint32_t>(tiling.strip), 1}));
@@ -161,7 +160,7 @@ Work workOf(const Group &group, const Tiling &tiling) {
     for (Slot slot : llvm::make_first_range(tiling.pieceOf))
       strip.loads += slot.part == index ? 4.0 * tiling.strip * lanesOf(elementOf(group.chain->use(slot))) : 0;
     // The code stands twice: for the interior, and for the edges.
-    work.add(strip, tiling.stripsOf(region), 2);
+    work.add(strip, region.strips(tiling.strip), 2);
   }
   return work;
 }

@@ -15,6 +15,8 @@ struct Tiling {
   struct Region {
     Pair low;
     Pair size;
+
+    int32_t strips(int32_t rows) const { return size[0] * ((size[1] + rows - 1) / rows); }
   };
 
   /// The root's points for one workgroup.
@@ -29,14 +31,12 @@ struct Tiling {
   std::map<Slot, size_t> pieceOf;
   /// All that the workgroup touches.
   Region reach{};
-
-  int32_t stripsOf(Region region) const { return region.size[0] * ((region.size[1] + strip - 1) / strip); }
 };
 
 /// Those that the choices and the target allow; none if the group is no stencil over a stencil of one size.
 std::vector<Tiling> tilingsOf(const Group &group, const Context &context);
 /// For one workgroup.
-Work workOf(const Group &group, const Tiling &tiling);
+Work workOf(const Group &group, const Tiling &tiling, LoadRates rates);
 /// Gives the kernel its body.
 void writeTiles(const Group &group, const Tiling &tiling, FusedKernel &kernel);
 

@@ -14,9 +14,11 @@ const FormatInfo *formatOf(const Use &use) {
 /// The texture unit sets the pace of an image's loads, and the cache's bandwidth that of a buffer's.
 double fetchTime(double bytes) { return 10 + (2.5 * bytes); }
 
-double loadTime(const Use &use, const Read &read) {
+double loadTime(const Use &use, const Read &read, const LoadRates &rates) {
   double bytes = std::max(bytesOf(use), 4.0);
-  return !formatOf(use) || (isPlainData(use) && read.offset) ? bytes : fetchTime(bytes);
+  return !formatOf(use) || (rates.buffers && isPlainData(use) && read.offset)
+             ? bytes * rates.fromBuffer
+             : fetchTime(bytes) * rates.fromImage;
 }
 
 double roundingTime(const Use &use) {
@@ -113,8 +115,8 @@ void Counter::countPart(size_t index, Work &work, Loaded &loaded) {
       for (const Read &read : use.reads) {
         const void *memory = isProduced ? &chain_.use(producer->second) : use.memory.getAsOpaquePointer();
         double loads = addLoads(read, points, steps, loaded[memory]);
-        work.loads += loads * (isProduced ? 4.0 * lanesOf(elementOf(use)) : loadTime(use, read));
-        work.operations += loads;
+        work.loads += loads * (isProduced ? 4.0 * lanesOf(elementOf(use)) : loadTime(use, read, rates_));
+        work.operations += loads * rates_.instructions;
       }
     // A block goes row by row, and holds on to those that a later row needs.
     if (!steps.empty())

@@ -28,12 +28,22 @@ struct Work {
   std::map<size_t, Points> needed;
 };
 
+/// How the way in which neighbouring invocations go through memory slows their loads.
+struct LoadRates {
+  /// Whether images of plain data will be buffers.
+  bool buffers = true;
+  double fromBuffer = 1;
+  double fromImage = 1;
+  /// The instructions for one element.
+  double instructions = 1;
+};
+
 class Counter {
 public:
   /// `atEdge` counts all that the edge rules may pick. The results of the launches in `tiled` are loaded from
   /// workgroup memory.
-  Counter(const Group &group, bool atEdge, std::set<size_t> tiled = {})
-      : group_(group), chain_(*group.chain), atEdge_(atEdge), tiled_(std::move(tiled)) {}
+  Counter(const Group &group, bool atEdge, LoadRates rates = {}, std::set<size_t> tiled = {})
+      : group_(group), chain_(*group.chain), atEdge_(atEdge), rates_(rates), tiled_(std::move(tiled)) {}
 
   /// What computing a launch at some points takes, with all that it reads. It gives up past `kMaxBlockSize`.
   Work count(size_t top, const Points &points);
@@ -47,6 +57,7 @@ private:
   const Group &group_;
   const Chain &chain_;
   bool atEdge_;
+  LoadRates rates_;
   std::set<size_t> tiled_;
   /// For one point.
   std::map<size_t, Work> alone_;

@@ -47,7 +47,7 @@ private:
           use.fill || llvm::any_of(use.reads, [](const Read &read) { return read.offset.has_value(); });
       if (Value view = group_.isBound(slot) && follows ? kernel_.viewFor(slot) : nullptr;
           view && cast<MemRefType>(view.getType()).getRank() == 2)
-        sizes.push_back({memref::DimOp::create(emit_, view, 1), memref::DimOp::create(emit_, view, 0)});
+        sizes.push_back({sizeAlong(emit_, view, 1), sizeAlong(emit_, view, 0)});
     }
     Value interior;
     for (auto &size : sizes)
@@ -58,7 +58,9 @@ private:
   }
 
   void writeStrips(size_t part, Tiling::Region region, bool interior) {
-    int32_t strips = tiling_.stripsOf(region);
+    // The longer code at the edges would otherwise set the count of registers for all.
+    int32_t rows = interior ? tiling_.strip : std::min(tiling_.strip, 2);
+    int32_t strips = region.strips(rows);
     auto loop = scf::ForOp::create(emit_, invocation_, index(strips), index(tiling_.invocations));
     emit_.setInsertionPointToStart(loop.getBody());
     Value strip = named(loop.getInductionVar(), "strip");
@@ -66,7 +68,7 @@ private:
     // The minimum changes nothing, but lets the range be proven.
     Value band = emit_.minU(emit_.divU(strip, width), index((strips / region.size[0]) - 1));
     std::array<Value, 2> place = {named(emit_.remU(strip, width), "tile_column"),
-                                  named(emit_.mul(band, index(tiling_.strip)), "tile_row")};
+                                  named(emit_.mul(band, index(rows)), "tile_row")};
     auto shifted = [&](size_t axis, int32_t by) { return emit_.add(place[axis], index(by)); };
     auto indicesOf = [&](Slot written, Offset at) -> SmallVector<Value, 2> {
       Tiling::Pair low = tiling_.regions.at(written.part).low;
@@ -84,7 +86,7 @@ private:
     Inliner inliner(group_, kernel_, emit_, origin, {fromTile, interior});
     // All loads come before the first store, so that they are in flight together.
     SmallVector<std::tuple<Slot, Offset, Value>> values;
-    for (Offset at{}; at[1] < tiling_.strip; ++at[1]) {
+    for (Offset at{}; at[1] < rows; ++at[1]) {
       if (part == group_.last)
         inliner.runRoot(at);
       for (Slot written : llvm::make_first_range(tiling_.pieceOf))

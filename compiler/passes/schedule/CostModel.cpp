@@ -40,7 +40,8 @@ Work workOf(func::FuncOp kernel) {
 bool tunesForGpu(const Lowering &lowering) {
   // A fused kernel was planned for one, whatever the target says.
   Processor processor = lowering.target.processor;
-  return (processor == Processor::Gpu || (processor == Processor::Unknown && lowering.run.block)) && lowering.choices.opt == OptLevel::Speed;
+  return (processor == Processor::Gpu || (processor == Processor::Unknown && lowering.run.block)) &&
+         lowering.choices.opt == OptLevel::Speed;
 }
 
 bool decide(Switch choice, bool byDefault) {
@@ -59,6 +60,12 @@ bool followsX(Value index, unsigned depth = 0) {
   Operation *op = depth < 8 ? index.getDefiningOp() : nullptr;
   if (auto id = dyn_cast_if_present<gpu::GlobalIdOp>(op))
     return id.getDimension() == gpu::Dimension::x;
+  // A workgroup that goes through a tile, row by row.
+  if (scf::ForOp loop =
+          isa_and_present<arith::RemUIOp>(op) ? scf::getForInductionVarOwner(op->getOperand(0)) : nullptr) {
+    auto first = loop.getLowerBound().getDefiningOp<gpu::ThreadIdOp>();
+    return first && first.getDimension() == gpu::Dimension::x;
+  }
   if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
     return false;
   return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
@@ -87,8 +94,7 @@ Traffic trafficOf(func::FuncOp kernel, const Lowering &lowering) {
   return traffic;
 }
 
-/// Smaller images leave the GPU idle if each invocation takes a block, and gain nothing from a buffer.
-bool isLarge(const std::optional<Shape> &shape) { return !shape || elementCount(*shape) >= (1 << 20); }
+bool mayBeLarge(const std::optional<Shape> &shape) { return !shape || isLarge(elementCount(*shape)); }
 
 } // namespace
 
@@ -114,7 +120,7 @@ ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
                                                   lowering.run.arguments[position].suitsBuffer);
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
   bool suitsBuffer = format.bits[0] == 32 && !format.depth && othersAgree &&
-                     isLarge(lowering.knownShape(image)) && isAccessedByRows(image);
+                     mayBeLarge(lowering.knownShape(image)) && isAccessedByRows(image);
   return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
 }
 
@@ -124,7 +130,7 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
   Work work = workOf(kernel);
   std::optional<uint32_t> grid = Launch::of(kernel).grid.argument;
   if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.operations > kUnrollBudget ||
-      (grid && !isLarge(lowering.knownShape(kernel.getArgument(*grid)))))
+      (grid && !mayBeLarge(lowering.knownShape(kernel.getArgument(*grid)))))
     return {1, 1, 1};
   Traffic traffic = trafficOf(kernel, lowering);
   bool stencil = work.loads > 2;
@@ -142,7 +148,8 @@ Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {
     return {1, 1, 1};
   if (!hasRows(kernel))
     return {128, 1, 1};
-  return lowering.target.processor == Processor::Gpu || tunesForGpu(lowering) ? Dim3{32, 4, 1} : Dim3{16, 8, 1};
+  return lowering.target.processor == Processor::Gpu || tunesForGpu(lowering) ? Dim3{32, 4, 1}
+                                                                              : Dim3{16, 8, 1};
 }
 
 bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering) {

@@ -5,6 +5,8 @@
 
 namespace texel {
 
+/// Smaller images leave the GPU idle if each invocation takes a block, and gain nothing from a buffer.
+inline bool isLarge(double texels) { return texels >= (1 << 20); }
 /// Whether neighbouring invocations access neighbouring texels of a row, and nothing else.
 bool isAccessedByRows(Value image);
 /// The size of an argument's elements if it is, or will become, a buffer; else 0.

@@ -137,7 +137,7 @@ LogicalResult stageWindows(func::FuncOp kernel, Lowering &lowering) {
     if (staged)
       gpu::BarrierOp::create(emit);
   }
-  if (!staged && lowering.choices.stage == Switch::On)
+  if (!staged && lowering.choices.stage == Switch::On && collect<memref::AllocOp>(kernel).empty())
     lowering.note(NoteTopic::Schedule, kernel.getLoc(),
                   "nothing is staged: no input is read as a bounded window that fits workgroup memory");
   return simplify(kernel, lowering);
