@@ -194,6 +194,13 @@ class Generator:
                          f"{', '.join(f'%{sizes}{n}' for n in range(self.rank))}) : {self.type_of(memory)}")
         return memory
 
+    def allocate_like(self, model: Memory) -> Memory:
+        memory, kind = Memory(f"t{len(self.host)}", model.format), self.type_of(model)
+        sizes = [f"%{memory.name}_{n}" for n in range(self.rank)]
+        self.host += [f"{size} = memref.dim %{model.name}, %c{n} : {kind}" for n, size in enumerate(sizes)]
+        self.host.append(f"%{memory.name} = memref.alloc({', '.join(sizes)}) : {kind}")
+        return memory
+
     def steps(self, start: Memory) -> Memory:
         """A host loop between two images, which either swap or each take a pass."""
         rng, spare = self.rng, self.allocate(start.format)
@@ -231,6 +238,11 @@ class Generator:
                 looped, start = True, self.allocate(self.new_format())
                 self.launch(self.kernel([live[-1]], [start]), [live[-1], start])
                 live.append(self.steps(start))
+        if rng.random() < 0.15:
+            copy = self.allocate_like(live[-1])
+            self.host.append(f"memref.copy %{live[-1].name}, %{copy.name} : {self.type_of(copy)} to "
+                             f"{self.type_of(copy)}")
+            live.append(copy)
         reads = [memory for memory in live if memory != dst][-rng.choice([1, 1, 2]):] or [aux]
         self.launch(self.kernel(reads, [dst]), [*reads, dst])
 

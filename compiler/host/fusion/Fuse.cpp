@@ -8,6 +8,7 @@
 #include "compiler/host/Intermediates.h"
 #include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Passes.h"
+#include "compiler/host/fusion/CopyKernels.h"
 #include "compiler/host/fusion/Rewrite.h"
 #include "compiler/host/fusion/UnrollSteps.h"
 #include "compiler/passes/Lowering.h"
@@ -20,9 +21,10 @@ namespace {
 
 bool mayFuse(func::FuncOp host) {
   const Choices &choices = choicesOf(host);
-  SmallVector<DispatchOp> launches = collect<DispatchOp>(host);
+  SmallVector<Operation *> steps =
+      llvm::filter_to_vector(collect<Operation *>(host), llvm::IsaPred<DispatchOp, memref::CopyOp>);
   return (mayAddStages(choices) || !choices.fusions.empty()) && choices.lowering == LoweringKind::Texel &&
-         (launches.size() > 1 || (launches.size() == 1 && launches[0]->getParentOfType<scf::ForOp>()));
+         (steps.size() > 1 || (steps.size() == 1 && steps[0]->getParentOfType<scf::ForOp>()));
 }
 
 bool isWrittenIntermediate(Value memory) { return memory.getDefiningOp() && accessOf(memory).written(); }
@@ -48,6 +50,7 @@ LogicalResult fuse(ModuleOp module) {
   if (!mayFuse(host))
     return success();
   fusion::Context context(host);
+  fusion::CopyKernels copies(host, context.extents);
   for (scf::ForOp loop : collect<scf::ForOp>(host))
     fusion::unrollSteps(loop, context);
   for (memref::AllocOp allocation : collect<memref::AllocOp>(host))
@@ -68,6 +71,7 @@ LogicalResult fuse(ModuleOp module) {
     rewriter.rewrite(chain, fusion::chooseGroups(chain, context));
   }
   rewriter.finish();
+  copies.restore();
   return success();
 }
 
