@@ -67,7 +67,7 @@ private:
     for (const Read &tap : use.reads)
       if (tap.offset && read.insert(*tap.offset).second)
         for (Offset candidate : candidatesOf(*tap.offset, tap.edge()))
-          if (needed.insert(candidate); needed.size() > (2 * use.reads.size()) + 4)
+          if (needed.insert(candidate); needed.size() > (3 * use.reads.size()) + 8)
             return false;
     return true;
   }
