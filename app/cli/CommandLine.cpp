@@ -29,6 +29,10 @@ int dispatch(const std::vector<std::string> &arguments, decltype(Command::run) o
   if (!run)
     becomeProgram(programBeside("texel-studio"), arguments);
   invocation = invocationOf(line);
+  bool showsMachineCode =
+      run == openStudio || line.command->name == "diff" || invocation.value({"--emit"}) == "isa";
+  if (!showsMachineCode && !invocation.choices().gpu.empty() && !invocation.file.isProject)
+    sayOne({Severity::Warning, {}, "--gpu counts only for `compile --emit isa`, `diff` and the studio"});
   return run(invocation);
 }
 

@@ -54,8 +54,6 @@ Compiled compileFor(const Emission &emission, const Invocation &invocation) {
                    kDesktopTarget, invocation.value(kDeviceOption).value_or("")});
     return {std::move(compiled.request), std::move(machine.program), std::move(machine.code)};
   }
-  if (!invocation.choices().gpu.empty() && !invocation.file.isProject)
-    sayOne({Severity::Warning, {}, "--gpu has no effect without --emit isa"});
   if (emission.language)
     compiled.request.listings = {*emission.language};
   const Program &program = compiled.program = compiler.compile(compiled.request);

@@ -211,6 +211,7 @@ void drawWindow(Ui &ui) {
   Pane asked = ui.focus;
   drawPanes(ui, panes);
   ui.code.stepsKernel = false;
+  ui.code.stepsForward.reset();
   ui.focusMoved = ui.focusMoved && (ui.focus != asked || anyPopupOpen());
   beginFixed("status bar", {{0, panes.max.y}, size}, kBar);
   drawStatusBar(ui);

@@ -75,9 +75,12 @@ def test_a_mode_changes_only_the_lines_that_use_the_image(example):
 
 @pytest.mark.parametrize("example, a, b, wanted", [
     ("byte_table", "--cap=-Int8", "--cap=+Int8", "Only in A, i8 arithmetic without Int8.*Only B needs Int8"),
-    ("blur", "--coarsen 1x1", "--coarsen 1x4", "computes 1x4 points of the grid, not 1x1: .*4 OpImageWrite of `dst`"),
-    ("blur", "--workarounds none", "--workarounds all", "Only in B, work-around exp-log-edges.*B gains 1 OpIsNan"),
-    ("blur", "--mode src=fetch", "--mode src=buffer", "`src` is a buffer, not fetched: 1 OpImageFetch became"),
+    ("blur", "--coarsen 1x1", "--coarsen 1x4",
+     "computes 1x4 points of the grid, not 1x1: .*4 OpImageWrite of `dst`"),
+    ("blur", "--workarounds none", "--workarounds all",
+     "Only in B, work-around exp-log-edges.*B gains 1 OpIsNan"),
+    ("blur", "--mode src=fetch", "--mode src=buffer",
+     "`src` is a buffer, not fetched: 1 OpImageFetch became"),
     ("blur", "--workgroup 8x8", "--workgroup 16x4", r"^The workgroup is 16x4, not 8x8\.$"),
     ("blur", "--stage off", "--stage auto", r"^The SPIR-V is the same\.$")])
 def test_the_sentences_name_the_cause(example, a, b, wanted):
@@ -100,7 +103,8 @@ def test_the_terminal_has_sentences_then_two_columns():
     assert text.index(f"example:blur:{line}: `src` is read, not fetched") < text.index("SPIR-V: ")
     assert f"{line}: %pixel = memref.load %src" in text and "equal lines" in text
     rows = text.split("\n")
-    changed = next(index for index, row in enumerate(rows) if re.search(r"- .*OpImageFetch.*\|.* \+ .*OpImageRead", row))
+    changed = next(index for index, row in enumerate(rows)
+                   if re.search(r"- .*OpImageFetch.*\|.* \+ .*OpImageRead", row))
     for opcode in "OpImageFetch", "OpImageRead":
         assert rows[changed + 1][rows[changed].index(opcode) - 1:].startswith(" " + "^" * len(opcode))
     assert len({row.index("|") for row in rows if "|" in row}) == 1
@@ -109,7 +113,7 @@ def test_the_terminal_has_sentences_then_two_columns():
 
 
 def test_a_narrow_terminal_has_one_column():
-    rows = [row for row in texel(*BLUR, env={"COLUMNS": "60"}).stdout.split("\n") if re.match(r"[ \d]{10} [-+] ", row)]
+    rows = re.findall(r"^[ \d]{10} [-+] .*", texel(*BLUR, env={"COLUMNS": "60"}).stdout, re.M)
     assert rows and all(len(row) <= 60 and "|" not in row for row in rows)
 
 

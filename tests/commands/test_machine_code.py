@@ -29,7 +29,8 @@ def test_spills_are_counted(tmp_path):
     loads = "".join(f"%c{i} = arith.constant {7 * i} : index\n%i{i} = arith.addi %x, %c{i} : index\n"
                     f"%v{i} = memref.load %data[%i{i}] : memref<?xf32>\n" for i in range(count))
     stores = "".join(f"memref.store %v{count - 1 - i}, %data[%i{i}] : memref<?xf32>\n" for i in range(count))
-    path = kernel(tmp_path, f"func.func @turn(%data: memref<?xf32>) {{\n%x = gpu.global_id x\n{loads}{stores}return\n}}")
+    body = f"%x = gpu.global_id x\n{loads}{stores}return\n"
+    path = kernel(tmp_path, "func.func @turn(%data: memref<?xf32>) {\n" + body + "}")
     code = machine_code(path, "--gpu", "navi21", "--unchecked", "--coarsen", "1x1")
     assert int(re.search(r"spills: (\d+) VGPRs", code)[1]) >= count - 256
 
@@ -51,8 +52,9 @@ def test_a_pipeline_gets_a_file_for_each_kernel(tmp_path):
 
 def test_the_target_device_is_the_gpu_that_is_named():
     # RDNA 2 has arithmetic in 16 bits, which the default target lacks.
-    assert not re.search(r"v_(pk_)?mul_f16", machine_code("example:tone_map", "--gpu", "navi21"))
-    assert re.search(r"v_(pk_)?mul_f16", machine_code("example:tone_map", "--gpu", "navi21", "--target", "device"))
+    flags = ["example:tone_map", "--gpu", "navi21"]
+    assert not re.search(r"v_(pk_)?mul_f16", machine_code(*flags))
+    assert re.search(r"v_(pk_)?mul_f16", machine_code(*flags, "--target", "device"))
 
 
 @pytest.mark.parametrize("gpu", ["navi21", "vangogh"])
@@ -79,5 +81,6 @@ def test_a_side_with_no_gpu_takes_the_other():
 def test_what_is_missing_is_named(tmp_path, monkeypatch):
     assert "--emit isa" in texel("compile", "example:grade", "--gpu", "navi21").stderr
     use_driver("lavapipe", tmp_path, monkeypatch)
-    assert "install mesa-vulkan-drivers" in error("compile", "example:grade", "--emit", "isa", "--gpu", "navi21")
-    assert re.search("pipeline_executable_properties.*--gpu navi21", error("compile", "example:grade", "--emit", "isa"))
+    flags = ["compile", "example:grade", "--emit", "isa"]
+    assert "install mesa-vulkan-drivers" in error(*flags, "--gpu", "navi21")
+    assert re.search("pipeline_executable_properties.*--gpu navi21", error(*flags))

@@ -1,4 +1,6 @@
 """The diff of meaning, the kernel picker and machine code."""
+import json
+
 from harness import EXAMPLES
 
 SMALL = ["--size", "state=16x16", "--size", "dst=16x16"]
@@ -28,16 +30,16 @@ def test_one_kernel_is_shown_and_follows_the_cursor(start):
 
 
 def test_a_diff_explains_itself_fills_the_window_and_steps(start, tmp_path):
-    (tmp_path / "work.texel").write_text(
-        '{"version": 1, "kernel": "example:reaction_diffusion", "choices": "--fuse off --mode react.from=read", '
-        '"pinned": {"choices": "--fuse off"}}')
+    (tmp_path / "work.texel").write_text(json.dumps(
+        {"version": 1, "kernel": "example:reaction_diffusion", "choices": "--fuse off --mode react.from=read",
+         "pinned": {"choices": "--fuse off"}}))
     studio = start("work.texel", *SMALL)
     load = line_of("%here = memref.load")
     state = studio.wait(lambda state: state.get("explanations") and state["kernel"] == "react")
     assert [(each["line"], each["text"][:40]) for each in state["explanations"]] == [
         (load, "In `react`, `from` is read, not fetched:")]
     studio.keys("F9", "F2")
-    state = studio.wait(lambda state: "source pane" not in state["controls"] and "explanation/0" in state["controls"])
+    state = studio.wait(lambda state: "source pane" not in state["controls"])
     left, _, right, _ = state["controls"]["spirv pane"]
     assert right - left == 1280 and "shader pane" not in state["controls"]
     studio.click("explanation/0")

@@ -6,7 +6,8 @@
 namespace texel {
 namespace {
 
-/// The most pairs of items that are weighed at once.
+/// How many pairs of items are weighed at once without looking for a cut, and at most.
+constexpr size_t kFewCells = size_t{1} << 18U;
 constexpr size_t kMaxCells = size_t{1} << 22U;
 /// For a pair that is followed by another.
 constexpr int kRunBonus = 2;
@@ -51,10 +52,12 @@ private:
   enum class Step : uint8_t { Pair, SkipA, SkipB };
 
   void divide(Range a, Range b) {
-    if (a.size() * b.size() <= kMaxCells)
+    if (a.size() * b.size() <= kFewCells)
       return weigh(a, b);
     std::vector<Pairing> anchors =
         longestRising(uniquePairs(keysA_.subspan(a.first, a.size()), keysB_.subspan(b.first, b.size())));
+    if (anchors.empty() && a.size() * b.size() <= kMaxCells)
+      return weigh(a, b);
     if (anchors.empty()) {
       divide({a.first, a.middle()}, {b.first, b.middle()});
       return divide({a.middle(), a.end}, {b.middle(), b.end});

@@ -128,7 +128,7 @@ private:
   }
 
   int affinity(int32_t lineA, int32_t lineB) const {
-    constexpr int kTwin = 24, kShape = 6, kMeaning = 6, kSourceLine = 4, kStem = 3, kLikest = 6;
+    constexpr int kTwin = 26, kShape = 8, kMeaning = 6, kSourceLine = 4, kStem = 3, kHead = 2, kLikest = 6;
     const Features &a = a_.features[lineA];
     const Features &b = b_.features[lineB];
     bool equal = a_.meanings[lineA] == b_.meanings[lineB];
@@ -144,7 +144,8 @@ private:
       return kShape + hints + (equal ? kMeaning : 0);
     int likeness = kLikest * std::popcount(a.vocabulary & b.vocabulary) /
                    std::max(std::popcount(a.vocabulary | b.vocabulary), 1);
-    return likeness >= (hints > 0 || a.head == b.head ? 1 : kLikest / 2) ? likeness + hints : 0;
+    hints += a.head == b.head ? kHead : 0;
+    return likeness >= (hints > 0 ? 1 : kLikest / 2) ? likeness + hints : 0;
   }
 
   /// Makes partners of the values that two lines define, or else use, where both are still free.

@@ -56,13 +56,8 @@ public:
     explainSchedule();
     explainNotes(b_, a_, 'B');
     explainNotes(a_, b_, 'A');
-    if (said_.empty() && !code_.same()) {
-      auto first = std::ranges::find_if(
-          code_.rows, [](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; });
-      std::string change = describeRows(code_, [](const DiffRow &) { return true; });
-      say(first != code_.rows.end() ? first->sourceLine : 0,
-          change.empty() ? "The instructions are the same, with other operands or in another order" : change);
-    }
+    if (said_.empty() && !code_.same())
+      explainRest();
     return std::exchange(said_, {});
   }
 
@@ -78,6 +73,18 @@ public:
 
 private:
   void say(uint32_t line, const std::string &text) { said_.push_back({{}, line, text + '.'}); }
+
+  /// For a difference that no decision accounts for, such as an edit.
+  void explainRest() {
+    auto inBody = [](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; };
+    auto first = std::ranges::find_if(code_.rows, inBody);
+    if (first == code_.rows.end())
+      return say(0, "Only declarations differ" +
+                        afterSemicolon(describeRows(code_, [](const DiffRow &) { return true; })));
+    std::string change = describeRows(code_, inBody);
+    say(first->sourceLine,
+        change.empty() ? "The instructions are the same, with other operands or in another order" : change);
+  }
 
   void explainImages() {
     for (const ImageDecision &now : b_.images) {
@@ -97,7 +104,7 @@ private:
       if (bool sampled = hasSampler(b_, now.argument); sampled != hasSampler(a_, before->argument))
         effects.emplace_back(sampled ? "it needs a sampler" : "no sampler");
       if (now.mode == ImageMode::Buffer)
-        effects.emplace_back("the kernel works out where each texel lies, and converts it");
+        effects.emplace_back("the kernel computes the addresses");
       std::erase(effects, "");
       say(accesses.firstLine != 0 ? accesses.firstLine : image.location.line,
           cat('`', image.name, "` is ", describe(now.mode, image), ", not ", describe(before->mode, image),
@@ -139,7 +146,8 @@ private:
       bool local = note.topic == NoteTopic::Emulation || note.topic == NoteTopic::Workaround;
       std::string change =
           describeRows(code_, [&](const DiffRow &row) { return local && lines.contains(row.sourceLine); });
-      say(*lines.begin(), cat("Only in ", side, ", ", note.message, afterSemicolon(change)));
+      say(*lines.begin(),
+          cat("Only in ", side, ", ", note.message, change.empty() ? "" : "; there ", change));
     }
   }
 

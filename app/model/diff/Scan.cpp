@@ -112,6 +112,9 @@ private:
     for (size_t i = 0; i < words.size(); ++i) {
       if (texts[i].starts_with('^'))
         label(words[i], texts[i], i == 0);
+      // The functions of marked calls are numbered.
+      if (texts[i].starts_with("\"texel."))
+        words[i].key = hashOf(texts[i].substr(0, texts[i].rfind('#')));
       if (!texts[i].starts_with('%'))
         continue;
       // An argument has its colon straight after it, and a use a space first.
