@@ -192,9 +192,22 @@ def test_auto_leaves_alone_a_kernel_that_a_choice_names(tmp_path):
 
 
 def test_it_does_so_on_both_sides_of_a_diff(tmp_path):
-    said = texel("diff", product_then_sum(tmp_path), "--in", "src=pattern:noise", "--size", "src=16x16", "-a", "",
-                 "-b", "--mode lower.from=read").stdout
-    assert "OpImageRead" in said and "scale_lower" not in said
+    diff = report("diff", product_then_sum(tmp_path), "--in", "src=pattern:noise", "--size", "src=16x16",
+                  "-a", "", "-b", "--mode lower.from=read")
+    kernels = diff["spirv"]["kernels"]
+    assert [(each["name"], each["added"] > 0) for each in kernels] == [("scale", False), ("lower", True)]
+    assert all(each["in_a"] and each["in_b"] for each in kernels)
+
+
+def test_a_diff_shows_what_fusion_saves(tmp_path):
+    flags = ["diff", product_then_sum(tmp_path), "--in", "src=pattern:noise", "--size", "src=16x16",
+             "-a", "--fuse off", "-b", "--fuse on"]
+    diff = report(*flags)
+    assert (diff["a"]["launches"], diff["b"]["launches"]) == (2, 1)
+    assert diff["a"]["time"]["bytes_moved"] == 2 * diff["b"]["time"]["bytes_moved"]
+    assert "`scale` and `lower` are fused into one launch" in diff["explanations"][0]["text"]
+    said = " ".join(texel(*flags).stdout.split())
+    assert "only in A; B has it in scale_lower" in said and "launches 2 -> 1 bytes moved" in said
 
 
 def test_under_on_a_choice_follows_its_kernel_or_is_warned_of(tmp_path):

@@ -172,6 +172,7 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
 
   CompileRequest requestA = requestOf(bench, preparedA, a, options);
   CompileRequest requestB = requestOf(bench, preparedB, b, options);
+  requestA.namedElsewhere = requestB.namedElsewhere = kernelNamesIn(a.choices, b.choices);
   Player playerA(bench, preparedA, requestA);
   Player playerB(bench, preparedB, requestB);
   VariantDiff diff{{a}, {b}};

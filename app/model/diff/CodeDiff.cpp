@@ -154,7 +154,8 @@ private:
     auto wanted = [&](const Word &word) { return word.value >= 0 && word.defines == defined; };
     auto other = wordsB.begin();
     for (const Word &word : a_.statements[lines.a].words) {
-      if (!wanted(word) || (other = std::find_if(other, wordsB.end(), wanted)) == wordsB.end())
+      other = std::find_if(other, wordsB.end(), wanted);
+      if (!wanted(word) || other == wordsB.end())
         continue;
       if (a_.partners[word.value] < 0 && b_.partners[other->value] < 0) {
         a_.partners[word.value] = other->value;

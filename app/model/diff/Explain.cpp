@@ -133,11 +133,15 @@ private:
   }
 
   void explainNotes(const Kernel &kernel, const Kernel &other, char side) {
+    constexpr size_t kScheduleNotes = 3;
+    size_t scheduled = 0;
     std::set<std::string> known;
     for (const Note &note : other.notes)
       known.insert(note.message);
     for (const Note &note : kernel.notes) {
       if (!isNews(note) || !known.insert(note.message).second)
+        continue;
+      if (note.topic == NoteTopic::Schedule && ++scheduled > kScheduleNotes)
         continue;
       std::set<uint32_t> lines;
       for (const Note &each : kernel.notes)
@@ -149,6 +153,9 @@ private:
       say(*lines.begin(),
           cat("Only in ", side, ", ", note.message, change.empty() ? "" : "; there ", change));
     }
+    if (scheduled > kScheduleNotes)
+      say(0, cat(side, " has ", scheduled - kScheduleNotes,
+                 " more of such notes, which `compile --verbose` lists"));
   }
 
   void explainCapabilities(const Kernel &kernel, const Kernel &other, char side) {
@@ -207,17 +214,32 @@ void explainFlags(const Program &program, const Program &other, char side, std::
       said.push_back({{}, 0, cat("Only in ", side, ", ", note.message, '.')});
 }
 
+/// `` `blur` and 3 launches of `step` ``
+std::string describeParts(const std::vector<std::string> &parts) {
+  std::vector<std::string> items;
+  for (auto part = parts.begin(); part != parts.end(); ++part)
+    if (auto count = std::ranges::count(parts, *part); std::ranges::find(parts, *part) == part)
+      items.push_back(cat(count > 1 ? cat(count, " launches of ") : "", '`', *part, '`'));
+  return listed(items);
+}
+
 void explainFusion(const Program &program, const Program &other, char side, std::vector<Explanation> &said) {
   for (const Kernel &kernel : program.kernels) {
     if (kernel.parts.empty() || std::ranges::count(other.kernels, kernel.parts, &Kernel::parts) != 0)
       continue;
     Explanation fusion{{},
                        kernel.signature.location.line,
-                       cat("Only in ", side, ", ", listedNames(kernel.parts),
+                       cat("Only in ", side, ", ", describeParts(kernel.parts),
                            " are fused into one launch: what they pass on stays out of memory.")};
     if (std::ranges::count(said, fusion.text, &Explanation::text) == 0)
       said.push_back(std::move(fusion));
   }
+}
+
+bool isFusedOrPart(const Kernel &kernel, const Program &other) {
+  return !kernel.parts.empty() || std::ranges::any_of(other.kernels, [&](const Kernel &fused) {
+    return std::ranges::count(fused.parts, kernel.signature.name) != 0;
+  });
 }
 
 } // namespace
@@ -226,7 +248,7 @@ std::string Explanation::sentence() const {
   if (kernels.empty())
     return text;
   std::string rest = text;
-  if (!rest.starts_with("B "))
+  if (!rest.starts_with("A ") && !rest.starts_with("B "))
     rest.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(rest.front())));
   return cat("In ", listedNames(kernels), ", ", rest);
 }
@@ -248,8 +270,7 @@ std::vector<Explanation> explain(const Program &a, const Program &b, const CodeC
   explainFusion(a, b, 'A', said);
   for (const KernelDiff &kernel : spirv.kernels) {
     if (!kernel.a || !kernel.b) {
-      // A part of a fused kernel has been spoken of.
-      if (kernel.remark.find(';') == std::string::npos)
+      if (!isFusedOrPart(kernel.b ? b.kernels[*kernel.b] : a.kernels[*kernel.a], kernel.b ? a : b))
         said.push_back({{},
                         kernel.b ? b.kernels[*kernel.b].signature.location.line : 0,
                         cat('`', kernel.name, "` is ", kernel.remark, '.')});
@@ -266,7 +287,7 @@ std::vector<Explanation> explain(const Program &a, const Program &b, const CodeC
     if (explanation.kernels.size() == spirv.kernels.size())
       explanation.kernels.clear();
   if (spirv.removed + spirv.added == 0)
-    said.push_back({{}, 0, "The SPIR-V is the same."});
+    said.insert(said.begin(), {{}, 0, "The SPIR-V is the same."});
   return said;
 }
 
