@@ -46,7 +46,7 @@ uint32_t subgroupSizeOf(const Target &target) { return std::max(target.subgroupS
 
 ReferenceResult runReference(const ReferenceRequest &request) {
   Code code = translate(request.source, request.choices, false);
-  Latitude latitude(code, request.lean);
+  Latitude latitude(code, request.lean, request.choices.relaxed);
   RunOptions options = {subgroupSizeOf(request.target), request.maxInvocations};
   options.latitude = &latitude;
   ReferenceResult result = Machine(code, options).run(request.inputs);

@@ -29,7 +29,7 @@ struct Finding {
 
 struct ReferenceRequest {
   Source source;
-  /// `kernel`, `formats` and `passes` count.
+  /// `kernel`, `formats`, `passes` and `relaxed` count.
   Choices choices;
   /// Gives the subgroup size.
   Target target;
@@ -41,6 +41,8 @@ struct ReferenceRequest {
   uint32_t lean = 0;
 };
 constexpr uint32_t kLeans = 4;
+/// As a lean: the ideal results, but for sums whose order is free, which round in the source's order.
+constexpr uint32_t kSourceOrder = kLeans + 1;
 
 struct ReferenceResult {
   /// Every argument after the run.

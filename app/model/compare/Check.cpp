@@ -1,5 +1,6 @@
 #include "app/model/compare/Check.h"
 
+#include "app/model/compare/Leans.h"
 #include "compiler/target/Targets.h"
 
 #include <algorithm>
@@ -9,7 +10,8 @@ namespace {
 
 bool isFault(const Finding &finding) { return finding.kind != FindingKind::OutOfRange; }
 
-/// The user's own choices, then every mode on their target and on each built-in one.
+/// The user's own choices, then every mode on their target and on each built-in one; and a pipeline
+/// with and without fusion.
 std::vector<CheckRow> planRows(const Prepared &prepared) {
   const Choices &own = prepared.variant.choices;
   std::string ownTarget = !own.target.empty()           ? own.target
@@ -46,6 +48,13 @@ std::vector<CheckRow> planRows(const Prepared &prepared) {
       row.choices.modes.clear();
     }
   }
+  for (Switch fuse : {Switch::Off, Switch::On})
+    if (prepared.signature().isPipeline && own.fuse != fuse && own.lowering == LoweringKind::Texel) {
+      CheckRow &row =
+          rows.emplace_back(CheckRow{cat(ownTarget, " with --fuse ", fuse), ImageMode::Auto, own});
+      row.choices.fuse = fuse;
+      row.choices.fusions.clear();
+    }
   return rows;
 }
 
@@ -67,11 +76,9 @@ public:
   Checker(const Workbench &bench, const Prepared &prepared, std::optional<double> tolerance)
       : bench_(bench), device_(bench.runner.device()), prepared_(prepared), tolerance_(tolerance) {}
 
-  void startFrame(uint32_t frame, const ReferenceRequest &request, const ReferenceResult &reference) {
+  void startFrame(uint32_t frame, ReferenceJudge &judge) {
     frame_ = frame;
-    request_ = &request;
-    leaned_.reset();
-    reference_ = &reference;
+    judge_ = &judge;
     compared_.clear();
   }
 
@@ -135,43 +142,9 @@ private:
     std::vector<Contents> got = outputsOf(program.signature, result);
     CompareOptions options{tolerance_, slackOf(program, device_.target())};
     std::vector<OutputComparison> outputs =
-        compareOutputs(prepared_.signature(), reference_->arguments, prepared_.signature(), got, options,
-                       reference_->covered);
-    for (OutputComparison &output : outputs)
-      if (output.comparison.differing != 0 && !tolerance_)
-        output.comparison = compareWithLatitude(output.argument, got[output.argument], options);
+        judge_->compare(prepared_.signature(), got, options, !program.reorders);
     compared_.emplace_back(std::move(shaders), outputs);
     return outputs;
-  }
-
-  /// The reference's runs with what Vulkan leaves to the device at its extremes. Most checks never need them.
-  const std::vector<ReferenceResult> &leanedRuns() {
-    if (leaned_)
-      return *leaned_;
-    leaned_.emplace();
-    ReferenceRequest request = *request_;
-    for (request.lean = 1; request.lean <= kLeans; ++request.lean) {
-      if (bench_.limits.cancelled && bench_.limits.cancelled())
-        throw RunCancelled();
-      try {
-        leaned_->push_back(bench_.compiler.runReference(request, bench_.limits.timeoutSeconds));
-      } catch (const CompilerStopped &) {
-        // A loop that waits for an exact result may never end. Such a run excuses nothing.
-        break;
-      }
-    }
-    return *leaned_;
-  }
-
-  Comparison compareWithLatitude(uint32_t argument, const Contents &got, CompareOptions options) {
-    std::vector<const Contents *> alternatives;
-    for (const ReferenceResult &run : leanedRuns())
-      alternatives.push_back(&run.arguments[argument]);
-    options.alternatives = alternatives;
-    if (auto mask = reference_->covered.find(argument); mask != reference_->covered.end())
-      options.covered = mask->second;
-    return compareContents(reference_->arguments[argument], got, options,
-                           prepared_.signature().arguments[argument].element.lanes);
   }
 
   const Workbench &bench_;
@@ -182,9 +155,7 @@ private:
   std::vector<Diagnostic> cautions_;
 
   uint32_t frame_ = 0;
-  const ReferenceRequest *request_ = nullptr;
-  const ReferenceResult *reference_ = nullptr;
-  std::optional<std::vector<ReferenceResult>> leaned_;
+  ReferenceJudge *judge_ = nullptr;
   std::vector<std::pair<std::vector<Shader>, std::vector<OutputComparison>>> compared_;
 };
 
@@ -256,13 +227,13 @@ CheckReport check(const Workbench &bench, const Variant &variant, const InputSpe
   for (uint32_t frame = 0; frame < options.frames; ++frame) {
     step();
     applyFeeds(signature, spec, Feeds::atFrame(frame), prepared.inputs);
-    ReferenceRequest request = {variant.source, prepared.variant.choices, bench.runner.device().target(),
-                                prepared.inputs, feedsBack ? 0 : options.maxInvocations};
-    ReferenceResult reference = bench.compiler.runReference(request, bench.limits.timeoutSeconds);
+    ReferenceJudge judge(bench, {variant.source, prepared.variant.choices, bench.runner.device().target(),
+                                 prepared.inputs, feedsBack ? 0 : options.maxInvocations});
+    const ReferenceResult &reference = judge.reference();
     record(report, reference);
     if (!isFitForDevice(reference))
       break;
-    checker.startFrame(frame, request, reference);
+    checker.startFrame(frame, judge);
     for (CheckRow &row : rows) {
       step();
       if (row.verdict == Verdict::Same)

@@ -1,5 +1,6 @@
 #include "app/model/compare/VariantDiff.h"
 
+#include "app/model/compare/Leans.h"
 #include "app/model/stored/Project.h"
 
 #include <algorithm>
@@ -194,6 +195,8 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
   addDistinct(diff.notes, preparedB.notes);
   diff.cautions = cautionsOf(programA, a.choices);
   addDistinct(diff.cautions, cautionsOf(programB, b.choices));
+  if (options.frames == 1 && !options.tolerance)
+    allowForOrders(diff, bench, preparedA);
   compareListings(diff, options.languages);
   if (options.machineCode || !a.choices.gpu.empty() || !b.choices.gpu.empty()) {
     updateFacts(requestA, preparedA);

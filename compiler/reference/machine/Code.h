@@ -131,6 +131,8 @@ struct Instruction {
   std::vector<Register> list;
   /// Null where the function is exact: see Latitude.h.
   ErrorBound bound = nullptr;
+  /// Not 0 for a step of a sum whose order is free: see Sums.h.
+  uint32_t sum = 0;
 };
 
 /// An operation of the source.

@@ -30,6 +30,8 @@ enum class Fault : uint8_t {
 constexpr uint8_t kNoSignedWrap = 1;
 constexpr uint8_t kNoUnsignedWrap = 2;
 constexpr uint8_t kExact = 4;
+/// On float arithmetic: its `reassoc`.
+constexpr uint8_t kReassociate = 8;
 /// The modes of `promise`.
 constexpr uint8_t kNoNans = 1;
 constexpr uint8_t kNoInfinities = 2;

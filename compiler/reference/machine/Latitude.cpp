@@ -1,5 +1,7 @@
 #include "compiler/reference/machine/Latitude.h"
 
+#include "compiler/reference/Reference.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -61,7 +63,10 @@ bool dependsOnOrder(const Instruction &op, std::span<const Datum> data) {
 
 } // namespace
 
-Latitude::Latitude(Code &code, uint32_t lean) : code_(code), lean_(lean) {
+Latitude::Latitude(Code &code, uint32_t lean, bool relaxed)
+    : code_(code), lean_(lean == kSourceOrder ? 0 : lean) {
+  if (lean != kSourceOrder)
+    sums_.emplace(code, relaxed);
   std::map<LaneFunction, ErrorBound> bounds;
   for (auto [name, bound] : kBounds)
     bounds[laneFunction(name)] = bound;

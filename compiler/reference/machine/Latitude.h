@@ -1,11 +1,12 @@
 // What Vulkan leaves to the device: the last bits of some functions, the side of a tie between texels, the
-// precision of a level of detail, and the order of atomics.
+// precision of a level of detail, and the order of atomics and of sums that allow any.
 //
 // The reference gives the ideal result. A run that leans pushes each such result to one end of what is
 // allowed, so the distance between the two shows how far the kernel magnifies it, element by element.
 #pragma once
 
 #include "compiler/reference/machine/Memory.h"
+#include "compiler/reference/machine/Sums.h"
 
 #include <map>
 
@@ -14,13 +15,17 @@ namespace texel::reference {
 class Latitude {
 public:
   /// Gives the instructions of `code` their error bounds. `lean` is as in ReferenceRequest.
-  Latitude(Code &code, uint32_t lean);
+  Latitude(Code &code, uint32_t lean, bool relaxed);
 
   /// -1, 0 or 1. Between them, the leans take even and odd choices in all four pairs of directions.
   int direction(uint32_t choice) const;
 
   /// After an instruction that has an error bound.
   void afterFunction(const Instruction &op, std::span<Datum> data);
+  /// After an instruction that has a `sum`.
+  void afterSum(const Instruction &op, std::span<Datum> data, Dim3 invocation) {
+    sums_->afterStep(op, data, invocation, direction(sums_->numberOf(op)));
+  }
   /// The invocations that can meet at an element: those of a launch, and in workgroup memory of one
   /// workgroup.
   using Party = std::pair<uint32_t, Dim3>;
@@ -43,6 +48,7 @@ private:
 
   const Code &code_;
   uint32_t lean_;
+  std::optional<Sums> sums_;
   std::map<std::pair<const Memory *, size_t>, Meeting> meetings_;
   /// By site.
   std::map<uint32_t, double> widestAngles_;

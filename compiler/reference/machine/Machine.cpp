@@ -134,6 +134,8 @@ void Machine::execute(Invocation &self) {
       computeLanes(self, op);
       if (op.bound != nullptr && inPass_ && self.inGrid)
         options_.latitude->afterFunction(op, self.data);
+      if (op.sum != 0)
+        options_.latitude->afterSum(op, self.data, self.id);
       break;
     case Opcode::Move:
       data[op.result] = data[op.a];

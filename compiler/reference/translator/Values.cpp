@@ -70,6 +70,9 @@ void Translator::translateLanewise(StringRef function) {
     rule.mode = static_cast<uint8_t>(narrow.getRoundingmode().value_or(arith::RoundingMode::to_nearest_even));
   else if (isa<math::FPowIOp>(op_))
     rule.mode = elementOf(op_->getOperand(1).getType()).bits;
+  else if (auto fast = op_->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
+           fast && isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, math::FmaOp>(op_))
+    rule.mode = bitEnumContainsAll(fast.getValue(), arith::FastMathFlags::reassoc) ? kReassociate : 0;
 
   uint8_t promises = 0;
   if (auto fast = op_->getAttrOfType<arith::FastMathFlagsAttr>("fastmath"))
