@@ -15,6 +15,10 @@ constexpr llvm::StringLiteral kLeftToHardware = "texel.left_to_hardware";
 constexpr llvm::StringLiteral kAlignedRows = "texel.aligned_rows";
 /// On a range test that the compiler made, which holds in the interior of the grid.
 constexpr llvm::StringLiteral kTestsEdge = "texel.tests_edge";
+/// On an index: neighbouring invocations have neighbouring values of it.
+constexpr llvm::StringLiteral kFollowsX = "texel.follows_x";
+/// On a `gpu.grid_dim`: it counts the grid's invocations, and not its workgroups.
+constexpr llvm::StringLiteral kInInvocations = "texel.in_invocations";
 /// On an appended buffer: the position of the argument whose memory it shows with other elements.
 constexpr llvm::StringLiteral kViewOf = "texel.view_of";
 } // namespace attr

@@ -12,7 +12,7 @@ LogicalResult describeKernel(ModuleOp module);
 PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex, specialize;
 // schedule/: who computes what, and in which order.
 PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
-    shareLoads, hoistGuards, gatherFetches;
+    gatherAtomics, shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields,
     pauseLoops, detectCuts, useScratch;

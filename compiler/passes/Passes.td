@@ -246,6 +246,20 @@ def Stage : Texel_Pass<"stage", "Stage a stencil's window in workgroup memory",
   }];
 }
 
+def GatherAtomics : Texel_Pass<"gather-atomics", "Join contended atomics before they reach memory", OfTarget # Opt> {
+  let description = [{
+    Takes an argument that the kernel touches only by atomics of one kind, whose results are unused. If it is small,
+    the workgroup keeps copies of it in its own memory, and passes on what has changed. Else, the lanes of a
+    subgroup that aim at its lowest element leave one atomic between them.
+
+      atomic_rmw addi %one, %bins[%i]
+    becomes
+      clear %table; gpu.barrier
+      atomic_rmw addi %one, %table[%i * 8 + thread % 8]
+      gpu.barrier; for each bin whose copies add up to a %count that is not 0: atomic_rmw addi %count, %bins[bin]
+  }];
+}
+
 def ShareLoads : Texel_Pass<"share-loads", "Order a block's work by its loads"> {
   let description = [{
     Orders a block's work by the texels that it needs. texel-simplify has merged the points' equal loads; left in

@@ -51,6 +51,7 @@ constexpr PassMaker kPipeline[] = {
     kSimplify,
     // These need indices as plain sums, which guards would hide.
     pass<StageBase, stageWindows>,
+    pass<GatherAtomicsBase, gatherAtomics>,
     pass<ShareLoadsBase, shareLoads>,
     pass<HoistGuardsBase, hoistGuards>,
     pass<AlignQuadsBase, alignQuads>,

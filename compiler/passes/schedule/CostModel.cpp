@@ -3,6 +3,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
+#include "compiler/passes/schedule/GatherAtomics.h"
 
 namespace texel {
 namespace {
@@ -13,6 +14,7 @@ struct Work {
   uint64_t loads = 0;
   uint64_t transcendentals = 0;
   bool irregular = false;
+  bool hasAtomics = false;
 };
 
 void count(Region &region, uint64_t times, Work &work) {
@@ -20,7 +22,8 @@ void count(Region &region, uint64_t times, Work &work) {
     uint64_t trips = 1;
     if (auto loop = dyn_cast<scf::ForOp>(op))
       trips = tripCount(loop).value_or(kMaxUnrolledTrips + 1);
-    work.irregular |= trips > kMaxUnrolledTrips || isa<scf::WhileOp, memref::AllocaOp>(op) || isAtomic(&op);
+    work.irregular |= trips > kMaxUnrolledTrips || isa<scf::WhileOp, memref::AllocaOp>(op);
+    work.hasAtomics |= isAtomic(&op);
     work.operations += times;
     if (isa<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op, math::PowFOp, math::SinOp, math::CosOp>(op))
       work.transcendentals += times;
@@ -66,6 +69,8 @@ bool followsX(Value index, unsigned depth = 0) {
     auto first = loop.getLowerBound().getDefiningOp<gpu::ThreadIdOp>();
     return first && first.getDimension() == gpu::Dimension::x;
   }
+  if (op && op->hasAttr(attr::kFollowsX))
+    return true;
   if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
     return false;
   return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
@@ -95,6 +100,25 @@ Traffic trafficOf(func::FuncOp kernel, const Lowering &lowering) {
 }
 
 bool mayBeLarge(const std::optional<Shape> &shape) { return !shape || isLarge(elementCount(*shape)); }
+
+/// The more points a workgroup has, the fewer atomics it passes on from its table.
+Dim3 blockForTables(func::FuncOp kernel, const Work &work, const Lowering &lowering) {
+  constexpr int64_t kInvocations = 1 << 17;
+  int64_t largest = 0;
+  for (BlockArgument argument : kernel.getArguments())
+    if (isa<MemRefType>(argument.getType()))
+      largest =
+          std::max(largest, elementCount(lowering.knownShape(argument).value_or(Shape{8, kInvocations})));
+  // Each atomic on a float is a loop.
+  bool loops = llvm::any_of(collect<memref::AtomicRMWOp>(kernel),
+                            [](memref::AtomicRMWOp atomic) { return isa<FloatType>(atomic.getType()); });
+  auto points = static_cast<uint32_t>(llvm::bit_floor(std::clamp<uint64_t>(
+      std::min<uint64_t>(largest / kInvocations, kUnrollBudget / work.operations), 1, loops ? 32 : 64)));
+  if (!hasRows(kernel))
+    return {std::min(points, 32U), 1, 1};
+  return points >= 4 && trafficOf(kernel, lowering).widens ? Dim3{4, points / 4, 1}
+                                                           : Dim3{1, std::min(points, 32U), 1};
+}
 
 } // namespace
 
@@ -129,7 +153,10 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
     return *lowering.run.block;
   Work work = workOf(kernel);
   std::optional<uint32_t> grid = Launch::of(kernel).grid.argument;
-  if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.operations > kUnrollBudget ||
+  if (tunesForGpu(lowering) && !work.irregular && hasTableOfAtomics(kernel, lowering))
+    return blockForTables(kernel, work, lowering);
+  if (!tunesForGpu(lowering) || !hasRows(kernel) || work.irregular || work.hasAtomics ||
+      work.operations > kUnrollBudget ||
       (grid && !mayBeLarge(lowering.knownShape(kernel.getArgument(*grid)))))
     return {1, 1, 1};
   Traffic traffic = trafficOf(kernel, lowering);
@@ -146,6 +173,9 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
 Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {
   if (Launch::of(kernel).grid.size == Dim3{1, 1, 1})
     return {1, 1, 1};
+  if (tunesForGpu(lowering) && lowering.target.limits.workgroupInvocations >= 512 &&
+      hasTableOfAtomics(kernel, lowering))
+    return hasRows(kernel) ? Dim3{32, 16, 1} : Dim3{512, 1, 1};
   if (!hasRows(kernel))
     return {128, 1, 1};
   return lowering.target.processor == Processor::Gpu || tunesForGpu(lowering) ? Dim3{32, 4, 1}

@@ -60,6 +60,8 @@ private:
     auto axis = static_cast<unsigned>(id->getAttrOfType<gpu::DimensionAttr>("dimension").getValue());
     if (isa<gpu::GlobalIdOp>(id))
       return point[axis];
+    if (id->hasAttr(attr::kInInvocations))
+      return grid_[axis];
     Emitter emit(cast);
     Value size = emit.i32(launch_.size()[axis]);
     if (isa<gpu::BlockDimOp>(id))
