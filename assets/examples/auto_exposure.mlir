@@ -3,48 +3,28 @@
 !In  = memref<?x?xvector<4xf32>, #texel.image>
 !Out = memref<?x?xvector<4xf32>, #texel.image<format = rgba8>>
 
-// One invocation for each column finds the column's mean.
-func.func @mean_of_columns(%src: !In, %columns: memref<?xf32>) {
-  %x = gpu.global_id x
+// It uses no ids, so it runs once. `reassoc` lets the sum take any order, so the whole device shares it.
+func.func @measure(%src: !In, %mean: memref<f32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %height = memref.dim %src, %c0 : !In
+  %width = memref.dim %src, %c1 : !In
   %weights = arith.constant dense<[0.2126, 0.7152, 0.0722, 0.0]> : vector<4xf32>
   %zero = arith.constant 0.0 : f32
-  %sum = scf.for %y = %c0 to %height step %c1 iter_args(%so_far = %zero) -> f32 {
-    %pixel = memref.load %src[%y, %x] : !In
-    %luma = texel.dot %pixel, %weights : vector<4xf32>
-    %more = arith.addf %so_far, %luma : f32
-    scf.yield %more : f32
+  %sum = scf.for %y = %c0 to %height step %c1 iter_args(%above = %zero) -> f32 {
+    %with_row = scf.for %x = %c0 to %width step %c1 iter_args(%so_far = %above) -> f32 {
+      %pixel = memref.load %src[%y, %x] : !In
+      %luma = texel.dot %pixel, %weights : vector<4xf32>
+      %more = arith.addf %so_far, %luma fastmath<reassoc> : f32
+      scf.yield %more : f32
+    }
+    scf.yield %with_row : f32
   }
-  %count = arith.index_cast %height : index to i32
-  %rows = arith.sitofp %count : i32 to f32
-  %mean = arith.divf %sum, %rows : f32
-  memref.store %mean, %columns[%x] : memref<?xf32>
-  return
-}
-
-// One workgroup: each invocation adds up every 64th column, then all add up their sums.
-func.func @mean_of_all(%columns: memref<?xf32>, %mean: memref<f32>)
-    attributes {texel.grid = [64, 1, 1], texel.workgroup = [64, 1]} {
-  %lane = gpu.thread_id x
-  %c0 = arith.constant 0 : index
-  %c64 = arith.constant 64 : index
-  %width = memref.dim %columns, %c0 : memref<?xf32>
-  %zero = arith.constant 0.0 : f32
-  %own = scf.for %x = %lane to %width step %c64 iter_args(%so_far = %zero) -> f32 {
-    %column = memref.load %columns[%x] : memref<?xf32>
-    %more = arith.addf %so_far, %column : f32
-    scf.yield %more : f32
-  }
-  %sum = gpu.all_reduce add %own uniform {} : (f32) -> f32
-  %is_first = arith.cmpi eq, %lane, %c0 : index
-  scf.if %is_first {
-    %count = arith.index_cast %width : index to i32
-    %all = arith.sitofp %count : i32 to f32
-    %result = arith.divf %sum, %all : f32
-    memref.store %result, %mean[] : memref<f32>
-  }
+  %area = arith.muli %height, %width : index
+  %count = arith.index_cast %area : index to i32
+  %pixels = arith.sitofp %count : i32 to f32
+  %result = arith.divf %sum, %pixels : f32
+  memref.store %result, %mean[] : memref<f32>
   return
 }
 
@@ -65,12 +45,8 @@ func.func @expose(%src: !In, %mean: memref<f32>, %dst: !Out, %target: f32) {
 
 func.func @auto_exposure(%src: !In, %dst: !Out, %target: f32 {texel.default = 0.55 : f32, texel.range = [0.05, 1.0]})
     attributes {texel.pipeline} {
-  %c1 = arith.constant 1 : index
-  %width = memref.dim %src, %c1 : !In
-  %columns = memref.alloc(%width) : memref<?xf32>
   %mean = memref.alloc() : memref<f32>
-  func.call @mean_of_columns(%src, %columns) : (!In, memref<?xf32>) -> ()
-  func.call @mean_of_all(%columns, %mean) : (memref<?xf32>, memref<f32>) -> ()
+  func.call @measure(%src, %mean) : (!In, memref<f32>) -> ()
   func.call @expose(%src, %mean, %dst, %target) : (!In, memref<f32>, !Out, f32) -> ()
   return
 }

@@ -33,6 +33,10 @@ void attachMemrefNames(FunctionOpInterface function, const DenseMap<Value, std::
   });
 }
 
+void nameMemref(Operation *allocation, StringRef name) {
+  allocation->setAttr(kNames, Builder(allocation->getContext()).getStrArrayAttr(name));
+}
+
 void dropMemrefNames(Operation *root) {
   root->walk([](Operation *op) { op->removeAttr(kNames); });
 }

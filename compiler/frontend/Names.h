@@ -8,6 +8,8 @@ namespace texel {
 /// Gives each operation of a function that has memrefs among its results or its blocks' arguments their
 /// names, as `texel.names`.
 void attachMemrefNames(FunctionOpInterface function, const DenseMap<Value, std::string> &names);
+/// The same for a memref that a pass allocates.
+void nameMemref(Operation *allocation, StringRef name);
 /// Takes them off again, inside `root`.
 void dropMemrefNames(Operation *root);
 

@@ -1,2 +1,2 @@
-texel_mlir_part(host_passes FOLDERS fusion PUBLIC texel_passes)
+texel_mlir_part(host_passes FOLDERS fusion reductions PUBLIC texel_passes)
 texel_declare_passes(texel_host_passes)

@@ -129,6 +129,23 @@ def Fuse : Texel_Pass<"fuse", "Compute a launch inside those that read its resul
   }];
 }
 
+def ParallelizeReductions : Texel_Pass<"parallelize-reductions", "Have many invocations share a reduction",
+    OfTarget # Relaxed # Opt # [Choice<"fuse", "off allows no first stage">]> {
+  let description = [{
+    Where a kernel has a long loop that only joins terms to what it carries, each point of its grid gets lanes: the
+    invocations of its workgroup along an axis on which the grid is 1. They take the turns between them, and join
+    their results in subgroups and in workgroup memory. Where the points are few, a first stage of many workgroups
+    leaves partial results, and the kernel joins those. A float sum without `reassoc` gets only a note.
+
+      func.func @k(%in, %out) { %sum = scf.for ... { arith.addi %so_far, %in[%i] }; store %sum, %out[] }
+      texel.dispatch @k(%in, %out)
+    becomes
+      %partials = memref.alloc() : memref<2048xi32>
+      texel.dispatch @k_parts(%in, %out, %partials) grid(2048 * 512, 1, 1) workgroup [512, 1, 1]
+      texel.dispatch @k(%in, %out, %partials) workgroup [512, 1, 1]
+  }];
+}
+
 def LegalizeHost : Texel_Pass<"legalize-host", "Spell host code in operations that a Program has"> {
   let description = [{
     Rewrites the operations that no HostOp performs exactly, as others that do.

@@ -5,6 +5,7 @@
 #include "compiler/host/Intermediates.h"
 #include "compiler/host/Pipeline.h"
 #include "compiler/host/Scalars.h"
+#include "compiler/host/reductions/Reordered.h"
 #include "compiler/passes/State.h"
 
 namespace texel {
@@ -126,6 +127,7 @@ FailureOr<Program> translateToProgram(ModuleOp module) {
   if (auto dropped = host->getAttrOfType<ArrayAttr>(attr::kFusedAway))
     for (MemoryAttr memory : dropped.getAsRange<MemoryAttr>())
       program.fusedAway.push_back(memory.getValue());
+  program.reorders = host->hasAttr(attr::kReorders);
   recordSpecialized(choicesOf(module), runOf(module), program);
   return program;
 }

@@ -46,8 +46,8 @@ def test_frames_feed_back_and_are_numbered(tmp_path, device):
 
 
 def test_an_intermediate_can_be_saved(tmp_path):
-    got = run(tmp_path, "example:auto_exposure", {"src": np.full((3, 5, 4), 0.25, np.float32)}, out="columns")
-    np.testing.assert_allclose(got, [0.25] * 5, 1e-6)
+    got = run(tmp_path, "example:auto_exposure", {"src": np.full((3, 5, 4), 0.25, np.float32)}, out="mean")
+    np.testing.assert_allclose(got, 0.25, 1e-6)
 
 
 def test_probe(tmp_path, scale):
