@@ -14,9 +14,10 @@ constexpr Dim3 kPlaneWorkgroups[] = {{32, 4, 1},  {64, 2, 1},  {16, 8, 1}, {32, 
                                      {256, 1, 1}, {8, 8, 1},   {32, 16, 1}};
 constexpr Dim3 kVolumeWorkgroups[] = {{8, 8, 4}, {8, 4, 4}, {16, 4, 2}};
 constexpr Dim3 kLineBlocks[] = {{4, 1, 1}, {1, 1, 1}, {2, 1, 1}, {8, 1, 1}};
-constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1}, {4, 2, 1}, {1, 8, 1}, {4, 4, 1}, {1, 1, 1},  {4, 1, 1},
-                                 {2, 4, 1}, {8, 2, 1}, {2, 8, 1}, {1, 2, 1}, {1, 16, 1}, {2, 2, 1},
-                                 {4, 8, 1}, {8, 4, 1}, {2, 1, 1}, {8, 1, 1}, {2, 16, 1}, {4, 16, 1}};
+constexpr Dim3 kPlaneBlocks[] = {{1, 4, 1},  {4, 2, 1},  {1, 8, 1},  {4, 4, 1}, {1, 1, 1},
+                                 {4, 1, 1},  {2, 4, 1},  {8, 2, 1},  {2, 8, 1}, {1, 2, 1},
+                                 {1, 16, 1}, {2, 2, 1},  {4, 8, 1},  {8, 4, 1}, {2, 1, 1},
+                                 {8, 1, 1},  {2, 16, 1}, {4, 16, 1}, {8, 8, 1}};
 constexpr Dim3 kGatherBlocks[] = {{4, 2, 1}, {4, 4, 1}};
 constexpr size_t kSeedBlocks = 5;
 constexpr uint32_t kDepths[] = {2, 3, 1, 4, 6};
@@ -156,7 +157,7 @@ Choices SearchSpace::pinned(Choices choices, const Program &program) const {
   if (program.kernels.size() == 1 && !workgroups_.empty())
     choices.workgroup = program.kernels[0].shader.workgroup;
   if (program.kernels.size() == 1 && !blocks_.empty())
-    choices.coarsen = program.kernels[0].shader.block;
+    choices.coarsen = Dim3{program.kernels[0].shader.block[0], program.kernels[0].shader.block[1], 1};
   return choices;
 }
 

@@ -79,7 +79,14 @@ SmallVector<Dim3> blocksFor(const Group &group, const Context &context, const Wo
     return {{1, 1, 1}};
   if (widens(group, context))
     return {{1, 1, 1}, {4, 1, 1}, {4, 2, 1}, {4, 4, 1}, {4, 8, 1}};
-  return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}};
+  // An image of larger texels is slow to write in every other column.
+  bool takesPairs = llvm::all_of(root.uses, [&](const Use &use) {
+    return !use.written || bytesOf(use) <= 4 ||
+           (isPlainData(use) && isLarge(context.extents.estimate(root.domain)));
+  });
+  if (takesPairs)
+    return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}};
+  return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}};
 }
 
 class Model {
@@ -142,6 +149,9 @@ private:
                         runs * work.loads};
     double longest = std::ranges::max(times);
     double overlapped = longest + (0.2 * (times[0] + times[1] + times[2] - longest));
+    // Barriers keep a workgroup's loads from overlapping with the rest.
+    if (work.shared != 0)
+      overlapped = 0.85 * (std::max(times[0], times[2]) + times[1] + (runs * work.shared));
     double crowding = std::max(work.registers - kEasyRegisters, 0.0) / 150;
     Estimate found{rates_.launch + (rates_.latency * work.operations / invocations) +
                    (overlapped * (1 + (crowding * crowding)))};

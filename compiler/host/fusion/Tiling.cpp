@@ -158,7 +158,8 @@ Work workOf(const Group &group, const Tiling &tiling, LoadRates rates) {
     Work strip = counter.count(index, blockOf({1, static_cast<uint32_t>(tiling.strip), 1}));
     strip.operations += kStripOverhead;
     for (Slot slot : llvm::make_first_range(tiling.pieceOf))
-      strip.loads += slot.part == index ? 4.0 * tiling.strip * lanesOf(elementOf(group.chain->use(slot))) : 0;
+      strip.shared +=
+          slot.part == index ? 4.0 * tiling.strip * lanesOf(elementOf(group.chain->use(slot))) : 0;
     // The code stands twice: for the interior, and for the edges.
     work.add(strip, region.strips(tiling.strip), 2);
   }

@@ -70,6 +70,7 @@ Points blockOf(Dim3 block) {
 void Work::add(const Work &other, double times, double copies) {
   operations += times * other.operations;
   loads += times * other.loads;
+  shared += times * other.shared;
   registers = std::max(registers, other.registers);
   size += copies * other.size;
   loops += copies * other.loops;
@@ -95,13 +96,12 @@ void Counter::countPart(size_t index, Work &work, Loaded &loaded) {
   const Part &part = chain_.part(index);
   const Points &points = work.needed[index];
   auto times = static_cast<double>(points.size());
-  work.add({part.operations,
-            part.otherReads * fetchTime(4),
-            0,
-            part.size,
-            part.loops,
-            part.allocations,
-            {{index, 1}}},
+  work.add({.operations = part.operations,
+            .loads = part.otherReads * fetchTime(4),
+            .size = part.size,
+            .loops = part.loops,
+            .allocations = part.allocations,
+            .evaluations = {{index, 1}}},
            times, times);
   for (Slot slot : points.empty() ? SmallVector<Slot>() : chain_.slots(index, index)) {
     const Use &use = chain_.use(slot);
@@ -115,7 +115,8 @@ void Counter::countPart(size_t index, Work &work, Loaded &loaded) {
       for (const Read &read : use.reads) {
         const void *memory = isProduced ? &chain_.use(producer->second) : use.memory.getAsOpaquePointer();
         double loads = addLoads(read, points, steps, loaded[memory]);
-        work.loads += loads * (isProduced ? 4.0 * lanesOf(elementOf(use)) : loadTime(use, read, rates_));
+        work.loads += isProduced ? 0 : loads * loadTime(use, read, rates_);
+        work.shared += isProduced ? loads * 4 * lanesOf(elementOf(use)) : 0;
         work.operations += loads * rates_.instructions;
       }
     // A block goes row by row, and holds on to those that a later row needs.

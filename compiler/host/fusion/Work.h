@@ -18,6 +18,8 @@ struct Work {
   /// In the time of one instruction.
   double operations = 0;
   double loads = 0;
+  /// Loads and stores of workgroup memory.
+  double shared = 0;
   double registers = 0;
   /// Of the code.
   double size = 0;

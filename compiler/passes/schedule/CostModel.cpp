@@ -12,6 +12,7 @@ namespace {
 struct Work {
   uint64_t operations = 0;
   uint64_t loads = 0;
+  uint64_t floatOperations = 0;
   uint64_t transcendentals = 0;
   bool irregular = false;
   bool hasAtomics = false;
@@ -27,6 +28,10 @@ void count(Region &region, uint64_t times, Work &work) {
     work.operations += times;
     if (isa<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op, math::PowFOp, math::SinOp, math::CosOp>(op))
       work.transcendentals += times;
+    if (op.getNumOperands() != 0 && op.getNumResults() == 1 &&
+        isa<FloatType>(getElementTypeOrSelf(op.getResult(0))) && isMemoryEffectFree(&op) &&
+        !isa<vector::VectorDialect>(op.getDialect()))
+      work.floatOperations += times;
     if (isa<LoadOp, ImageInstructionOp>(op) && asArgument(op.getOperand(0)))
       work.loads += times;
     for (Region &inner : op.getRegions())
@@ -74,6 +79,15 @@ bool followsX(Value index, unsigned depth = 0) {
   if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
     return false;
   return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
+}
+
+/// Where a kernel hardly computes, an image's stores set the pace, and packing texels itself costs it
+/// nothing.
+bool onlyMovesTo(BlockArgument image) {
+  constexpr uint64_t kFewOperations = 2;
+  Work work = workOf(kernelOf(image));
+  return !accessOf(image).read && !work.irregular && work.floatOperations <= kFewOperations &&
+         infoOf(*imageOf(image).getFormat()).numeric == Numeric::Unorm;
 }
 
 /// What a kernel's memory is like, once modes are chosen.
@@ -143,9 +157,11 @@ ImageMode preferredMode(BlockArgument image, const Lowering &lowering) {
   bool othersAgree = !lowering.run.inPipeline || (position < lowering.run.arguments.size() &&
                                                   lowering.run.arguments[position].suitsBuffer);
   const FormatInfo &format = infoOf(*imageOf(image).getFormat());
-  bool suitsBuffer = format.bits[0] == 32 && !format.depth && othersAgree &&
-                     mayBeLarge(lowering.knownShape(image)) && isAccessedByRows(image);
-  return tunesForGpu(lowering) && suitsBuffer ? ImageMode::Buffer : ImageMode::Auto;
+  if (!tunesForGpu(lowering) || format.depth || !othersAgree || !mayBeLarge(lowering.knownShape(image)))
+    return ImageMode::Auto;
+  bool isFaster =
+      format.bits[0] == 32 || (format.bytes == 4 && !lowering.run.inPipeline && onlyMovesTo(image));
+  return isFaster && isAccessedByRows(image) ? ImageMode::Buffer : ImageMode::Auto;
 }
 
 Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
@@ -163,11 +179,14 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering) {
   bool stencil = work.loads > 2;
   // Where arithmetic and not loads sets the pace, a larger block only takes more registers.
   bool heavy = 2 * work.transcendentals >= work.loads;
+  // Taller blocks share more, but leave too few invocations for any but the largest images.
+  std::optional<Shape> shape = grid ? lowering.knownShape(kernel.getArgument(*grid)) : std::nullopt;
+  bool tall = stencil && !heavy && work.loads <= 9 && shape && isLarge(elementCount(*shape) / 16.0);
   if (traffic.widestElement > 8)
     return {1, !stencil ? 1U : work.loads >= 49 ? 8U : 4U, 1};
   if (traffic.widens)
-    return {4, stencil ? 4U : 1U, 1};
-  return {1, stencil && !heavy ? 8U : 4U, 1};
+    return {4, !stencil ? 1U : tall && work.floatOperations >= 3 * work.loads ? 8U : 4U, 1};
+  return {1, tall && traffic.widestElement <= 4 ? 16U : stencil && !heavy ? 8U : 4U, 1};
 }
 
 Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {

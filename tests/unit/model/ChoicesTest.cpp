@@ -23,7 +23,8 @@ TEST(Choices, EveryFlagSurvivesBeingSpelled) {
   Choices choices = parseChoices(
       R"(--kernel k --mode buffer --mode k.a=read --target "my profile's.json" --cap=-Float16 --unsupported error )"
       R"(--workgroup 4x4x4 --coarsen 2x4 --opt size --specialize r,s --uniform u --stage on --gather off --hoist on )"
-      R"(--workarounds=none,+bit-count )"
+      R"(--workarounds=none,+bit-count --fuse on --fuse k=off --fuse-depth 3 --workgroup k=8x2 --coarsen k=1x4 )"
+      R"(--gpu navi21 --module 2 --layout exact )"
       R"(--passes 'canonicalize{top-down=false}, cse' --lowering stock --format dst=r16f --unchecked --relaxed)");
   EXPECT_EQ(choices.target, "my profile's.json");
   std::string line = quoteWords(toFlags(choices));
@@ -40,6 +41,8 @@ TEST(Choices, MistakesListTheWayOut) {
                                {"--workgroup 0x4", "16x8"},
                                {"--workgroup 1x2x3x4", "up to three"},
                                {"--coarsen 2x2x2", "XxY"},
+                               {"--fuse k=yes", "auto, on, off"},
+                               {"--fuse-depth 0", "from 1 up"},
                                {"--opt", "needs a value"},
                                {"--relaxed=1", "takes no value"},
                                {"--in a=b", "not a choice"},

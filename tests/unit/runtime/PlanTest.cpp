@@ -56,6 +56,25 @@ TEST(Plan, AllocationsInALoopShareMemoryOnceDead) {
     }
 }
 
+TEST(Plan, IntermediatesThatNobodySeesShareMemory) {
+  // Four allocations at the top, each made from the one before.
+  Program program = chain();
+  program.host.ops = {hostOp(Dim, {0}, {2}, 0), hostOp(Dim, {0}, {3}, 1)};
+  program.intermediates.clear();
+  for (uint32_t i = 0; i < 4; ++i) {
+    program.intermediates.push_back(imageArgument(cat("t", i), true));
+    program.host.ops.push_back(hostOp(Alloc, {2, 3}, {4 + i}, i));
+  }
+  for (uint32_t i = 0; i < 4; ++i)
+    program.host.ops.push_back(hostOp(Launch, {i == 0 ? 0 : 3 + i, 4 + i, 1}));
+  Inputs inputs{{countingImage(5, 3), number(1, kIndex)}};
+  EXPECT_EQ(makePlan(program, inputs).resources.size(), 5U);
+  program.unseen = {0, 1, 2, 3};
+  EXPECT_EQ(makePlan(program, inputs).resources.size(), 3U);
+  program.unseen = {1, 2, 3};
+  EXPECT_EQ(makePlan(program, inputs).resources.size(), 4U);
+}
+
 TEST(Plan, ALongChainRunsRight) {
   RunResult result = Runner(device()).run(chain(), {{countingImage(5, 3), number(1200, kIndex)}});
   EXPECT_EQ(result.passes.size(), 1200U);
