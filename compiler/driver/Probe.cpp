@@ -23,8 +23,9 @@ void markProbe(const Workspace &workspace, ModuleOp module, const Probe &probe) 
     throw Error({locate(module.getLoc()).file, std::max(probe.line, 1U), 1},
                 cat("--probe: there is no value %", name, "; name one that a kernel defines"));
   if (!elementTypeOf(found.getType()))
-    throw Error(locate(found.getLoc()),
-                cat("--probe: %", name, " is not a scalar or a vector; probe a value loaded from it"));
+    throw Error(
+        locate(found.getLoc()),
+        cat("--probe: %", name, " is not a scalar or a vector of 2 to 4; probe a value taken from it"));
   OpBuilder builder(module.getContext());
   builder.setInsertionPointAfterValue(found);
   ProbeOp::create(builder, found.getLoc(), found);

@@ -156,6 +156,9 @@ uint64_t expandedSizeOf(Operation *op) {
     lanes = std::max(lanes, lanesOf(type));
   for (Type type : op->getResultTypes())
     lanes = std::max(lanes, lanesOf(type));
+  // Upstream's pattern rebuilds the whole result at each step.
+  if (auto scan = dyn_cast<vector::ScanOp>(op))
+    return lanes * (1 + (scan.getSourceType().getDimSize(scan.getReductionDim()) / 16));
   if (!isMemoryEffectFree(op))
     return 4 * lanes;
   // These only rename lanes, unless a position is computed.

@@ -79,18 +79,32 @@ constexpr Word kForms[] = {
     {"texel.step", "|%edge, %x : f32"},
     {"vector.bitcast", "|%a : vector<4xi8> to vector<2xi16>"},
     {"vector.broadcast", "|%a : f32 to vector<4xf32>"},
+    {"vector.contract", "{indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,\n"
+                        "  affine_map<(i, j, k) -> (i, j)>], iterator_types = [\"parallel\", \"parallel\", \"reduction\"]}\n"
+                        "  |%a, %b, %sum : vector<4x4xf32>, vector<4x4xf32> into vector<4x4xf32>"},
+    {"vector.create_mask", "|%count : vector<8xi1>"},
     {"vector.extract", "|%color[0] : f32 from vector<4xf32>"},
     {"vector.extract_strided_slice",
      "|%color {offsets = [0], sizes = [3], strides = [1]} : vector<4xf32> to vector<3xf32>"},
     {"vector.fma", "|%a, %b, %c : vector<4xf32>"},
     {"vector.from_elements", "|%r, %g, %b, %a : vector<4xf32>"},
+    {"vector.gather", "|%src[%i][%offsets], %mask, %otherwise\n"
+                      "  : memref<?xf32>, vector<8xi32>, vector<8xi1>, vector<8xf32> into vector<8xf32>"},
     {"vector.insert", "|%a, %color[3] : f32 into vector<4xf32>"},
     {"vector.insert_strided_slice",
      "|%rgb, %color {offsets = [0], strides = [1]} : vector<3xf32> into vector<4xf32>"},
+    {"vector.load", "|%src[%i] : memref<?xf32>, vector<4xf32>"},
+    {"vector.multi_reduction", "<add>, |%rows, %sums [1] : vector<2x4xf32> to vector<2xf32>"},
+    {"vector.outerproduct", "|%a, %b : vector<4xf32>, vector<4xf32>"},
     {"vector.reduction", "<add>, |%color : vector<4xf32> into f32"},
+    {"vector.shape_cast", "|%a : vector<4xf32> to vector<2x2xf32>"},
     {"vector.shuffle", "|%a, %a [2, 1, 0, 3] : vector<4xf32>, vector<4xf32>"},
     {"vector.step", ": vector<|4xindex>"},
+    {"vector.store", "|%value, %dst[%i] : memref<?xf32>, vector<4xf32>"},
     {"vector.to_elements", "|%color : vector<4xf32>"},
+    {"vector.transfer_read", "|%src[%y, %x], %padding : memref<?x?xf32>, vector<4x4xf32>"},
+    {"vector.transfer_write", "|%tile, %dst[%y, %x] : vector<4x4xf32>, memref<?x?xf32>"},
+    {"vector.transpose", "|%a, [1, 0] : vector<2x4xf32> to vector<4x2xf32>"},
 };
 
 constexpr Word kAttributes[] = {

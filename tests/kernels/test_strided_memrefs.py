@@ -22,14 +22,15 @@ def strided(offset, shape, strides):
 
 VIEWS = {
     "overlapping rows": (
-        f"%v = memref.reinterpret_cast %a to offset: [%c3], sizes: [%c3, %c4], strides: [%c2, %c1] : memref<?x?xi32> to {ANY}",
-        ANY, strided(3, (3, 4), (2, 1))),
+        "%v = memref.reinterpret_cast %a to offset: [%c3], sizes: [%c3, %c4], strides: [%c2, %c1]"
+        f" : memref<?x?xi32> to {ANY}", ANY, strided(3, (3, 4), (2, 1))),
     "off both ends": (
-        "%back = arith.constant -7 : index\n%v = memref.reinterpret_cast %a to offset: [%c8], sizes: [%c4, %c4],"
-        f" strides: [%back, %c7] : memref<?x?xi32> to {ANY}", ANY, strided(8, (4, 4), (-7, 7))),
+        "%back = arith.constant -7 : index\n%v = memref.reinterpret_cast %a to offset: [%c8],"
+        f" sizes: [%c4, %c4], strides: [%back, %c7] : memref<?x?xi32> to {ANY}",
+        ANY, strided(8, (4, 4), (-7, 7))),
     "counted from the base": (
-        f"{WINDOW}%v = memref.reinterpret_cast %w to offset: [0], sizes: [2, 5], strides: [5, 1] : {ANY} to memref<2x5xi32>",
-        "memref<2x5xi32>", strided(0, (2, 5), (5, 1))),
+        f"{WINDOW}%v = memref.reinterpret_cast %w to offset: [0], sizes: [2, 5], strides: [5, 1]"
+        f" : {ANY} to memref<2x5xi32>", "memref<2x5xi32>", strided(0, (2, 5), (5, 1))),
     "transposed by its metadata": (
         f"""{WINDOW}%base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %w : {ANY}
             -> memref<i32>, index, index, index, index, index
@@ -67,9 +68,10 @@ def test_a_view_has_its_own_range_and_its_bases(tmp_path, name, flags):
 @EVERYWHERE
 def test_a_copy_goes_between_strided_views(tmp_path, flags):
     column = "memref<3x2xi32, strided<[1, 9], offset: 2>>"
-    source = kernel(tmp_path, f"""func.func @k(%a: memref<?x?xi32>, %dst: memref<3x6xi32>) attributes {{texel.grid = [1]}} {{
-        {START} {WINDOW}
-        %to = memref.reinterpret_cast %dst to offset: [2], sizes: [3, 2], strides: [1, 9] : memref<3x6xi32> to {column}
+    source = kernel(tmp_path, f"""func.func @k(%a: memref<?x?xi32>, %dst: memref<3x6xi32>)
+        attributes {{texel.grid = [1]}} {{ {START} {WINDOW}
+        %to = memref.reinterpret_cast %dst to offset: [2], sizes: [3, 2], strides: [1, 9]
+            : memref<3x6xi32> to {column}
         memref.copy %w, %to : {ANY} to {column}
         return }}""")
     expected = np.zeros(18, np.int32)
@@ -80,7 +82,8 @@ def test_a_copy_goes_between_strided_views(tmp_path, flags):
 def test_rows_that_overlap_are_not_written_in_parallel(tmp_path):
     rows = "memref<64x64xi32, strided<[1, 1]>>"
     source = kernel(tmp_path, f"""func.func @k(%dst: memref<127xi32>) {{
-        %v = memref.reinterpret_cast %dst to offset: [0], sizes: [64, 64], strides: [1, 1] : memref<127xi32> to {rows}
+        %v = memref.reinterpret_cast %dst to offset: [0], sizes: [64, 64], strides: [1, 1]
+            : memref<127xi32> to {rows}
         %one = arith.constant 1 : i32
         affine.for %i = 0 to 64 {{ affine.for %j = 0 to 64 {{
           %old = affine.load %v[%i, %j] : {rows}
@@ -91,11 +94,13 @@ def test_rows_that_overlap_are_not_written_in_parallel(tmp_path):
 
 
 @EVERYWHERE
-@pytest.mark.parametrize("element, dtype, lanes", [("f32", "f4", ()), ("i16", "i2", ()), ("i64", "i8", ()),
-                                                   ("vector<2xi32>", "i4", (2,)), ("vector<2x3xi16>", "i2", (2, 3))])
+@pytest.mark.parametrize("element, dtype, lanes", [
+    ("f32", "f4", ()), ("i16", "i2", ()), ("i64", "i8", ()), ("vector<2xi32>", "i4", (2,)),
+    ("vector<2x3xi16>", "i2", (2, 3))])
 def test_bytes_are_viewed_as_elements(tmp_path, element, dtype, lanes, flags):
     values = (np.arange(3 * np.prod(lanes, dtype=int)) * -1001 - 7).astype(dtype).reshape(3, *lanes)
-    source = kernel(tmp_path, f"""func.func @k(%a: memref<?xi8>, %seen: memref<4x{element}>, %dst: memref<64xi8>) {{ {START}
+    source = kernel(tmp_path, f"""func.func @k(%a: memref<?xi8>, %seen: memref<4x{element}>,
+        %dst: memref<64xi8>) {{ {START}
         %from = memref.view %a[%c8][%c3] : memref<?xi8> to memref<?x{element}>
         %to = memref.view %dst[%c4][] : memref<64xi8> to memref<2x{element}>
         %v = memref.load %from[%x] : memref<?x{element}>
@@ -103,8 +108,26 @@ def test_bytes_are_viewed_as_elements(tmp_path, element, dtype, lanes, flags):
         memref.store %v, %to[%x] : memref<2x{element}>
         return }}""")
     inputs = {"a": np.frombuffer(b"12345678" + values.tobytes() + b"9" * 16, np.int8)}
-    np.testing.assert_array_equal(run(tmp_path, source, inputs, *flags, out="seen"), [*values, np.zeros(lanes)])
-    assert run(tmp_path, source, inputs, *flags).tobytes() == (bytes(4) + values[:2].tobytes()).ljust(64, b"\0")
+    seen, written = (run(tmp_path, source, inputs, *flags, out=name) for name in ("seen", "dst"))
+    np.testing.assert_array_equal(seen, [*values, np.zeros(lanes)])
+    assert written.tobytes() == (bytes(4) + values[:2].tobytes()).ljust(64, b"\0")
+
+
+@EVERYWHERE
+def test_a_pool_of_one_type_is_no_bytes(tmp_path, flags):
+    source = kernel(tmp_path, f"""func.func @k(%dst: memref<4xi32>) attributes {{texel.workgroup = [4]}} {{
+        {START} %pool = memref.alloc() : memref<24xi8, 3>
+        %low = memref.view %pool[%c0][] : memref<24xi8, 3> to memref<4xi32, 3>
+        %high = memref.view %pool[%c8][%c4] : memref<24xi8, 3> to memref<?xi32, 3>
+        %n = arith.index_cast %x : index to i32
+        memref.store %n, %low[%x] : memref<4xi32, 3>
+        gpu.barrier
+        %old = memref.atomic_rmw addi %n, %high[%c1] : (i32, memref<?xi32, 3>) -> i32
+        gpu.barrier
+        %v = memref.load %low[%x] : memref<4xi32, 3>
+        memref.store %v, %dst[%x] : memref<4xi32>
+        return }}""")
+    assert run(tmp_path, source, {}, *flags).tolist() == [0, 1, 2, 3 + 6]
 
 
 @EVERYWHERE
@@ -154,7 +177,7 @@ def test_a_global_may_be_workgroup_memory(tmp_path, flags):
           %v = memref.load %again[%mirror] : memref<8xindex, 3>
           memref.store %v, %dst[%x] : memref<16xindex>
           return }}""")
-    np.testing.assert_array_equal(run(tmp_path, source, {}, *flags), np.arange(16).reshape(2, 8)[:, ::-1].ravel())
+    assert run(tmp_path, source, {}, *flags).tolist() == [*range(7, -1, -1), *range(15, 7, -1)]
 
 
 def test_a_global_that_is_only_read_stays_a_table(tmp_path):
@@ -170,10 +193,10 @@ def test_a_global_that_is_only_read_stays_a_table(tmp_path):
 
 
 @pytest.mark.parametrize("line, said", [
-    ("%v = memref.reinterpret_cast %image to offset: [0], sizes: [4], strides: [1] : memref<4xf32, 12> to memref<4xf32, 12>",
-     "how an image lies in memory"),
-    ("%m = memref.alloca() : memref<2xi8, strided<[2]>> %v = memref.view %bytes[%c0][] : memref<8xi8> to memref<2xi32>",
-     "allocate without a layout"),
+    ("%v = memref.reinterpret_cast %image to offset: [0], sizes: [4], strides: [1]"
+     " : memref<4xf32, 12> to memref<4xf32, 12>", "how an image lies in memory"),
+    ("%m = memref.alloca() : memref<2xi8, strided<[2]>>"
+     " %v = memref.view %bytes[%c0][] : memref<8xi8> to memref<2xi32>", "allocate without a layout"),
     ("%v = memref.view %bytes[%c0][] : memref<8xi8> to memref<2xi32> %one = arith.constant 1 : i32"
      " %old = memref.atomic_rmw addi %one, %v[%c0] : (i32, memref<2xi32>) -> i32",
      "an atomic cannot span"),

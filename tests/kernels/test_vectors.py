@@ -52,7 +52,22 @@ def test_a_type_cast_splits_a_vector_into_rows(tmp_path, columns, flags):
           %row = memref.load %rows[%x] : memref<3xvector<Nxf32>>
           memref.store %row, %dst[%x] : memref<4xvector<Nxf32>>
           return }}""".replace("Nx", f"{columns}x"))
-    np.testing.assert_array_equal(run(tmp_path, source, {"a": ramp(3, columns)}, *flags), np.pad(ramp(3, columns), [(0, 1), (0, 0)]))
+    a = ramp(3, columns)
+    np.testing.assert_array_equal(run(tmp_path, source, {"a": a}, *flags), np.pad(a, [(0, 1), (0, 0)]))
+
+
+def test_poison_stays_in_its_lanes_through_a_type_cast(tmp_path):
+    source = kernel(tmp_path, """func.func @k(%a: memref<3xf32>, %dst: memref<3xf32>) {
+          %c0 = arith.constant 0 : index
+          %pad = ub.poison : f32
+          %v = vector.transfer_read %a[%c0], %pad : memref<3xf32>, vector<4xf32>
+          %own = memref.alloca() : memref<4xf32>
+          vector.store %v, %own[%c0] : memref<4xf32>, vector<4xf32>
+          %whole = vector.type_cast %own : memref<4xf32> to memref<vector<4xf32>>
+          %again = memref.load %whole[] : memref<vector<4xf32>>
+          vector.transfer_write %again, %dst[%c0] : vector<4xf32>, memref<3xf32>
+          return }""")
+    assert "poison" not in texel("run", source, "--in", "a=pattern:scene", "--device", "reference").stderr
 
 
 @EVERYWHERE
@@ -74,18 +89,21 @@ def test_branches_and_helpers_carry_wide_vectors(tmp_path, flags):
           %r = func.call @doubled(%v, %x) : (!V, index) -> !V
           memref.store %r, %dst[%x] : memref<4x!V>
           return }}""")
-    np.testing.assert_array_equal(run(tmp_path, source, {"a": ramp(2, 3)}, *flags), [ramp(2, 3) * 2**n for n in range(4)])
+    a = ramp(2, 3)
+    np.testing.assert_array_equal(run(tmp_path, source, {"a": a}, *flags), [a * 2**n for n in range(4)])
 
 
 @EVERYWHERE
 @pytest.mark.parametrize("kind, scalar, neutral", [
-    ("add", "f32", 0), ("mul", "f32", 1), ("minimumf", "f32", np.inf), ("maximumf", "f32", -np.inf), ("maxnumf", "f32", np.nan),
-    ("mul", "i8", 1), ("and", "i8", -1), ("minui", "i8", -1), ("minsi", "i8", 127), ("maxsi", "index", -2**31), ("xor", "i8", 0)])
+    ("add", "f32", 0), ("mul", "f32", 1), ("minimumf", "f32", np.inf), ("maximumf", "f32", -np.inf),
+    ("maxnumf", "f32", np.nan), ("mul", "i8", 1), ("and", "i8", -1), ("minui", "i8", -1),
+    ("minsi", "i8", 127), ("maxsi", "index", -2**31), ("xor", "i8", 0)])
 def test_a_reduction_of_no_lanes_is_neutral(tmp_path, kind, scalar, neutral, flags):
     source = kernel(tmp_path, f"""func.func @k(%a: memref<5x{scalar}>, %dst: memref<2x{scalar}>) {{ {START}
           %v = vector.load %a[%c0] : memref<5x{scalar}>, vector<5x{scalar}>
           %mask = vector.create_mask %x : vector<5xi1>
-          %r = vector.mask %mask {{ vector.reduction <{kind}>, %v : vector<5x{scalar}> into {scalar} }} : vector<5xi1> -> {scalar}
+          %r = vector.mask %mask {{ vector.reduction <{kind}>, %v : vector<5x{scalar}> into {scalar} }}
+              : vector<5xi1> -> {scalar}
           memref.store %r, %dst[%x] : memref<2x{scalar}>
           return }}""")
     a = np.arange(3, 8).astype({"f32": "f4", "i8": "i1", "index": "i4"}[scalar])
@@ -93,8 +111,9 @@ def test_a_reduction_of_no_lanes_is_neutral(tmp_path, kind, scalar, neutral, fla
 
 
 def test_padding_is_no_finding_and_needs_no_guards(tmp_path):
-    source = kernel(tmp_path, f"""func.func @k(%a: memref<2x3xf32>, %dst: memref<2x6xf32>) attributes {{texel.grid = [1, 2]}} {{
-          {START} %pad = arith.constant 9.0 : f32
+    source = kernel(tmp_path, f"""func.func @k(%a: memref<2x3xf32>, %dst: memref<2x6xf32>)
+          attributes {{texel.grid = [1, 2]}} {{ {START}
+          %pad = arith.constant 9.0 : f32
           %left = arith.constant -2 : index
           %v = vector.transfer_read %a[%y, %left], %pad : memref<2x3xf32>, vector<8xf32>
           vector.transfer_write %v, %dst[%y, %c0] : vector<8xf32>, memref<2x6xf32>
@@ -109,7 +128,8 @@ QUADS = {
     "dynamic": ("memref<?x?xf32>", "vector.load %a[%y, %at] : M, V", "vector.store %r, %dst[%y, %at] : M, V"),
     "transfer": ("memref<?x?xf32>", "vector.transfer_read %a[%y, %at], %zero : M, V",
                  "vector.transfer_write %r, %dst[%y, %at] : V, M"),
-    "in place": ("memref<?x?xf32>", "vector.load %dst[%y, %at] : M, V", "vector.store %r, %dst[%y, %at] : M, V"),
+    "in place": ("memref<?x?xf32>", "vector.load %dst[%y, %at] : M, V",
+                 "vector.store %r, %dst[%y, %at] : M, V"),
 }
 
 
@@ -127,7 +147,8 @@ def wide_accesses(source, *flags):
     """How many loads and stores of four floats there are."""
     text = texel("compile", source, "--opt", "speed", *flags).stdout
     pointers = set(re.findall(r"(%\w+) = OpAccessChain %_ptr_\w+_v4float", text))
-    return [sum(pointer in pointers for pointer in re.findall(pattern, text)) for pattern in (r"OpLoad %\w+ (%\w+)", r"OpStore (%\w+)")]
+    return [sum(pointer in pointers for pointer in re.findall(pattern, text))
+            for pattern in (r"OpLoad %\w+ (%\w+)", r"OpStore (%\w+)")]
 
 
 @pytest.mark.parametrize("name", QUADS)
@@ -135,7 +156,8 @@ def test_four_aligned_lanes_are_one_access(tmp_path, name):
     assert wide_accesses(quad_kernel(tmp_path, name), "--hoist", "off", "--coarsen", "1x1") == [1, 1]
 
 
-@pytest.mark.parametrize("name, columns", [("static", 8), *((name, columns) for name in list(QUADS)[1:] for columns in (8, 6))])
+@pytest.mark.parametrize("name, columns", [
+    ("static", 8), *((name, columns) for name in list(QUADS)[1:] for columns in (8, 6))])
 def test_quads_keep_to_the_range(tmp_path, name, columns):
     a = ramp(3, columns)
     np.testing.assert_array_equal(run(tmp_path, quad_kernel(tmp_path, name), {"a": a, "dst": a}), 2 * a)
@@ -143,7 +165,8 @@ def test_quads_keep_to_the_range(tmp_path, name, columns):
 
 def test_workgroup_memory_has_quads_too(tmp_path):
     source = kernel(tmp_path, f"""!Tile = memref<32xf32, 3>
-        func.func @k(%a: memref<32xf32>, %dst: memref<32xf32>) attributes {{texel.grid = [8], texel.workgroup = [8]}} {{ {START}
+        func.func @k(%a: memref<32xf32>, %dst: memref<32xf32>)
+            attributes {{texel.grid = [8], texel.workgroup = [8]}} {{ {START}
           %tile = memref.alloc() : !Tile
           %v = vector.load %a[%at] : memref<32xf32>, vector<4xf32>
           vector.store %v, %tile[%at] : !Tile, vector<4xf32>
@@ -160,13 +183,14 @@ def test_workgroup_memory_has_quads_too(tmp_path):
     ("%v = arith.constant dense<0.0> : vector<4097xf32>", "a vector may have 4096 lanes"),
     ("%v = ub.poison : vector<4000000000x4000000000x4xf32>", "a vector may have 4096 lanes"),
     ("%v = vector.broadcast %f : f32 to vector<[4]xf32>", "scalable"),
-    ("%v = vector.transfer_read %a[%c0], %f : memref<8xf32>, vector<4xi32>", "not made of this memref's elements"),
+    ("%v = vector.transfer_read %a[%c0], %f : memref<8xf32>, vector<4xi32>", "not made of this memref's"),
     ("%v = vector.broadcast %f : f32 to vector<8xf32> %d = texel.fract %v : vector<8xf32>", "2 to 4"),
     ("%v = vector.broadcast %f : f32 to vector<2x2xf32> %w = vector.broadcast %f : f32 to vector<2xf32>"
      " %r = vector.multi_reduction <xor>, %v, %w [0] : vector<2x2xf32> to vector<2xf32>", "cannot combine"),
     ("%v = vector.broadcast %f : f32 to vector<64x64xf32> %r = vector.contract {indexing_maps = ["
-     "affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>], iterator_types"
-     ' = ["parallel", "parallel", "reduction"]} %v, %v, %v : vector<64x64xf32>, vector<64x64xf32> into vector<64x64xf32>',
+     "affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],"
+     ' iterator_types = ["parallel", "parallel", "reduction"]} %v, %v, %v'
+     " : vector<64x64xf32>, vector<64x64xf32> into vector<64x64xf32>",
      "more than 200000 operations"),
 ])
 def test_what_cannot_run_is_refused_at_its_line(tmp_path, line, said):

@@ -2,8 +2,8 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Vectors.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/source/ByteViews.h"
 #include "compiler/passes/source/Views.h"
-#include "compiler/passes/types/Splice.h"
 
 namespace texel {
 namespace {
@@ -21,24 +21,17 @@ struct Element {
 
 size_t rankOf(Value view) { return typeOfView(view).getRank(); }
 
-/// The whole memref or the `memref.view` in which a view's elements lie.
-Value storeOf(Value view) {
-  view = baseOf(view);
-  auto retyped = view.getDefiningOp<vector::TypeCastOp>();
-  return retyped ? storeOf(retyped.getMemref()) : view;
-}
-
-/// What one access to a view moves: a scalar, or a vector of 2 to 4.
-Type unitOf(Value view) { return asStored(typeOfView(storeOf(view))).getElementType(); }
-
 LogicalResult checkAccess(Operation *op) {
   if (auto retyped = dyn_cast<vector::TypeCastOp>(op);
       retyped && isa<VectorType>(unitOf(retyped)) && !isa<VectorType>(retyped.getType().getElementType()))
     return op->emitError(
         "this memory holds vectors of 2 to 4, whose lanes have no addresses; load whole vectors");
-  if (isAtomic(op) && storeOf(*llvm::find_if(op->getOperands(), [](Value operand) {
-                        return isa<MemRefType>(operand.getType());
-                      })).getDefiningOp<memref::ViewOp>())
+  // The value of a simple atomic comes before its memref.
+  if (auto bytes =
+          isAtomic(op)
+              ? storeOf(op->getOperand(isa<memref::AtomicRMWOp>(op) ? 1 : 0)).getDefiningOp<memref::ViewOp>()
+              : nullptr;
+      bytes && !sharesUnits(bytes))
     return op->emitError("an atomic cannot span the bytes of a memref.view; give it memory of its own type");
   if (auto poison = dyn_cast<ub::PoisonOp>(op);
       poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
@@ -127,8 +120,13 @@ private:
       if (!makesView(op))
         return element;
       applyRule(emit, element);
-      if (isa<memref::ViewOp>(op))
-        return element;
+      if (auto bytes = dyn_cast<memref::ViewOp>(op)) {
+        if (!sharesUnits(bytes))
+          return element;
+        element.indices = sourceIndicesOf(emit, bytes, element.indices);
+        element.memref = op->getOperand(0);
+        continue;
+      }
       size_t rank = rankOf(element.memref);
       element.memref = op->getOperand(0);
       if (isa<vector::TypeCastOp>(op))
@@ -213,41 +211,19 @@ private:
     return element.inRange ? emit.select(element.inRange, loaded, emit.zero(loaded.getType())) : loaded;
   }
 
-  /// The indices in the source of the bytes of an element of a `memref.view`.
-  static SmallVector<Value> bytesOf(Emitter &emit, const Element &element) {
-    MemRefType stored = asStored(typeOfView(element.memref));
-    size_t rank = rankOf(element.memref);
-    Value position = linearize(emit, element.memref, ArrayRef(element.indices).take_front(rank));
-    for (auto [index, size] : llvm::drop_begin(llvm::zip(element.indices, stored.getShape()), rank))
-      position = emit.add(emit.mul(position, emit.like(position, size)), index);
-    int64_t size = elementTypeOf(stored.getElementType())->bytes();
-    Value first = emit.add(emit.mul(position, emit.like(position, size)),
-                           element.memref.getDefiningOp<memref::ViewOp>().getByteShift());
-    return llvm::map_to_vector(llvm::seq(size),
-                               [&](int64_t byte) { return emit.add(first, emit.like(first, byte)); });
-  }
-
   Value loadBytes(Formula &emit, const Element &element) const {
+    auto view = element.memref.getDefiningOp<memref::ViewOp>();
     Terms bytes;
-    for (Value index : bytesOf(emit, element))
-      bytes.push_back(emit(load(emit, element.memref.getDefiningOp()->getOperand(0), index)));
-    Type unit = unitOf(element.memref);
-    ElementType type = *elementTypeOf(unit);
-    Term bits = convert(pack(splice(bytes, emit.getIntegerType(8 * type.laneBytes()))),
-                        emit.getIntegerType(type.bits));
-    return type.kind == ScalarKind::Index ? emit.cast(bits, unit)
-                                          : fromBits(bits, getElementTypeOrSelf(unit)).value();
+    for (Value index : sourceIndicesOf(emit, view, element.indices))
+      bytes.push_back(emit(load(emit, view.getSource(), index)));
+    return joinBytes(bytes, unitOf(view));
   }
 
   void storeBytes(Formula &emit, Value unit, const Element &element, Value condition) const {
-    ElementType type = *elementTypeOf(unit.getType());
-    Term bits = type.kind == ScalarKind::Index
-                    ? emit(emit.cast(unit, withLanes(emit.getI32Type(), type.lanes)))
-                    : bitsOf(emit(unit));
-    bits = convert(bits, emit.getIntegerType(8 * type.laneBytes()),
-                   type.bits == 1 ? Sign::Unsigned : Sign::Signed);
-    for (auto [byte, index] : llvm::zip(splice(unpack(bits), emit.getI8Type()), bytesOf(emit, element)))
-      store(emit, byte, element.memref.getDefiningOp()->getOperand(0), index, condition);
+    auto view = element.memref.getDefiningOp<memref::ViewOp>();
+    Terms bytes = bytesOf(emit(unit));
+    for (auto [byte, index] : llvm::zip(bytes, sourceIndicesOf(emit, view, element.indices)))
+      store(emit, byte, view.getSource(), index, condition);
   }
 
   void foldFetch(Emitter &emit, FetchOp fetch) const {
@@ -313,7 +289,7 @@ LogicalResult foldViews(func::FuncOp kernel, Lowering &lowering) {
     if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
       resolveMetadata(metadata);
     if (isa<memref::AllocOp, memref::AllocaOp>(op))
-      allocations.push_back(op->getResult(0));
+      retypePool(allocations.emplace_back(op->getResult(0)));
     if (makesView(op) || (isa<ub::PoisonOp>(op) && op->use_empty()))
       views.push_back(op);
     else

@@ -1,6 +1,7 @@
 #include "compiler/passes/source/Views.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Vectors.h"
 #include "compiler/passes/Lowering.h"
 
 namespace texel {
@@ -95,6 +96,14 @@ Value baseOf(Value view) {
     view = op->getOperand(0);
   return view;
 }
+
+Value storeOf(Value view) {
+  view = baseOf(view);
+  auto retyped = view.getDefiningOp<vector::TypeCastOp>();
+  return retyped ? storeOf(retyped.getMemref()) : view;
+}
+
+Type unitOf(Value view) { return asStored(typeOfView(storeOf(view))).getElementType(); }
 
 Value positionInBase(Emitter &emit, Operation *view, ArrayRef<Value> indices) {
   auto anew = dyn_cast<memref::ReinterpretCastOp>(view);

@@ -12,6 +12,10 @@ Value sizeAlong(Emitter &emit, Value view, unsigned dimension);
 
 /// What offsets and strides count from: the whole memref, or the nearest view that has other elements.
 Value baseOf(Value view);
+/// The whole memref or the `memref.view` in which a view's elements lie.
+Value storeOf(Value view);
+/// What one access to a view moves: a scalar, or a vector of 2 to 4.
+Type unitOf(Value view);
 /// Whether `view` gives places in its base, whatever lies between.
 inline bool restartsAtBase(Operation *view) {
   return isa<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp>(view);

@@ -14,20 +14,33 @@ struct Cover {
     count = (skipped + pun.element.bytes() + size - 1) / size;
   }
 
-  std::byte *unitAt(int64_t i) { return &bytes[i * unit.bytes()]; }
+  void put(const Datum &value, ElementType element, int64_t at) {
+    toBytes(value, element, &bytes[at]);
+    for (unsigned byte = 0; byte < element.bytes(); ++byte)
+      poisoned[at + byte] = (value.poison.lanes >> (byte / element.laneBytes()) & 1U) != 0;
+    if (value.poison.fault != Fault::None)
+      poison = {value.poison.site, value.poison.fault};
+  }
+
+  Datum get(ElementType element, int64_t at) const {
+    Datum value = fromBytes(&bytes[at], element);
+    value.poison = poison;
+    for (unsigned byte = 0; byte < element.bytes(); ++byte)
+      value.poison.lanes |= (poisoned[at + byte] ? 1U : 0U) << (byte / element.laneBytes());
+    return value;
+  }
+
+  static constexpr size_t kMaxBytes = 3 * sizeof(Datum::lanes);
 
   ElementType unit;
   int64_t first = 0;
   int64_t count = 0;
   /// The bytes of the first that come before the element.
   int64_t skipped = 0;
-  std::array<std::byte, 3 * sizeof(Datum::lanes)> bytes{};
+  std::array<std::byte, kMaxBytes> bytes{};
+  std::array<bool, kMaxBytes> poisoned{};
+  Poison poison;
 };
-
-Poison inAllLanes(Poison poison, ElementType element) {
-  poison.lanes = poison.lanes != 0 ? (1U << element.lanes) - 1 : 0;
-  return poison;
-}
 
 } // namespace
 
@@ -88,16 +101,11 @@ ViewPointer Machine::makeView(const Invocation &self, const Instruction &op) {
 
 Datum Machine::loadPunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element) {
   Cover cover(pun, element);
-  Poison poison;
   for (int64_t i = 0; i < cover.count; ++i) {
     delinearize(cover.first + i, pun.source->shape, locator_.indices);
-    Datum part = load(self, op, *pun.source, 0);
-    toBytes(part, cover.unit, cover.unitAt(i));
-    poison = part.poison.fault != Fault::None ? part.poison : poison;
+    cover.put(load(self, op, *pun.source, 0), cover.unit, i * cover.unit.bytes());
   }
-  Datum value = fromBytes(&cover.bytes[cover.skipped], pun.element);
-  value.poison = inAllLanes(poison, pun.element);
-  return value;
+  return cover.get(pun.element, cover.skipped);
 }
 
 void Machine::storePunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element,
@@ -105,12 +113,10 @@ void Machine::storePunned(const Invocation &self, const Instruction &op, const P
   Cover cover(pun, element);
   if (pun.element.bytes() < cover.unit.bytes())
     throw Error(code_.sites[op.site].location, "this stores a part of a vector in memory; store all of it");
-  toBytes(value, pun.element, &cover.bytes[cover.skipped]);
+  cover.put(value, pun.element, cover.skipped);
   for (int64_t i = 0; i < cover.count; ++i) {
-    Datum part = fromBytes(cover.unitAt(i), cover.unit);
-    part.poison = inAllLanes(value.poison, cover.unit);
     delinearize(cover.first + i, pun.source->shape, locator_.indices);
-    store(self, op, *pun.source, part);
+    store(self, op, *pun.source, cover.get(cover.unit, i * cover.unit.bytes()));
   }
 }
 
