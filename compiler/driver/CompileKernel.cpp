@@ -7,6 +7,7 @@
 #include "compiler/passes/State.h"
 #include "compiler/passes/memory/Iterations.h"
 #include "compiler/passes/memory/Scratch.h"
+#include "compiler/passes/spirv/LabelTable.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/AsmState.h"
@@ -39,7 +40,7 @@ Words serialize(Workspace &workspace, spirv::ModuleOp module) {
 /// The module's text, with the source line of each of its lines.
 Listing listingOf(Operation *module) {
   AsmState::LocationMap places;
-  AsmState state(module, OpPrintingFlags().assumeVerified().useLocalScope(), &places);
+  AsmState state(module, OpPrintingFlags().assumeVerified().useLocalScope().printNameLocAsPrefix(), &places);
   Listing listing;
   llvm::raw_string_ostream stream(listing.text);
   module->print(stream, state);
@@ -158,7 +159,7 @@ std::string printed(ModuleOp module) {
   return printBare(module, [](Operation *bare) {
     std::string text;
     llvm::raw_string_ostream stream(text);
-    bare->print(stream, OpPrintingFlags().assumeVerified().useLocalScope());
+    bare->print(stream, OpPrintingFlags().assumeVerified().useLocalScope().printNameLocAsPrefix());
     return text + "\n";
   });
 }
@@ -168,7 +169,8 @@ Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
   const Choices &choices = choicesOf(spirvModule);
   // Serialising changes the module.
   Listing dialect = listings.contains(Language::Mlir) ? listingOf(spirvModule) : Listing{};
-  Words words = finishModule(serialize(workspace, cast<spirv::ModuleOp>(spirvModule)), kernel.shader);
+  ValueLabels labels = takeLabels(spirvModule);
+  Words words = finishModule(serialize(workspace, cast<spirv::ModuleOp>(spirvModule)), kernel.shader, labels);
   Version vulkan = targetOf(spirvModule).vulkan;
   auto validate = [&](const Words &module) {
     std::string error = validationError(module, vulkan);
@@ -191,7 +193,8 @@ Kernel emitKernel(Workspace &workspace, Operation *spirvModule, Kernel kernel,
   StrippedModule stripped = stripLines(words);
   validate(stripped.words);
   for (Language language : listings)
-    kernel.listings[language] = writeListing({kernel.shader, words, stripped, dialect}, language);
+    kernel.listings[language] =
+        writeListing({kernel.shader, words, stripped, dialect, labels, choices.layout}, language);
   kernel.shader.spirv = std::move(stripped.words);
   return kernel;
 }

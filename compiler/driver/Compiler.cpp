@@ -5,6 +5,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/FileTarget.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/frontend/Read.h"
 #include "compiler/frontend/Unheeded.h"
 #include "compiler/frontend/UpstreamForm.h"
@@ -129,6 +130,7 @@ Program compile(const CompileRequest &request) {
   OwningOpRef<ModuleOp> module = readModule(workspace, request.source, request.choices);
   if (Operation *lowered = loweredModuleIn(*module))
     return finishLowered(workspace, *module, lowered, request);
+  attachValueNames(workspace.names());
   std::vector<Stage> hostStages =
       runHostPasses(workspace, *module, chooseEntry(workspace, *module, request), request, hostPipeline());
   Program program = workspace.take(translateToProgram(*module));

@@ -1,6 +1,7 @@
 #include "compiler/driver/KernelCache.h"
 
 #include "compiler/core/support/Wire.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/State.h"
 
 namespace texel {
@@ -17,6 +18,16 @@ std::vector<SourceLocation> placesIn(ModuleOp module) {
         places.push_back(locate(argument.getLoc()));
   });
   return places;
+}
+
+/// The printed text has only the first name of each operation.
+std::string laterNamesIn(ModuleOp module) {
+  std::string names;
+  module.walk([&](Operation *op) {
+    for (Value result : op->getResults().drop_front(op->getNumResults() == 0 ? 0 : 1))
+      names += nameOr(result, "") + " ";
+  });
+  return names;
 }
 
 /// The kernel with each old place replaced by its new one; nothing if a line has been split.
@@ -52,8 +63,8 @@ std::optional<Kernel> moved(Kernel kernel, std::span<const SourceLocation> from,
 } // namespace
 
 Kernel KernelCache::compile(Workspace &workspace, ModuleOp module, const Outputs &outputs) {
-  std::string key =
-      printed(module) + wire::encode(std::tie(choicesOf(module), targetOf(module), runOf(module), outputs));
+  std::string key = printed(module) + laterNamesIn(module) +
+                    wire::encode(std::tie(choicesOf(module), targetOf(module), runOf(module), outputs));
   std::vector<SourceLocation> places = placesIn(module);
   if (auto known = std::ranges::find(entries_, key, &Entry::key); known != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, known);

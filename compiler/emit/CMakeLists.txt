@@ -3,5 +3,5 @@ foreach(name SPIRV-Tools-opt SPIRV-Tools spirv-cross-msl spirv-cross-hlsl spirv-
   find_library(TEXEL_LIBRARY_${name} lib${name}.a REQUIRED)
   list(APPEND libraries "${TEXEL_LIBRARY_${name}}")
 endforeach()
-texel_part(emit FOLDERS cross languages PUBLIC texel_core PRIVATE ${libraries})
+texel_part(emit FOLDERS cross languages readable PUBLIC texel_core PRIVATE ${libraries})
 target_compile_definitions(texel_emit PRIVATE SPV_ENABLE_UTILITY_CODE)

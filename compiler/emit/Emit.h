@@ -3,13 +3,14 @@
 
 #include "compiler/core/choices/Choices.h"
 #include "compiler/core/program/Kernel.h"
+#include "compiler/emit/ValueLabels.h"
 
 namespace texel {
 
 using Words = std::vector<uint32_t>;
 
 /// Turns marked calls into their instructions, and names blocks and their members. Lines stay, as OpLine.
-Words finishModule(const Words &serialized, const Shader &shader);
+Words finishModule(const Words &serialized, const Shader &shader, const ValueLabels &labels);
 
 /// Why `spirv-val` refuses the module for a Vulkan version; empty if it does not.
 std::string validationError(const Words &module, Version vulkan);
@@ -35,6 +36,8 @@ struct FinishedKernel {
   const StrippedModule &stripped;
   /// The `spirv.module` as MLIR prints it; empty unless that language is wanted.
   const Listing &dialect;
+  const ValueLabels &labels;
+  CodeLayout layout;
 };
 
 /// The listing holds an error if the language cannot say what the kernel does.

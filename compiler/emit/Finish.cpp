@@ -3,6 +3,7 @@
 #include "compiler/emit/MarkedCalls.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace texel {
 namespace {
@@ -15,12 +16,14 @@ class Finisher {
 public:
   explicit Finisher(const Words &words) : binary_(Binary::of(words)) {}
 
-  Words run(const Shader &shader) {
+  Words run(const Shader &shader, const ValueLabels &labels) {
     survey();
+    addMissingLines(labels);
     std::vector<Instruction> names = blockNames(shader);
     std::vector<Instruction> kept;
     bool inMarker = false;
     for (Instruction &instruction : binary_.instructions) {
+      Op opcode = instruction.opcode;
       inMarker |= instruction.opcode == Op::OpFunction && markers_.contains(instruction.operands[1]);
       if (instruction.opcode == Op::OpFunctionCall && markers_.contains(instruction.operands[2]))
         kept.push_back(expand(instruction));
@@ -28,8 +31,8 @@ public:
         // The file's name would land unquoted in `#line` directives; only the numbers matter.
         kept.push_back(Instruction{Op::OpString, {instruction.operands[0]}}.addText("kernel"));
       else if (!inMarker && !isScaffolding(instruction))
-        kept.push_back(instruction);
-      inMarker &= instruction.opcode != Op::OpFunctionEnd;
+        kept.push_back(std::move(instruction));
+      inMarker &= opcode != Op::OpFunctionEnd;
     }
     auto find = [&](auto test) { return std::ranges::find_if(kept, test, &Instruction::opcode); };
     // A marked decoration stands in the function, and belongs with the others.
@@ -64,6 +67,25 @@ private:
         else
           functionTypes_.insert(operands[3]);
       }
+    }
+  }
+
+  void addMissingLines(const ValueLabels &labels) {
+    std::vector<Instruction> &all = binary_.instructions;
+    auto file = std::ranges::find(all, Op::OpString, &Instruction::opcode);
+    if (file == all.end() ||
+        std::ranges::count(all, Op::OpFunctionCall, &Instruction::opcode) != std::ssize(labels.calls) ||
+        std::ranges::count(all, Op::OpPhi, &Instruction::opcode) != std::ssize(labels.phis))
+      return;
+    uint32_t fileId = file->operands[0];
+    auto call = labels.calls.begin();
+    auto phi = labels.phis.begin();
+    for (Instruction &instruction : std::exchange(all, {})) {
+      if (instruction.opcode == Op::OpFunctionCall || instruction.opcode == Op::OpPhi) {
+        auto [number, column] = instruction.opcode == Op::OpPhi ? *phi++ : *call++;
+        all.push_back({Op::OpLine, {fileId, number, column}});
+      }
+      all.push_back(std::move(instruction));
     }
   }
 
@@ -155,6 +177,8 @@ private:
 
 } // namespace
 
-Words finishModule(const Words &serialized, const Shader &shader) { return Finisher(serialized).run(shader); }
+Words finishModule(const Words &serialized, const Shader &shader, const ValueLabels &labels) {
+  return Finisher(serialized).run(shader, labels);
+}
 
 } // namespace texel

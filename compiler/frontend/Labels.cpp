@@ -2,6 +2,8 @@
 // is set, a FusedLoc for each helper from the innermost out, and the place.
 #include "compiler/frontend/Labels.h"
 
+#include "compiler/frontend/Names.h"
+
 namespace texel {
 namespace {
 
@@ -18,9 +20,7 @@ ArrayAttr helperAt(Location location) {
 }
 
 /// Constants are shared by all who use the same number, so no name fits them.
-bool takesLabel(Value value) {
-  return value && !isa<MemRefType>(value.getType()) && !value.getDefiningOp<arith::ConstantOp>();
-}
+bool takesLabel(Value value) { return value && !value.getDefiningOp<arith::ConstantOp>(); }
 
 unsigned positionOf(Value value) {
   auto result = dyn_cast<OpResult>(value);
@@ -78,6 +78,47 @@ HelperText textOf(ArrayAttr helper) {
   return {part(0), part(1), part(2)};
 }
 
+HelperText helperFor(Operation *op, StringRef why) {
+  auto spelled = [](Type type) {
+    std::string text;
+    llvm::raw_string_ostream(text) << getElementTypeOrSelf(type);
+    return text;
+  };
+  StringRef name = op->getName().stripDialect();
+  std::string to = op->getNumResults() == 0 ? "" : spelled(op->getResult(0).getType());
+  std::string from = op->getNumOperands() == 0 ? to : spelled(op->getOperand(0).getType());
+  StringRef whole = op->getName().getStringRef();
+  if (isa<CastOpInterface>(op) && from != to)
+    return {cat(name, "_", from, "_to_", to), cat(whole, " from ", from, " to ", to, ", ", why, ".")};
+  return {cat(name, "_", from), cat(whole, " on ", from, ", ", why, ".")};
+}
+
+HelperText fittedHelperFor(Operation *op, StringRef why) {
+  HelperText text = helperFor(op, why);
+  APInt whole;
+  APFloat real(0.0);
+  Value last = op->getNumOperands() > 1 ? op->getOperands().back() : Value();
+  std::string digits;
+  if (last && matchPattern(last, m_ConstantInt(&whole)) && whole.getBitWidth() <= 64)
+    digits = cat(whole.getSExtValue());
+  else if (last && matchPattern(last, m_ConstantFloat(&real)))
+    digits = cat(static_cast<float>(real.convertToDouble()));
+  if (!digits.empty())
+    text.name += digits.front() == '-' ? "_by_minus_" + digits.substr(1) : "_by_" + digits;
+  return text;
+}
+
+HelperText accessHelper(StringRef verb, Value memref, StringRef comment) {
+  std::string name = isa<BlockArgument>(memref) ? typedNameOf(memref) : nameOr(memref, "array");
+  auto [before, after] = comment.split('*');
+  int64_t rank = cast<MemRefType>(memref.getType()).getRank();
+  return {cat(verb, "_", name), cat(before, name, after), rank == 1 ? "index" : rank == 2 ? "x y" : "x y z"};
+}
+
+HelperText nextIndexHelper() {
+  return {"next_index", "Takes a step, but stops at the end, so that a counter cannot wrap around."};
+}
+
 Location unlabelled(Location location) { return Label::of(location).place; }
 
 Location stepsOf(Location location) {
@@ -99,11 +140,14 @@ Location locationOf(Value value) {
 
 void attachValueNames(const DenseMap<Value, std::string> &names) {
   for (const auto &[value, name] : names) {
-    // A number says nothing.
-    if (!takesLabel(value) || name.empty() || llvm::isDigit(name.front()))
+    // A number says nothing, and a memref argument has its name in `texel.name`.
+    if (!takesLabel(value) || (isa<BlockArgument>(value) && isa<MemRefType>(value.getType())) ||
+        name.empty() || llvm::isDigit(name.front()))
       continue;
     Label label = Label::of(value.getLoc());
-    setName(label, value, StringAttr::get(value.getContext(), name), false);
+    // One of several results under one name, as in `%sum:2`, has only half a name.
+    auto [stem, place] = StringRef(name).split('#');
+    setName(label, value, StringAttr::get(value.getContext(), stem + place), !place.empty());
     setLabel(value, label);
   }
 }
@@ -139,9 +183,42 @@ void passLabel(Value from, Value to) {
   setLabel(to, label);
 }
 
+void moveLabel(Value from, Value to) {
+  if (from == to)
+    return;
+  passLabel(from, to);
+  from.setLoc(stepsOf(from.getLoc()));
+}
+
 HelperScope::HelperScope(ImplicitLocOpBuilder &builder) : builder_(builder) {
   Block::iterator next = builder.getInsertionPoint();
   before_ = next == builder.getInsertionBlock()->begin() ? nullptr : &*std::prev(next);
+}
+
+llvm::iterator_range<Block::iterator> HelperScope::operations() const {
+  return {before_ ? std::next(before_->getIterator()) : builder_.getInsertionBlock()->begin(),
+          builder_.getInsertionPoint()};
+}
+
+void HelperScope::closeFor(Operation *op, ValueRange results, HelperText text) {
+  if (results.empty())
+    return;
+  DenseSet<Operation *> made(llvm::from_range, llvm::make_pointer_range(operations()));
+  SmallVector<Value> pending = {results.front()};
+  DenseSet<Value> seen;
+  std::vector<char> letters;
+  while (results.size() == 1 && !pending.empty()) {
+    Value value = pending.pop_back_val();
+    Operation *maker = value.getDefiningOp();
+    if (!seen.insert(value).second || !takesLabel(value))
+      continue;
+    if (auto operand = llvm::find(op->getOperands(), value); operand != op->operand_end())
+      letters.push_back(static_cast<char>('a' + (operand - op->operand_begin())));
+    else if (made.contains(maker))
+      llvm::append_range(pending, llvm::reverse(maker->getOperands()));
+  }
+  text.parameters = letters.size() == 1 ? "value" : join(letters, " ");
+  close(results, text);
 }
 
 void HelperScope::close(ValueRange results, const HelperText &text) {
@@ -158,10 +235,11 @@ void HelperScope::close(ValueRange results, const HelperText &text) {
     label.returnedBy = outer | ((label.returnedBy - outer) << 1U) | (uint32_t{returned} << at);
     return label.location();
   };
-  Block::iterator first = before_ ? std::next(before_->getIterator()) : builder_.getInsertionBlock()->begin();
-  for (Operation &made : llvm::make_range(first, builder_.getInsertionPoint()))
+  for (Operation &made : operations())
     made.walk([&](Operation *op) {
-      if (llvm::any_of(results, [&](Value result) { return result && result.getDefiningOp() == op; }))
+      if (results.empty()
+              ? std::next(op->getIterator()) == builder_.getInsertionPoint()
+              : llvm::any_of(results, [&](Value result) { return result && result.getDefiningOp() == op; }))
         return op->setLoc(inside(op->getLoc(), true));
       auto [entry, isNew] = known.try_emplace(op->getLoc(), op->getLoc());
       if (isNew)

@@ -11,11 +11,14 @@ namespace texel {
 
 /// A function of the emitted text.
 struct HelperText {
+  /// It ends in `_` if the results are the two words of a number, named `..._low` and `..._high`.
   std::string name;
   /// One line.
   std::string comment;
-  /// The parameters' names between spaces, in the order in which the result's expression first uses them.
-  /// Where they do not fit, the parameters are named after the arguments.
+  /// The parameters' names between spaces, in the order in which the result's expression first uses them;
+  /// single letters are then sorted. To make a constant a parameter, list the constants too, with `_` for
+  /// those that stay. A helper that accesses memory lists its coordinates, `x` first. Where the names do not
+  /// fit, the parameters are named after the arguments.
   std::string parameters{};
 };
 
@@ -36,6 +39,14 @@ struct Label {
 };
 
 HelperText textOf(ArrayAttr helper);
+/// For what stands in for an operation: `remsi_i32`, and "arith.remsi on i32, " before `why`.
+HelperText helperFor(Operation *op, StringRef why);
+/// The same for a formula that is fitted to a constant last operand, which the name then tells.
+HelperText fittedHelperFor(Operation *op, StringRef why);
+/// `verb_NAME`, which takes a memref's coordinates. In `comment`, `*` stands for its name.
+HelperText accessHelper(StringRef verb, Value memref, StringRef comment);
+/// For the step of a counter that could otherwise wrap around.
+HelperText nextIndexHelper();
 
 /// A location without its label.
 Location unlabelled(Location location);
@@ -57,6 +68,12 @@ std::string nameOr(Value value, StringRef otherwise);
 
 /// `to` takes the place of `from`, and so its name and its part in helpers.
 void passLabel(Value from, Value to);
+inline Value inPlaceOf(Value from, Value to) {
+  passLabel(from, to);
+  return to;
+}
+/// The same where `from` stays, as a step towards `to`.
+void moveLabel(Value from, Value to);
 
 /// Shows what a builder makes, from now until `close`, as a helper function. The builder must then be in the
 /// same block again. Scopes nest.
@@ -64,14 +81,19 @@ class HelperScope {
 public:
   explicit HelperScope(ImplicitLocOpBuilder &builder);
 
-  /// `results` are what the helper returns.
+  /// `results` are what the helper returns. With none, it ends with the last operation.
   void close(ValueRange results, const HelperText &text);
+  /// The same for what stands in for `op`, if that is anything. The parameters are its operands, in their
+  /// order.
+  void closeFor(Operation *op, ValueRange results, HelperText text);
   template <class V> V returning(V result, const HelperText &text) {
     close(Value(result), text);
     return result;
   }
 
 private:
+  llvm::iterator_range<Block::iterator> operations() const;
+
   ImplicitLocOpBuilder &builder_;
   Operation *before_;
 };

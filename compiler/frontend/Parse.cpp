@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Excerpts.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/frontend/Scope.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -93,7 +94,8 @@ OwningOpRef<ModuleOp> moduleOf(Block &parsed, Location location) {
 } // namespace
 
 SourceLocation locate(Location location) {
-  auto place = location->findInstanceOf<FileLineColLoc>();
+  auto place = dyn_cast<FileLineColLoc>(unlabelled(location));
+  place = place ? place : location->findInstanceOf<FileLineColLoc>();
   return place ? SourceLocation{place.getFilename().str(), place.getLine(), place.getColumn()}
                : SourceLocation{};
 }

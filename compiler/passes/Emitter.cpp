@@ -88,20 +88,25 @@ Value Emitter::pack(ValueRange lanes) {
 }
 
 Value Emitter::applyEdge(Edge edge, Value index, Value extent) {
+  HelperScope scope(*this);
   Value last = sub(extent, like(extent, 1));
   if (edge == Edge::Zero)
     return minU(index, last);
   if (edge == Edge::Clamp)
-    return minS(maxS(index, like(index, 0)), last);
+    return scope.returning(minS(maxS(index, like(index, 0)), last),
+                           {"clamp_index", "The nearest index that is in range.", "index size"});
   // -1 - index mirrors a negative index, and cannot overflow. Signed remainders are undefined in Vulkan.
-  Value negative = compare(arith::CmpIPredicate::slt, index, like(index, 0));
-  Value mirrored = select(negative, bitNot(index), index);
+  Value negative = named(compare(arith::CmpIPredicate::slt, index, like(index, 0)), "negative");
+  Value mirrored = named(select(negative, bitNot(index), index), "mirrored");
   if (edge == Edge::Wrap) {
     Value rest = remU(mirrored, extent);
-    return select(negative, sub(last, rest), rest);
+    return scope.returning(select(negative, sub(last, rest), rest),
+                           {"wrap_index", "Brings an index in range by repeating the image.", "index size"});
   }
   Value rest = remU(mirrored, add(extent, extent));
-  return minU(rest, sub(add(last, extent), rest));
+  return scope.returning(
+      minU(rest, sub(add(last, extent), rest)),
+      {"mirror_index", "Brings an index in range by mirroring the image at its edges.", "index size"});
 }
 
 void Emitter::guard(Operation *op, Value condition) {
@@ -111,6 +116,9 @@ void Emitter::guard(Operation *op, Value condition) {
   setInsertionPoint(op);
   auto branch = scf::IfOp::create(*this, op->getResultTypes(), condition, op->getNumResults() != 0);
   op->replaceAllUsesWith(branch);
+  for (auto [result, guarded] : llvm::zip(op->getResults(), branch.getResults()))
+    passLabel(result, guarded);
+  op->setLoc(stepsOf(op->getLoc()));
   op->moveBefore(branch.thenBlock(), branch.thenBlock()->begin());
   if (op->getNumResults() == 0)
     return;

@@ -1,5 +1,7 @@
 #include "compiler/passes/Loops.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
@@ -67,9 +69,11 @@ scf::WhileOp toWhile(scf::ForOp loop) {
   };
   auto body = [&](OpBuilder &builder, Location location, ValueRange values) {
     Emitter inner(location, builder);
+    HelperScope scope(inner);
     Value more =
         inner.compare(arith::CmpIPredicate::ugt, inner.sub(loop.getUpperBound(), values[0]), loop.getStep());
     Value next = inner.select(more, inner.add(values[0], loop.getStep()), loop.getUpperBound());
+    scope.close(next, nextIndexHelper());
     auto yield = scf::YieldOp::create(inner, next);
     yield->insertOperands(1, spliceBefore(yield, *loop.getBody(), values));
   };
@@ -79,8 +83,10 @@ scf::WhileOp toWhile(scf::ForOp loop) {
 }
 
 SmallVector<Value> spliceBefore(Operation *place, Block &block, ValueRange arguments) {
-  for (auto [argument, value] : llvm::zip(block.getArguments(), arguments))
+  for (auto [argument, value] : llvm::zip(block.getArguments(), arguments)) {
+    passLabel(argument, value);
     argument.replaceAllUsesWith(value);
+  }
   Operation *terminator = &block.back();
   SmallVector<Value> yielded = terminator->getOperands();
   place->getBlock()->getOperations().splice(place->getIterator(), block.getOperations(), block.begin(),

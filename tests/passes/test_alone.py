@@ -50,10 +50,11 @@ def one_by_one(source, folder, options):
 def test_the_passes_over_a_kernel(example, options):
     source = EXAMPLES / f"{example}.mlir"
     flags = [f"--{option}" for option in options.split()]
-    wanted = texel("compile", source, "--emit", "mlir", *flags).stdout
+    # Read back, it has numbers for the source's names too.
+    wanted = opt(texel("compile", source, "--emit", "mlir", *flags).stdout).strip().splitlines()[1:-1]
     inside = one_by_one(source, "passes", options).strip().splitlines()[1:-1]
     assert len(inside) > 20
-    assert [line.strip() for line in inside] == [line.strip() for line in wanted.strip().splitlines()]
+    assert [line.strip() for line in inside] == [line.strip() for line in wanted]
 
 
 @pytest.mark.parametrize("example", ["bloom", "convolution"])

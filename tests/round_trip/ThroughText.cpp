@@ -22,8 +22,9 @@ namespace {
 
 /// HLSL that glslang 12 lacks.
 constexpr std::string_view kUnread[] = {
-    "Load<",    "Store<",   "SampleCmpLevel(", "SampleCmpGrad(", "asuint(x, low, high)",
-    "int64_t2", "int64_t3", "int64_t4"};
+    "Load<",      "Store<",    "SampleCmpLevel(", "SampleCmpGrad(", "asuint(x, low, high)",
+    "\nint64_t ", " int64_t ", "(int64_t ",       "int64_t2",       "int64_t3",
+    "int64_t4"};
 
 /// It has the 16-bit types of shader model 6.2 under older names, and no casts of their bits.
 std::string narrowTypes() {
@@ -56,7 +57,7 @@ std::string withVulkanAttributes(std::string_view hlsl, const Shader &shader) {
     text += cat(line, "\n");
   }
   // Its suffix for 64 bits has one l.
-  return std::regex_replace(text, std::regex("(\\b[0-9][0-9a-fx]*u?l)l\\b"), "$1");
+  return std::regex_replace(text, std::regex("(\\b[0-9][0-9A-Fa-fx]*u?l)l\\b"), "$1");
 }
 
 class ScratchFile {
@@ -124,8 +125,11 @@ Program compileThroughText(const CompileRequest &request) {
     // These run in its place where loops are long or tables large.
     for (std::optional<Shader> *variant : {&kernel.instrumented, &kernel.pausing})
       if (std::optional<Shader> &shader = *variant)
-        replaceCode(*shader, writeListing({*shader, shader->spirv, stripLines(shader->spirv), {}}, *language),
-                    *language);
+        replaceCode(
+            *shader,
+            writeListing({*shader, shader->spirv, stripLines(shader->spirv), {}, {}, request.choices.layout},
+                         *language),
+            *language);
   }
   return program;
 }

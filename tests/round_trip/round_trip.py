@@ -136,16 +136,16 @@ def examples(choices: Sequence[str]) -> Iterator[Result]:
             yield f"{path.name} [{flags}]", fault
 
 
-def images(chosen: Sequence[image_matrix.Case]) -> Iterator[Result]:
+def images(chosen: Sequence[image_matrix.Case], layout: str = "readable") -> Iterator[Result]:
     with comparer() as compare:
         for case in chosen:
             kernel = image_matrix.ImageKernel(case)
-            outcome = compare.compare(kernel.source(), kernel.inputs(),
-                                      [f"--mode {case.mode} --target {case.target}"], kernel.tolerances())
+            flags = f"--mode {case.mode} --target {case.target} --layout {layout}"
+            outcome = compare.compare(kernel.source(), kernel.inputs(), [flags], kernel.tolerances())
             yield repr(case), outcome.error or outcome.faults[0]
 
 
-def random_kernels(seeds: Sequence[int]) -> Iterator[Result]:
+def random_kernels(seeds: Sequence[int], layout: str = "readable") -> Iterator[Result]:
     """Of each three, one is for the device, one for the default target, and one for any, less BEYOND_HLSL.
     One in ten is a chain of integer operations."""
     with comparer() as compare:
@@ -157,6 +157,7 @@ def random_kernels(seeds: Sequence[int]) -> Iterator[Result]:
                 flags += ",+Float64" * ("f64" in kernel.source())
             elif seed % 3 == 2:
                 flags += f" {BEYOND_HLSL}"
+            flags += f" --layout {layout}"
             outcome = compare.compare(kernel.source(), kernel.inputs(), [flags])
             yield f"seed {seed} [{flags}]", outcome.error or outcome.faults[0]
 
@@ -167,13 +168,15 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--sets", nargs="+", choices=["cases", "examples", "images", "random"])
+    parser.add_argument("--layout", choices=["readable", "exact"], default="readable")
     options = parser.parse_args()
-    choices = ["--target desktop", "--target device", "--target vulkan1.0 --mode buffer"]
+    choices = [f"--layout {options.layout} --target {target}"
+               for target in ("desktop", "device", "vulkan1.0 --mode buffer")]
     sets: dict[str, Callable[[], Iterator[Result]]] = {
         "cases": lambda: shared_cases(choices),
         "examples": lambda: examples(choices),
-        "images": lambda: images(image_matrix.covering_cases()),
-        "random": lambda: random_kernels(range(options.first, options.first + options.count))
+        "images": lambda: images(image_matrix.covering_cases(), options.layout),
+        "random": lambda: random_kernels(range(options.first, options.first + options.count), options.layout)
     }
     failed = False
     for name in options.sets or sets:

@@ -31,3 +31,7 @@ def test_images(language):
 
 def test_random_kernels(language):
     check(language, round_trip.random_kernels(range(30)), 1 if language == "glsl" else 0.25)
+
+
+def test_the_exact_layout(language):
+    check(language, round_trip.random_kernels(range(1, 25, 3), "exact"), 1 if language == "glsl" else 0.25)

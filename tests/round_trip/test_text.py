@@ -8,21 +8,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import harness
 from harness import error, kernel, texel
-from round_trip import LANGUAGES, THROUGH
 
 FLOATS = "memref<?xf32>"
 WORDS = "memref<?xi32>"
 TEXTURE = "memref<?x?xf32, #texel.image<format = r32f, edge = clamp>>"
-
-
-@pytest.fixture(params=LANGUAGES)
-def run(request, tmp_path, monkeypatch):
-    """Runs a kernel's emitted text."""
-    monkeypatch.setenv("TEXEL_THROUGH", request.param)
-    monkeypatch.setattr(harness, "TEXEL", THROUGH)
-    return lambda text, inputs, *flags: harness.run(tmp_path, kernel(tmp_path, text), inputs, *flags)
 
 
 def emitted(folder, text, language, *flags):

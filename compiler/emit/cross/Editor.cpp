@@ -71,7 +71,25 @@ Words Editor::words() const {
   return whole.words();
 }
 
+std::vector<const Instruction *> Editor::code() const {
+  std::vector<const Instruction *> all;
+  all.reserve(helpers_.size() + code_.size());
+  for (const std::vector<Instruction> *part : {&helpers_, &code_})
+    for (const Instruction &instruction : *part)
+      all.push_back(&instruction);
+  return all;
+}
+
+void Editor::replaceCode(std::vector<Instruction> code) {
+  helpers_.clear();
+  code_ = std::move(code);
+}
+
 void Editor::record(const Instruction &instruction) {
+  if (instruction.opcode == OpName)
+    names_[{instruction.operands[0], 0}] = instruction.textAt(1);
+  else if (instruction.opcode == OpMemberName)
+    names_[{instruction.operands[0], instruction.operands[1] + 1}] = instruction.textAt(2);
   bool hasResult = false;
   bool hasResultType = false;
   HasResultAndType(instruction.opcode, &hasResult, &hasResultType);
@@ -86,11 +104,14 @@ void Editor::forEach(const std::function<void(Instruction &)> &visit) {
   }
 }
 
-std::string Editor::nameOf(Id id) const {
-  for (const Instruction &instruction : module_.instructions)
-    if (instruction.opcode == OpName && instruction.operands[0] == id)
-      return instruction.textAt(1);
-  return "";
+std::string_view Editor::nameOf(Id id) const {
+  auto found = names_.find({id, 0});
+  return found == names_.end() ? std::string_view() : found->second;
+}
+
+std::string_view Editor::nameOfMember(Id type, uint32_t member) const {
+  auto found = names_.find({type, member + 1});
+  return found == names_.end() ? std::string_view() : found->second;
 }
 
 Id Editor::variableOf(Id value) const {
@@ -140,21 +161,35 @@ uint32_t Editor::widthOf(Id type) const {
   return scalar.opcode == OpTypeInt || scalar.opcode == OpTypeFloat ? scalar.operands[1] : 0;
 }
 
-Id Editor::declare(Op opcode, size_t resultAt, Words operands) {
-  Id &result = *operands.insert(operands.begin() + static_cast<ptrdiff_t>(resultAt), 0);
-  for (const Instruction &known : module_.instructions) {
-    if (known.opcode != opcode)
-      continue;
-    result = known.operands[resultAt];
-    if (known.operands == operands)
-      return result;
+Id Editor::declare(Op opcode, Words operands) {
+  auto resultPlace = [](Op kind) { return kind >= OpConstantTrue && kind <= OpConstantNull ? 1 : 0; };
+  if (declared_.empty())
+    for (auto [kind, words] : module_.instructions)
+      if (kind == OpExtInstImport || (kind >= OpTypeVoid && kind <= OpConstantNull)) {
+        Id result = words[resultPlace(kind)];
+        words.erase(words.begin() + resultPlace(kind));
+        declared_.try_emplace({kind, std::move(words)}, result);
+      }
+  Id &result = declared_[{opcode, operands}];
+  if (result == 0) {
+    result = newId();
+    operands.insert(operands.begin() + resultPlace(opcode), result);
+    record(module_.instructions.emplace_back(Instruction{opcode, std::move(operands)}));
   }
-  result = newId();
-  record(module_.instructions.emplace_back(Instruction{opcode, operands}));
   return result;
 }
 
-Id Editor::type(Op kind, const Words &operands) { return declare(kind, 0, operands); }
+Id Editor::retyped(Id constant, Id type) {
+  auto [opcode, operands] = definitionOf(constant);
+  operands.erase(operands.begin());
+  operands[0] = type;
+  if (opcode == OpConstantComposite)
+    for (Id &lane : std::span(operands).subspan(1))
+      lane = retyped(lane, scalarOf(type).operands[0]);
+  return declare(opcode, std::move(operands));
+}
+
+Id Editor::type(Op kind, const Words &operands) { return declare(kind, operands); }
 
 Id Editor::wordType(bool isSigned, uint32_t lanes) {
   Id word = type(OpTypeInt, {32, isSigned ? 1U : 0U});
@@ -162,10 +197,14 @@ Id Editor::wordType(bool isSigned, uint32_t lanes) {
 }
 
 Id Editor::constant(Id type, uint32_t bits) {
-  Id lane = declare(OpConstant, 1, {scalarOf(type).operands[0], bits});
+  Id lane = declare(OpConstant, {scalarOf(type).operands[0], bits});
   Words operands = {type};
   operands.resize(1 + lanesOf(type), lane);
-  return lanesOf(type) == 1 ? lane : declare(OpConstantComposite, 1, operands);
+  return lanesOf(type) == 1 ? lane : declare(OpConstantComposite, operands);
+}
+
+void Editor::name(Id id, std::string_view text) {
+  module_.instructions.push_back(Instruction{OpName, {id}}.addText(text));
 }
 
 void Editor::decorate(Id id, Decoration decoration) {
@@ -182,21 +221,22 @@ Id Editor::emit(Op opcode, Id type, Words operands) {
 }
 
 Id Editor::emitMaths(uint32_t number, Id type, Words operands) {
-  Id set = declare(OpExtInstImport, 0, Instruction().addText("GLSL.std.450").operands);
+  Id set = declare(OpExtInstImport, Instruction().addText("GLSL.std.450").operands);
   operands.insert(operands.begin(), {set, number});
   return emit(OpExtInst, type, std::move(operands));
 }
 
-Id Editor::emitCall(const std::string &name, Id resultType, const Words &arguments,
+Id Editor::emitCall(const Helper &text, Id resultType, const Words &arguments,
                     const std::function<Id(Id, const Words &)> &body) {
   Words types = {resultType};
   for (Id argument : arguments)
     types.push_back(typeOf(argument));
-  Id &helper = helperIds_[{name, types}];
+  Id &helper = helperIds_[{text.name, types}];
   if (helper == 0) {
-    std::vector<Instruction> *caller = std::exchange(output_, &helpers_);
+    std::vector<Instruction> function;
+    std::vector<Instruction> *caller = std::exchange(output_, &function);
     helper = emit(OpFunction, resultType, {FunctionControlMaskNone, type(OpTypeFunction, types)});
-    module_.instructions.push_back(Instruction{OpName, {helper}}.addText(name));
+    helperTexts_[helper] = text;
     Words parameters;
     for (Id argument : arguments)
       parameters.push_back(emit(OpFunctionParameter, typeOf(argument), {}));
@@ -205,6 +245,7 @@ Id Editor::emitCall(const std::string &name, Id resultType, const Words &argumen
     emit({OpReturnValue, {body(entry, parameters)}});
     emit({OpFunctionEnd, {}});
     output_ = caller;
+    helpers_.insert(helpers_.end(), function.begin(), function.end());
   }
   Words operands = {helper};
   operands.insert(operands.end(), arguments.begin(), arguments.end());

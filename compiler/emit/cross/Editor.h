@@ -38,6 +38,9 @@ public:
   Words words() const;
 
   std::vector<Instruction> &declarations() { return module_.instructions; }
+  /// The functions' instructions, helpers first.
+  std::vector<const Instruction *> code() const;
+  void replaceCode(std::vector<Instruction> code);
   /// Visits each instruction of each function. The visitor may change it; what it emits goes before it.
   void forEach(const std::function<void(Instruction &)> &visit);
 
@@ -45,7 +48,13 @@ public:
   Id typeOf(Id value) const { return definitionOf(value).operands[0]; }
   /// Whether the module came with this id.
   bool isOriginal(Id id) const { return id < originalIds_; }
-  std::string nameOf(Id id) const;
+  /// All ids are less.
+  Id bound() const { return module_.header[3]; }
+  /// Empty if it has none.
+  std::string_view nameOf(Id id) const;
+  std::string_view nameOfMember(Id type, uint32_t member) const;
+  /// What `emitCall` was told of the functions that it made.
+  const std::map<Id, Helper> &helpers() const { return helperTexts_; }
   /// The variable that a pointer or an image comes from.
   Id variableOf(Id value) const;
   /// The OpTypeImage of an image, a sampled image, or a variable of either.
@@ -64,8 +73,11 @@ public:
   /// These declare what the module lacks.
   Id type(spv::Op kind, const Words &operands = {});
   Id wordType(bool isSigned, uint32_t lanes = 1);
+  /// A constant of another integer type with the same bits.
+  Id retyped(Id constant, Id type);
   /// Every lane holds `bits`.
   Id constant(Id type, uint32_t bits);
+  void name(Id id, std::string_view text);
   void decorate(Id id, spv::Decoration decoration);
 
   Id newId() { return module_.newId(); }
@@ -75,12 +87,13 @@ public:
   Id emitMaths(uint32_t number, Id type, Words operands);
   /// Calls the helper of this name and these types. If it is new, `body` emits what follows its first label,
   /// which it is given with the parameters, and gives the result.
-  Id emitCall(const std::string &name, Id type, const Words &arguments,
+  Id emitCall(const Helper &text, Id type, const Words &arguments,
               const std::function<Id(Id entry, const Words &parameters)> &body);
 
 private:
   void record(const Instruction &instruction);
-  Id declare(spv::Op opcode, size_t resultAt, Words operands);
+  /// `operands` are without the result.
+  Id declare(spv::Op opcode, Words operands);
 
   /// The header and the declarations.
   Binary module_;
@@ -89,6 +102,11 @@ private:
   std::vector<Instruction> *output_ = &code_;
   std::unordered_map<Id, Instruction> definitions_;
   std::map<std::pair<std::string, Words>, Id> helperIds_;
+  std::map<Id, Helper> helperTexts_;
+  /// By the id, and for a member its place plus one.
+  std::map<std::pair<Id, uint32_t>, std::string> names_;
+  /// What `declare` could be asked for, by its words less the result; filled on first use.
+  std::map<std::pair<spv::Op, Words>, Id> declared_;
   Id originalIds_;
 };
 

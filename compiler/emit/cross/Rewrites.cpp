@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace texel {
@@ -20,6 +21,14 @@ bool isGather(const Instruction &instruction) {
 bool isNear(const Editor &module, Id offset) {
   std::optional<std::vector<int32_t>> lanes = module.constantLanes(offset);
   return lanes && std::ranges::all_of(*lanes, [](int32_t lane) { return lane >= -8 && lane <= 7; });
+}
+
+/// Whether it is a constant of f32 with no NaN.
+bool isNumber(const Editor &module, Id value) {
+  std::optional<std::vector<int32_t>> lanes =
+      module.widthOf(module.typeOf(value)) == 32 ? module.constantLanes(value) : std::nullopt;
+  return lanes &&
+         std::ranges::none_of(*lanes, [](int32_t lane) { return std::isnan(std::bit_cast<float>(lane)); });
 }
 
 /// Replaces what `pointer` points to with the `extremum` of it and `value`, and gives what was there.
@@ -62,6 +71,23 @@ Id emitHighProduct(Editor &module, Id a, Id b) {
   Id top = times(aHigh, bHigh);
   top = plus(top, high(first));
   return plus(top, high(second));
+}
+
+/// A selection of each lane by itself.
+Id emitChoice(Editor &module, const Words &operands) {
+  Id type = module.typeOf(operands[1]);
+  Helper text{"choose", "Takes each lane from one of two vectors.", "condition if_true if_false"};
+  return module.emitCall(text, type, operands, [&](Id, const Words &given) {
+    Words lanes;
+    for (uint32_t lane = 0; lane < module.lanesOf(type); ++lane) {
+      Words sides;
+      for (Id vector : given)
+        sides.push_back(module.emit(OpCompositeExtract, module.scalarOf(module.typeOf(vector)).operands[0],
+                                    {vector, lane}));
+      lanes.push_back(module.emit(OpSelect, module.scalarOf(type).operands[0], sides));
+    }
+    return module.emit(OpCompositeConstruct, type, lanes);
+  });
 }
 
 } // namespace
@@ -115,10 +141,10 @@ void loopOnAtomicsOfOtherSign(Editor &module) {
     bool isSigned;
   };
   static const std::map<Op, Extremum> kExtrema = {
-      {OpAtomicSMin, {"atomicSignedMin", GLSLstd450SMin, true}},
-      {OpAtomicSMax, {"atomicSignedMax", GLSLstd450SMax, true}},
-      {OpAtomicUMin, {"atomicUnsignedMin", GLSLstd450UMin, false}},
-      {OpAtomicUMax, {"atomicUnsignedMax", GLSLstd450UMax, false}}};
+      {OpAtomicSMin, {"atomic_signed_min", GLSLstd450SMin, true}},
+      {OpAtomicSMax, {"atomic_signed_max", GLSLstd450SMax, true}},
+      {OpAtomicUMin, {"atomic_unsigned_min", GLSLstd450UMin, false}},
+      {OpAtomicUMax, {"atomic_unsigned_max", GLSLstd450UMax, false}}};
   // No function can take a pointer to such memory, so each variable gets helpers of its own, which take the
   // indices.
   std::map<std::pair<Id, Words>, size_t> places;
@@ -147,8 +173,10 @@ void loopOnAtomicsOfOtherSign(Editor &module) {
       Id target = isWhole ? variable : module.emit(pointer.opcode, pointer.operands[0], chain);
       return emitExchangeLoop(module, entry, atomic, found->second.plain, target, parameters[0]);
     };
-    replaceResult(atomic,
-                  module.emitCall(cat(found->second.name, place), atomic.operands[0], arguments, body));
+    Helper text{cat(found->second.name, place == 0 ? "" : cat("_", place)),
+                "Exchanges until it succeeds, since the language's own would take its sign from the memory.",
+                "value index"};
+    replaceResult(atomic, module.emitCall(text, atomic.operands[0], arguments, body));
   });
 }
 
@@ -216,7 +244,8 @@ void expandWideProducts(Editor &module) {
       Id type = module.typeOf(factors[0]);
       auto body = [&](Id, const Words &in) { return emitHighProduct(module, in[0], in[1]); };
       halves[operands[1]] = {module.emit(OpIMul, type, factors),
-                             module.emitCall("highProduct", type, factors, body)};
+                             module.emitCall({"high_product", "The upper word of a 64-bit product.", "a b"},
+                                             type, factors, body)};
       instruction = {OpNop, {}};
     } else if (instruction.opcode == OpCompositeExtract && halves.contains(operands[2])) {
       replaceResult(instruction, halves[operands[2]][operands[3]]);
@@ -252,6 +281,50 @@ void expandInverseHyperbolics(Editor &module) {
     replaceResult(call,
                   isOdd ? module.emit(OpFMul, type, {module.emitMaths(GLSLstd450FSign, type, {x}), result})
                         : result);
+  });
+}
+
+void spellOutNumberExtrema(Editor &module, bool byLanes) {
+  module.forEach([&](Instruction &call) {
+    if (call.opcode != OpExtInst || call.operands[3] < GLSLstd450NMin || call.operands[3] > GLSLstd450NClamp)
+      return;
+    Id type = call.operands[0];
+    Id truth = module.type(OpTypeBool);
+    if (module.lanesOf(type) > 1)
+      truth = module.type(OpTypeVector, {truth, module.lanesOf(type)});
+    auto unlessNan = [&](Id tested, Id instead, Id value) {
+      Words choice = {module.emit(OpIsNan, truth, {tested}), instead, value};
+      return byLanes && module.lanesOf(type) > 1 ? emitChoice(module, choice)
+                                                 : module.emit(OpSelect, type, choice);
+    };
+    auto extremum = [&](bool greatest, const Words &sides) {
+      Helper text{greatest ? "max_number" : "min_number",
+                  cat("The ", greatest ? "greater" : "lesser", " of two, where a NaN counts as missing."),
+                  "a b"};
+      return module.emitCall(text, type, sides, [&](Id, const Words &in) {
+        Id plain = module.emitMaths(greatest ? GLSLstd450FMax : GLSLstd450FMin, type, in);
+        return unlessNan(in[0], in[1], unlessNan(in[1], in[0], plain));
+      });
+    };
+    Words in(call.operands.begin() + 4, call.operands.end());
+    if (call.operands[3] != GLSLstd450NClamp)
+      return replaceResult(call, extremum(call.operands[3] == GLSLstd450NMax, in));
+    if (!isNumber(module, in[1]) || !isNumber(module, in[2]))
+      return replaceResult(call, extremum(false, {extremum(true, {in[0], in[1]}), in[2]}));
+    Helper text{"clamp_number", "Clamps, and takes a NaN to the lower bound.", "value low high"};
+    replaceResult(call, module.emitCall(text, type, in, [&](Id, const Words &given) {
+      return unlessNan(given[0], given[1], module.emitMaths(GLSLstd450FClamp, type, given));
+    }));
+  });
+}
+
+void selectByLanes(Editor &module) {
+  module.forEach([&](Instruction &select) {
+    if (select.opcode != OpSelect || module.lanesOf(module.typeOf(select.operands[2])) == 1)
+      return;
+    const auto &[maker, parts] = module.definitionOf(select.operands[2]);
+    if (maker != OpCompositeConstruct || !std::equal(parts.begin() + 3, parts.end(), parts.begin() + 2))
+      replaceResult(select, emitChoice(module, {select.operands.begin() + 2, select.operands.end()}));
   });
 }
 

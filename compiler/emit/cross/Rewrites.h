@@ -33,6 +33,12 @@ void expandWideProducts(Editor &module);
 /// asinh, acosh and atanh, by the formulas that Vulkan defines their precision with.
 void expandInverseHyperbolics(Editor &module);
 
+/// NMin, NMax and NClamp become helpers that test for NaN, and select as `selectByLanes` would if so told.
+void spellOutNumberExtrema(Editor &module, bool byLanes);
+
+/// A selection with a vector of conditions becomes a helper that selects each lane.
+void selectByLanes(Editor &module);
+
 /// OpBitFieldSExtract works on signed types, with casts around it.
 void castSignedFields(Editor &module);
 

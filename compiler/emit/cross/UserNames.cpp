@@ -1,7 +1,6 @@
 #include "compiler/emit/cross/UserNames.h"
 
 #include <algorithm>
-#include <fnmatch.h>
 
 namespace texel {
 namespace {
@@ -10,50 +9,7 @@ namespace {
 constexpr std::string_view kStandIn = "texelName";
 constexpr char kEnd = 'x';
 
-/// What compilers and SPIRV-Cross keep for themselves in every language.
-constexpr std::string_view kAlwaysReserved =
-    "gl_* GL_* spv* SPIRV_C* _[A-Z0-9]* [0-9]* main defined VULKAN _";
-
-bool isWordByte(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_'; }
-
-/// The text as runs of word bytes and runs of other bytes.
-std::vector<std::string_view> runsOf(std::string_view text) {
-  std::vector<std::string_view> runs;
-  while (!text.empty()) {
-    auto end = std::ranges::find_if(text, [&](char byte) { return isWordByte(byte) != isWordByte(text[0]); });
-    runs.emplace_back(text.begin(), end);
-    text.remove_prefix(runs.back().size());
-  }
-  return runs;
-}
-
-/// Two underscores in a row are reserved everywhere.
-std::string asIdentifier(std::string_view name) {
-  std::string identifier;
-  for (char byte : name)
-    if ((isWordByte(byte) && byte != '_') || !identifier.ends_with('_'))
-      identifier += isWordByte(byte) ? byte : '_';
-  return identifier;
-}
-
-bool matchesAny(std::string_view patterns, const std::string &name) {
-  return std::ranges::any_of(split(patterns, ' '), [&](std::string_view pattern) {
-    return fnmatch(std::string(pattern).c_str(), name.c_str(), 0) == 0;
-  });
-}
-
 } // namespace
-
-const std::string_view kCppWords =
-    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return "
-    "co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete "
-    "do "
-    "double dynamic_cast else enum explicit export extern false float for friend goto if inline int long "
-    "mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
-    "reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct "
-    "switch template this thread_local throw true try typedef typeid typename typeof union unsigned using "
-    "virtual void volatile while xor xor_eq NULL char*_t wchar_t size_t ptrdiff_t nullptr_t intptr_t "
-    "uintptr_t";
 
 UserNames::UserNames(Editor &module) {
   auto hide = [&](Instruction &naming, size_t textAt, Id scope) {
@@ -92,25 +48,29 @@ UserNames::Name UserNames::expand(std::string_view identifier) const {
   return expanded;
 }
 
-std::string UserNames::restore(std::string_view text, std::string_view reserved) const {
-  std::vector<std::string_view> runs = runsOf(text);
-  std::vector<std::string_view> standIns;
-  std::map<Id, std::set<std::string, std::less<>>> taken;
-  for (size_t i = 0; i < runs.size(); ++i)
-    if (runs[i].find(kStandIn) != std::string_view::npos)
-      standIns.push_back(runs[i]);
+UserNames::Restored UserNames::restore(std::string_view text, const ReservedWords &kept) const {
+  std::vector<std::string_view> mentions;
+  std::unordered_set<std::string_view> words;
+  forEachWord(text, [&](std::string_view word, bool isMember) {
+    if (word.find(kStandIn) != std::string_view::npos)
+      mentions.push_back(word);
     // What stands before the first name cannot see it, and a word after a dot is in another scope.
-    else if (!standIns.empty() && !runs[i - 1].ends_with('.'))
-      taken[0].emplace(runs[i]);
+    else if (!mentions.empty() && !isMember && !word.starts_with("texelLocal"))
+      words.insert(word);
+  });
+  std::vector<std::string_view> standIns = mentions;
   // The shortest are the names themselves, in their order; the others are derived from them.
   std::ranges::sort(standIns, {}, [](std::string_view word) { return std::pair(word.size(), word); });
   standIns.erase(std::unique(standIns.begin(), standIns.end()), standIns.end());
 
+  std::map<Id, std::set<std::string, std::less<>>> taken;
+  for (std::string_view word : words)
+    taken[0].emplace(word);
   std::map<std::string_view, std::string> chosen;
   auto offer = [&](std::string_view standIn, const std::string &name) {
     std::string identifier = asIdentifier(name);
-    if (!chosen.contains(standIn) && !matchesAny(kAlwaysReserved, identifier) &&
-        !matchesAny(reserved, identifier) && taken[expand(standIn).scope].insert(identifier).second)
+    Id scope = expand(standIn).scope;
+    if (!chosen.contains(standIn) && !kept.contains(identifier) && taken[scope].insert(identifier).second)
       chosen[standIn] = identifier;
   };
   for (std::string_view standIn : standIns)
@@ -124,11 +84,13 @@ std::string UserNames::restore(std::string_view text, std::string_view reserved)
   }
 
   std::string restored;
-  for (std::string_view run : runs) {
-    auto found = chosen.find(run);
-    restored += found == chosen.end() ? run : found->second;
+  const char *copied = text.data();
+  for (std::string_view mention : mentions) {
+    restored.append(copied, mention.data()) += chosen[mention];
+    copied = mention.data() + mention.size();
   }
-  return restored;
+  restored.append(copied, text.data() + text.size());
+  return {std::move(restored), std::move(taken[0])};
 }
 
 } // namespace texel

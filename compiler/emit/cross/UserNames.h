@@ -6,6 +6,7 @@
 #pragma once
 
 #include "compiler/emit/cross/Editor.h"
+#include "compiler/emit/cross/Identifiers.h"
 
 namespace texel {
 
@@ -14,9 +15,13 @@ public:
   /// Replaces the module's names with stand-ins.
   explicit UserNames(Editor &module);
 
-  /// `reserved` holds the language's keywords, types and macros between spaces, as shell patterns. A name
-  /// that cannot stay gets `_` or `arg_` before it.
-  std::string restore(std::string_view text, std::string_view reserved) const;
+  struct Restored {
+    std::string text;
+    /// The words that a function sees.
+    std::set<std::string, std::less<>> taken;
+  };
+  /// A name that cannot stay gets `_` or `arg_` before it.
+  Restored restore(std::string_view text, const ReservedWords &kept) const;
 
 private:
   struct Name {
@@ -30,8 +35,5 @@ private:
 
   std::vector<Name> names_;
 };
-
-/// The keywords of C and C++, which HLSL and MSL build on, in the form that `restore` takes.
-extern const std::string_view kCppWords;
 
 } // namespace texel

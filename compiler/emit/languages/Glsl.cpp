@@ -25,7 +25,7 @@ constexpr std::string_view kReserved =
 
 class GlslCompiler : public CrossCompiler<spirv_cross::CompilerGLSL> {
 public:
-  explicit GlslCompiler(const Words &module) : CrossCompiler(module) {
+  explicit GlslCompiler(const Translation &module) : CrossCompiler(module) {
     options.vulkan_semantics = true;
     if (std::ranges::count(get_declared_capabilities(), CapabilityInt64Atomics) != 0)
       require_extension("GL_EXT_shader_atomic_int64");
@@ -34,7 +34,7 @@ public:
 private:
   std::string constant_expression_vector(const spirv_cross::SPIRConstant &constant,
                                          uint32_t column) override {
-    std::string text = CompilerGLSL::constant_expression_vector(constant, column);
+    std::string text = CrossCompiler::constant_expression_vector(constant, column);
     // glslang does not take that call for a constant, as a table's initialiser must be.
     return current_function ? withDoublesFromWords(text, "packDouble2x32(uvec2(0x$2u, 0x$1u))") : text;
   }
@@ -164,11 +164,15 @@ Listing writeGlsl(const FinishedKernel &kernel) {
   loopOnAtomicsOfOtherSign(module);
   castSamples(module);
   extendSignsInWords(module);
-  UserNames names(module);
-  GlslCompiler compiler(module.words());
+  spellOutNumberExtrema(module, false);
+  Translation translation(module, kernel, {.signedWraps = true, .likeGlsl = true, .selectLanes = "mix"});
+  GlslCompiler compiler(translation);
   if (std::string controls = floatControls(module); !controls.empty())
     compiler.add_header_line(controls);
-  return mapLines(names.restore(withVariableTables(compiler.compile()), kReserved));
+  std::string text = withVariableTables(compiler.compile());
+  std::string macros = nameSpecialFloats(text, "uintBitsToFloat");
+  text.insert(text.find("\n\n") + 2, macros);
+  return mapLines(translation.withNames(text, kReserved));
 }
 
 } // namespace texel

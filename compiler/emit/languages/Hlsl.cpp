@@ -1,6 +1,7 @@
 // HLSL, for the lowest shader model from 6.0 up that can say the kernel. SPIRV-Cross keeps its functions for
 // HLSL private, so each that is overridden here is replaced whole.
 #include "compiler/emit/Writers.h"
+#include "compiler/emit/cross/Identifiers.h"
 #include "compiler/emit/cross/SpirvCross.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -58,7 +59,7 @@ void spvNumberWaves(uint thread)
 
 class HlslCompiler : public CrossCompiler<spirv_cross::CompilerHLSL> {
 public:
-  HlslCompiler(const Words &module, bool has16Bits, bool storesOnlyWords)
+  HlslCompiler(const Translation &module, bool has16Bits, bool storesOnlyWords)
       : CrossCompiler(module), model_(has16Bits || !storesOnlyWords ? 62 : 60),
         storesOnlyWords_(storesOnlyWords) {
     set_hlsl_options({.shader_model = 62});
@@ -77,6 +78,7 @@ private:
     set_hlsl_options({.shader_model = storesOnlyWords_ ? 60U : 62U, .enable_16bit_types = true});
     backend.uint16_t_literal_suffix = "";
     backend.double_literal_suffix = true;
+    backend.can_swizzle_scalar = false;
     if (active_input_builtins.get(BuiltInSubgroupId) || active_input_builtins.get(BuiltInNumSubgroups)) {
       numbersWaves_ = true;
       active_input_builtins.clear(BuiltInSubgroupId);
@@ -96,7 +98,7 @@ private:
 
   std::string constant_expression_vector(const spirv_cross::SPIRConstant &constant,
                                          uint32_t column) override {
-    std::string text = CompilerGLSL::constant_expression_vector(constant, column);
+    std::string text = CrossCompiler::constant_expression_vector(constant, column);
     if (get<Type>(constant.constant_type).basetype == Type::Double)
       replaceAll(text, "lf", "L");
     return withDoublesFromWords(text, "asdouble(0x$2u, 0x$1u)");
@@ -282,6 +284,15 @@ void copyOutParameters(Editor &module) {
   });
 }
 
+/// A query gives two answers, and SPIRV-Cross numbers the variable for the one that is not wanted.
+void nameUnusedAnswers(std::string &text, Translation &translation) {
+  constexpr std::string_view kEnding = "_dummy_parameter";
+  for (size_t at = text.find(kEnding); at != std::string::npos; at = text.find(kEnding)) {
+    size_t start = text.rfind(' ', at) + 1;
+    replaceAll(text, text.substr(start, at + kEnding.size() - start), translation.standInFor("unused"));
+  }
+}
+
 bool storesOnlyWords(Editor &module) {
   return std::ranges::none_of(module.declarations(), [&](const Instruction &type) {
     return type.opcode == OpTypeRuntimeArray && module.widthOf(type.operands[1]) != 32;
@@ -302,15 +313,22 @@ Listing writeHlsl(const FinishedKernel &kernel) {
   expandInverseHyperbolics(module);
   castSignedFields(module);
   copyOutParameters(module);
-  UserNames names(module);
+  spellOutNumberExtrema(module, true);
+  selectByLanes(module);
+  Translation translation(module, kernel, {.splatsByConstructor = false});
   bool has16Bits = module.hasType(OpTypeInt, 16) || module.hasType(OpTypeFloat, 16);
-  HlslCompiler compiler(module.words(), has16Bits, storesOnlyWords(module));
+  HlslCompiler compiler(translation, has16Bits, storesOnlyWords(module));
   std::string text = compiler.compile();
   replaceAll(text, "i64vec", "int64_t");
   replaceAll(text, "u64vec", "uint64_t");
+  nameUnusedAnswers(text, translation);
+  // The offset of a buffer's only member.
+  replaceAll(text, " + 0)", ")");
+  replaceAll(text, " + 0, ", ", ");
+  std::string macros = nameSpecialFloats(text, "asfloat");
   return mapLines(cat("// dxc -T cs_", compiler.model() / 10, "_", compiler.model() % 10, " -Gis",
                       has16Bits ? " -enable-16bit-types" : "", "\n\n",
-                      names.restore(text, cat(kCppWords, " ", kReserved))));
+                      translation.withNames(macros + text, cat(kCppWords, " ", kReserved))));
 }
 
 } // namespace texel

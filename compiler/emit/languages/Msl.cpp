@@ -1,6 +1,7 @@
 // The Metal Shading Language, 2.3. A resource's slots are its binding, and the push constants take the buffer
 // after the last.
 #include "compiler/emit/Writers.h"
+#include "compiler/emit/cross/Identifiers.h"
 #include "compiler/emit/cross/SpirvCross.h"
 
 #include <spirv_cross/spirv_msl.hpp>
@@ -20,9 +21,11 @@ constexpr std::string_view kReserved =
 
 class MslCompiler : public CrossCompiler<spirv_cross::CompilerMSL> {
 public:
-  explicit MslCompiler(const Words &module) : CrossCompiler(module) {
+  explicit MslCompiler(const Translation &module) : CrossCompiler(module) {
     msl_options.set_msl_version(2, 3);
     msl_options.enable_decoration_binding = true;
+    if (module.readable())
+      add_header_line("#pragma STDC FP_CONTRACT OFF");
     spirv_cross::ShaderResources resources = get_shader_resources();
     uint32_t next = 0;
     auto place = [&](const auto &list, std::string_view kind, uint32_t slots) {
@@ -74,6 +77,18 @@ private:
   }
 };
 
+/// SPIRV-Cross converts every coordinate, even one that it has just made of that type.
+void dropSecondConstructors(std::string &text) {
+  for (std::string_view twice : {"uint2(uint2(", "uint3(uint3("})
+    for (size_t at = text.find(twice); at != std::string::npos; at = text.find(twice, at + 1)) {
+      size_t end = at + twice.size();
+      for (int depth = 1; depth > 0; ++end)
+        depth += text.at(end) == '(' ? 1 : text[end] == ')' ? -1 : 0;
+      if (text[end] == ')')
+        text.replace(at, end + 1 - at, text.substr(at + (twice.size() / 2), end - at - (twice.size() / 2)));
+    }
+}
+
 void refuseImageUse(const Editor &module, const Instruction &use) {
   std::optional<ImageOperands> operands = ImageOperands::of(use);
   if (!operands && use.opcode != OpImageTexelPointer && use.opcode != OpImageQuerySizeLod)
@@ -115,12 +130,16 @@ Listing writeMsl(const FinishedKernel &kernel) {
   moveAccessesToVariables(module);
   splitGatherOffsets(module);
   shiftFarGathers(module);
-  UserNames names(module);
-  MslCompiler compiler(module.words());
+  Translation translation(module, kernel,
+                          {.hasPrecise = false, .signedCoordinates = false, .selectLanes = "select"});
+  MslCompiler compiler(translation);
   std::string text = compiler.compile();
   // Adding +0 would turn a product of -0 into +0.
   replaceAll(text, "fma(l, r, T(0))", "fma(l, r, T(-0.0f))");
-  return mapLines(compiler.advice() + names.restore(text, cat(kCppWords, " ", kReserved)));
+  // Metal has the macros.
+  nameSpecialFloats(text, "as_type<float>");
+  dropSecondConstructors(text);
+  return mapLines(compiler.advice() + translation.withNames(text, cat(kCppWords, " ", kReserved)));
 }
 
 } // namespace texel

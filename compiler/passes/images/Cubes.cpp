@@ -1,21 +1,31 @@
 #include "compiler/passes/images/Cubes.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
 /// `value` on the faces +x, +y and +z, and its negative on the others.
-Term outwards(Term face, Term value) { return select(equal(face & 1, 0), value, -value); }
+Term outwards(Term face, Term value) {
+  return select(named(equal(face & 1, 0), "is_positive"), value, -value);
+}
 
-Term byAxis(Term face, Term x, Term y, Term z) { return select(face < 2, x, select(face < 4, y, z)); }
+Term byAxis(Term face, Term x, Term y, Term z) {
+  HelperScope scope(face.formula());
+  return scope.returning(select(face < 2, x, select(face < 4, y, z)),
+                         {"by_axis", "One of three, by the axis of a cube's face.", "face x y z"});
+}
 
 } // namespace
 
 Term faceOf(Term direction) {
   Formula &emit = direction.formula();
-  Term size = abs(direction);
+  HelperScope scope(emit);
+  Term size = named(abs(direction), "size");
   auto along = [&](int64_t axis) { return select(direction[axis] < 0, emit.word(2 * axis + 1), 2 * axis); };
-  return select((size[2] >= size[0]) & (size[2] >= size[1]), along(2),
-                select(size[1] >= size[0], along(1), along(0)));
+  Term face = select((size[2] >= size[0]) & (size[2] >= size[1]), along(2),
+                     select(size[1] >= size[0], along(1), along(0)));
+  return named(scope.returning(face, {"face_of", "The face of a cube that a direction points at."}), "face");
 }
 
 Term intoFace(Term face, Term vector) {

@@ -1,5 +1,6 @@
 // texel-lower-images: see Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/images/Images.h"
 #include "compiler/passes/images/Passes.h"
@@ -92,8 +93,14 @@ public:
   void store(Formula &emit, StoreOp op, bool exact) {
     Term channels = toChannels(emit(op.getValue()), format_);
     ImageInstruction instruction = access(emit, spv::Op::OpImageWrite, emit.termsOf(op.getIndices()));
+    HelperScope scope(emit);
     Term rounded = exact ? channels : roundChannels(channels, format_, roundingOf(lowering_));
-    instruction.arguments.push_back(withChannels(storableChannels(rounded, format_, lowering_), 4));
+    rounded = scope.returning(
+        storableChannels(rounded, format_, lowering_),
+        {cat("round_to_", format_.format),
+         cat("The nearest value of ", format_.format, ", whichever way the device rounds a store."),
+         "value"});
+    instruction.arguments.push_back(withChannels(rounded, 4));
     instruction.create(emit, {});
     op.erase();
   }
@@ -170,11 +177,20 @@ public:
 
   void load(Formula &emit, LoadOp op) {
     Term texel = emit.load(image_, positionOf(emit, emit.termsOf(op.getIndices()), op.getLevel()));
-    replaceOp(op, toElement(decodeTexel(texel, format_), format_, op.getType()).value());
+    HelperScope scope(emit);
+    Term channels = scope.returning(
+        decodeTexel(texel, format_),
+        {cat("decode_", format_.format), cat("The channels of a texel of ", format_.format, "."), "texel"});
+    replaceOp(op, toElement(channels, format_, op.getType()).value());
   }
 
   void store(Formula &emit, StoreOp op) {
-    Term texel = encodeTexel(toChannels(emit(op.getValue()), format_), format_, rounding_);
+    Term channels = toChannels(emit(op.getValue()), format_);
+    HelperScope scope(emit);
+    Term texel = scope.returning(encodeTexel(channels, format_, rounding_),
+                                 {cat("encode_", format_.format),
+                                  cat("The nearest texel of ", format_.format, ", as a buffer holds it."),
+                                  "channels"});
     emit.store(texel, image_, positionOf(emit, emit.termsOf(op.getIndices()), {}));
     op.erase();
   }
@@ -203,14 +219,17 @@ private:
     emit.setInsertionPointAfterValue(level);
     // Here the level may not have passed its range guard yet.
     Term count = emit(level) & 31;
-    return start = emit.loop(
-               {emit.word(0), emit.word(0)}, [&](ArrayRef<Term> now) { return now[1] < count; },
-               [&](ArrayRef<Term> now) {
-                 Term texels = extentAt(emit, 0, now[1]);
-                 for (size_t dimension = 1; dimension < extents_.size(); ++dimension)
-                   texels = texels * extentAt(emit, dimension, now[1]);
-                 return Terms{now[0] + texels, now[1] + 1};
-               })[0];
+    HelperScope scope(emit);
+    start = emit.loop(
+        {emit.word(0), emit.word(0)}, [&](ArrayRef<Term> now) { return now[1] < count; },
+        [&](ArrayRef<Term> now) {
+          Term texels = extentAt(emit, 0, now[1]);
+          for (size_t dimension = 1; dimension < extents_.size(); ++dimension)
+            texels = texels * extentAt(emit, dimension, now[1]);
+          return Terms{now[0] + texels, now[1] + 1};
+        })[0];
+    return scope.returning(
+        start, {argumentName(image_) + "_level_start", "The number of texels before a mip level."});
   }
 
   Term positionOf(Formula &emit, ArrayRef<Term> indices, Value level) {

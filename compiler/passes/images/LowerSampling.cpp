@@ -1,4 +1,5 @@
 // texel-lower-sampling: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Passes.h"
@@ -54,6 +55,7 @@ FailureOr<Term> tryHardware(const ImageLookup &lookup, Lowering &lowering) {
 
 LogicalResult lowerLookup(Operation *op, Lowering &lowering) {
   Formula emit(op);
+  HelperScope scope(emit);
   ImageLookup lookup(emit, op);
   if (int64_t lanes = lanesOf(lookup.type.getElementType()); lookup.component >= lanes)
     return op->emitOpError() << "gathers component " << lookup.component << " of an element that has "
@@ -61,7 +63,11 @@ LogicalResult lowerLookup(Operation *op, Lowering &lowering) {
   FailureOr<Term> result = tryHardware(lookup, lowering);
   if (failed(result))
     return failure();
-  replaceOp(op, (*result ? *result : sampleInSoftware(lookup)).value());
+  std::string name = argumentName(lookup.image);
+  HelperText text{cat(lookup.gathers ? "gather_" : "sample_", name),
+                  cat(lookup.gathers ? "Gathers from " : "Samples ", name,
+                      *result ? " with the hardware's sampler." : " as a sampler would, from its texels.")};
+  replaceOp(op, scope.returning(*result ? *result : sampleInSoftware(lookup), text).value());
   return success();
 }
 

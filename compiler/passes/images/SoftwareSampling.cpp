@@ -1,4 +1,5 @@
 // Vulkan's sampling rules as loads from the view, whose own edge rule then applies, and arithmetic.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/images/Cubes.h"
 #include "compiler/passes/images/ImageLookup.h"
 
@@ -28,15 +29,16 @@ Term passes(Compare compare, Term reference, Term depth) {
 
 Term blend(Term a, Term b, Term weight) {
   weight = convert(weight, a.scalar());
-  return a * (1 - weight) + b * weight;
+  HelperScope scope(a.formula());
+  return scope.returning(a * (1 - weight) + b * weight, {"blend", "From a to b.", "a weight b"});
 }
 
 /// One mip level of a lookup.
 class Level {
 public:
   Level(const ImageLookup &lookup, Term level)
-      : lookup_(lookup), emit_(lookup.emit), level_(level), size_(lookup.size(level)),
-        first_(lookup.firstTexel(size_)) {
+      : lookup_(lookup), emit_(lookup.emit), level_(level), size_(named(lookup.size(level), "size")),
+        first_(named(lookup.firstTexel(size_), "first")) {
     if (lookup.offset)
       first_ = first_ + lookup.offset;
     if (lookup.layer)
@@ -46,9 +48,9 @@ public:
   Term nearest() const { return read(unpack(first_), lookup_.face); }
 
   Term linear() const {
-    Term position = lookup_.position(size_);
+    Term position = named(lookup_.position(size_), "position");
     Terms texels = footprint();
-    for (Term weight : unpack(position - floor(position))) {
+    for (Term weight : unpack(named(position - floor(position), "weight"))) {
       for (size_t pair = 0; pair < texels.size() / 2; ++pair)
         texels[pair] = blend(texels[2 * pair], texels[2 * pair + 1], weight);
       texels.truncate(texels.size() / 2);
@@ -79,7 +81,7 @@ private:
                                                 emit_.cast(level_, emit_.getIndexType()), Value())
                                     .getResult()
                               : memref::LoadOp::create(emit_, lookup_.view, indices).getResult());
-    return texel.isFloat() && texel.width() < 32 ? toF32(texel) : texel;
+    return named(texel.isFloat() && texel.width() < 32 ? toF32(texel) : texel, "texel");
   }
 
   Term read(ArrayRef<Term> at, Term face) const { return contribution(load(at, face)); }
@@ -149,9 +151,9 @@ Term filter(const ImageLookup &lookup) {
   if (!usesLevels(lookup.op))
     return Level(lookup, {}).linear();
   Term last = lookup.lastLevel();
-  Term detail = clamp(lookup.levelOfDetail(), 0, toF32(last));
-  Term fine = toWord(detail);
-  Term weight = detail - floor(detail);
+  Term detail = named(clamp(lookup.levelOfDetail(), 0, toF32(last)), "detail");
+  Term fine = named(toWord(detail), "level");
+  Term weight = named(detail - floor(detail), "level_weight");
   Term value = Level(lookup, fine).linear();
   return lookup.emit.when(
       weight > 0, [&] { return Terms{blend(value, Level(lookup, fine + 1).linear(), weight)}; }, value)[0];

@@ -1,5 +1,6 @@
 #include "compiler/passes/images/Texels.h"
 
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 
 #include <cmath>
@@ -36,25 +37,32 @@ Term powerOf(Term x, double exponent) {
 }
 
 Term linearFromSrgb(Term x) {
-  return select(x <= 0.04045, x * (1 / 12.92), powerOf((x - 1) * (1 / 1.055) + 1, 2.4));
+  HelperScope scope(x.formula());
+  return scope.returning(select(x <= 0.04045, x * (1 / 12.92), powerOf((x - 1) * (1 / 1.055) + 1, 2.4)),
+                         {"linear_from_srgb", "Undoes the sRGB curve.", "value"});
 }
 
-Term srgbFromLinear(Term x) { return select(x > 0.0031308, powerOf(x, 1 / 2.4) * 1.055 - 0.055, x * 12.92); }
+Term srgbFromLinear(Term x) {
+  HelperScope scope(x.formula());
+  return scope.returning(select(x > 0.0031308, powerOf(x, 1 / 2.4) * 1.055 - 0.055, x * 12.92),
+                         {"srgb_from_linear", "Applies the sRGB curve.", "value"});
+}
 
 /// kRounder plus the integer nearest to `x * (2^bits - 1)`, with `x` clamped to [0, 1]. The product itself
 /// would round first, and could land on a tie that is none.
 Term nearestCode(Term x, unsigned bits, StoreRounding rounding) {
   Formula &emit = x.formula();
   double greatest = greatestCode(bits);
-  x = clamp(x, 0, 1);
+  x = named(clamp(x, 0, 1), "clamped");
   if (rounding == StoreRounding::Relaxed)
     return roundEven(x * greatest) + kRounder;
   if (rounding == StoreRounding::Fused)
     return emit.make<math::FmaOp>(x, x.like(greatest), x.like(kRounder));
   // The product is `scaled - x`, and every step here is exact.
-  Term scaled = x * (greatest + 1);
-  Term whole = roundEven(scaled);
-  return select(scaled - whole + 0.5 < x, whole - 1, whole) + kRounder;
+  Term scaled = named(x * (greatest + 1), "scaled");
+  Term whole = named(roundEven(scaled), "whole");
+  return named(named(select(named(scaled - whole + 0.5, "excess") < x, whole - 1, whole), "code") + kRounder,
+               "biased");
 }
 
 /// `code / (2^bits - 1)`, correctly rounded: the reciprocal's first piece gives an exact product.
@@ -62,7 +70,10 @@ Term normalize(Term code, unsigned bits) {
   double first = std::ldexp(1, -static_cast<int>(bits));
   if (2 * bits <= 16)
     first += first * first;
-  return code * first + code * (1 / greatestCode(bits) - first);
+  HelperScope scope(code.formula());
+  return scope.returning(
+      code * first + code * (1 / greatestCode(bits) - first),
+      {cat("normalize_", bits, "_bits"), cat("code / ", greatestCode(bits), ", correctly rounded."), "code"});
 }
 
 /// The 11 and 10-bit floats are f16's without the sign and the last bits. A finite value never overflows
@@ -70,8 +81,11 @@ Term normalize(Term code, unsigned bits) {
 Term roundUnsigned(Term x, unsigned bits) {
   unsigned fraction = bits - 5;
   double greatest = 65536 - std::ldexp(1, 15 - static_cast<int>(fraction));
-  Term finite = roundFraction(min(x, greatest), fraction);
-  return select(x <= 0, 0, select(x < kInfinity, finite, select(isNan(x), kNan, x)));
+  HelperScope scope(x.formula());
+  Term finite = named(roundFraction(min(x, greatest), fraction), "finite");
+  return scope.returning(
+      select(x <= 0, 0, select(x < kInfinity, finite, select(isNan(x), kNan, x))),
+      {cat("round_to_uf", bits), cat("The nearest unsigned float of ", bits, " bits."), "value"});
 }
 
 /// Each channel's bits, in the low end of a word whose other bits may hold anything.

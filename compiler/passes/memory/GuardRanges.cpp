@@ -1,4 +1,5 @@
 // texel-guard-ranges: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/vectors/Quads.h"
 
@@ -41,8 +42,17 @@ Value confine(Emitter &emit, Value memref, MutableOperandRange indices, Value le
   return inRange;
 }
 
+HelperText loadHelper(LoadOp load) {
+  constexpr std::string_view kOutOfRange[] = {"zero", "the nearest", "it repeats", "it is mirrored"};
+  return accessHelper(
+      "load", load.getMemref(),
+      cat("An element of *; out of range, ", kOutOfRange[static_cast<size_t>(*load.getEdge())], "."));
+}
+
 void guardLoad(LoadOp load, const RangeFacts &facts) {
   Emitter emit(load);
+  HelperScope scope(emit);
+  SmallVector<Value> unguarded(load->getOperands());
   Edge edge = *load.getEdge();
   Value inRange;
   Value level = load.getLevel();
@@ -53,11 +63,25 @@ void guardLoad(LoadOp load, const RangeFacts &facts) {
     load.getLevelMutable().assign(level);
   }
   inRange = emit.both(inRange, confine(emit, load.getMemref(), load.getIndicesMutable(), level, edge, facts));
+  emit.setInsertionPointAfter(load);
+  Value guarded = inRange ? emit.select(inRange, load, emit.zero(load.getType())) : load.getResult();
+  if (inRange)
+    load.getResult().replaceAllUsesExcept(guarded, guarded.getDefiningOp());
+  moveLabel(load, guarded);
+  if (!llvm::equal(unguarded, load->getOperands()))
+    scope.close(guarded, loadHelper(load));
+}
+
+void guardStore(StoreOp store, const RangeFacts &facts) {
+  Emitter emit(store);
+  HelperScope scope(emit);
+  Value inRange = confine(emit, store.getMemref(), store.getIndicesMutable(), nullptr, std::nullopt, facts);
   if (!inRange)
     return;
-  emit.setInsertionPointAfter(load);
-  Value guarded = emit.select(inRange, load, emit.zero(load.getType()));
-  load.getResult().replaceAllUsesExcept(guarded, guarded.getDefiningOp());
+  emit.guard(store, inRange);
+  emit.setInsertionPointAfter(store->getParentOp());
+  scope.close({},
+              accessHelper("store", store.getMemref(), "Stores an element of *, unless it is out of range."));
 }
 
 /// Notes an access whose guard the hardware provides, unless it needs none anyway.
@@ -86,12 +110,10 @@ LogicalResult guardRanges(func::FuncOp kernel, Lowering &lowering) {
         guardLoad(load, facts);
       load.removeEdgeAttr();
     } else if (auto store = dyn_cast<StoreOp>(op); store && store.getGuarded()) {
-      Emitter emit(store);
       if (needsNoGuard(store, lowering))
         leaveToHardware(store, store.getMemref(), store.getIndices(), facts, lowering);
       else
-        emit.guard(store,
-                   confine(emit, store.getMemref(), store.getIndicesMutable(), nullptr, std::nullopt, facts));
+        guardStore(store, facts);
       store.setGuarded(false);
     } else if (auto test = isa<arith::CmpIOp>(op) ? asRangeTest(op->getResult(0)) : std::nullopt) {
       Emitter emit(op);

@@ -1,4 +1,5 @@
 // texel-lower-fields: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
 
@@ -84,7 +85,7 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
     Value value = layout.load(model.getSource(), model.getArgument(), model.getIndex(), emit.getI32Type(),
                               nameOfField(kernel, model));
     for (FieldOp use : uses)
-      use.replaceAllUsesWith(value);
+      use.replaceAllUsesWith(inPlaceOf(use, value));
   }
   for (BlockArgument parameter : parameters) {
     if (!parameter.use_empty())

@@ -1,5 +1,6 @@
 // texel-widen: see Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/vectors/Quads.h"
@@ -192,7 +193,7 @@ private:
     } else {
       Value four = memref::LoadOp::create(emit, view, indexOfQuad(emit, quad));
       for (auto [lane, load] : quad.members)
-        load->replaceAllUsesWith(ValueRange(emit.lane(four, lane)));
+        load->replaceAllUsesWith(ValueRange(inPlaceOf(load->getResult(0), emit.lane(four, lane))));
     }
     for (auto [lane, access] : quad.members)
       access->erase();

@@ -1,4 +1,5 @@
 // texel-gather: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 #include "compiler/passes/schedule/CostModel.h"
@@ -54,7 +55,7 @@ void gatherQuad(Neighbourhood &group, Step corner) {
       ViewType::D2, ValueRange{point, emit.i32(0)}, 0, ValueRange(), nullptr,
       emit.getStringAttr(nameOf(Filter::Nearest)), emit.getStringAttr(nameOf(Edge::Clamp)), nullptr);
   for (auto [lane, load] : members) {
-    load.replaceAllUsesWith(emit.lane(gather.getResult(), lane));
+    load.replaceAllUsesWith(inPlaceOf(load, emit.lane(gather.getResult(), lane)));
     group.loads.erase(steps[lane]);
   }
 }

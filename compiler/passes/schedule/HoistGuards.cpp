@@ -1,4 +1,5 @@
 // texel-hoist-guards: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
@@ -53,7 +54,7 @@ public:
     SmallVector<int32_t> alignedRows = requireAlignedRows();
     Block *body = guard_.thenBlock();
     emit_.createBlock(&guard_.getThenRegion());
-    auto versions = scf::IfOp::create(emit_, TypeRange(), interior_, false, false);
+    auto versions = scf::IfOp::create(emit_, TypeRange(), named(interior_, "in_interior"), false, false);
     if (!alignedRows.empty())
       versions->setAttr(attr::kAlignedRows, emit_.getDenseI32ArrayAttr(alignedRows));
     scf::YieldOp::create(emit_);
@@ -93,7 +94,7 @@ private:
   /// The tests that texel-map-grid made for a block's points, and fusion for edge rules; the user's own may
   /// well be false in the interior.
   bool testsGrid(Operation *test) {
-    return test->hasAttr(attr::kTestsEdge) || test->getLoc() == guard_.getLoc();
+    return test->hasAttr(attr::kTestsEdge) || unlabelled(test->getLoc()) == unlabelled(guard_.getLoc());
   }
 
   bool isInvariant(const Linear &form) {

@@ -1,5 +1,6 @@
 // texel-map-grid: see Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/contractions/Passes.h"
@@ -36,11 +37,11 @@ public:
       grid_[axis] = gridExtent(emit, kernel_, axis);
       std::optional<int64_t> size = constantGridExtent(kernel_, axis);
       bool single = size == 1 && launch_.size()[axis] == 1;
-      origin_[axis] = single ? emit.i32(0) : blockOrigin(emit, launch_, axis);
+      origin_[axis] = single ? emit.i32(0) : named(blockOrigin(emit, launch_, axis), Twine("xyz"[axis]));
       inGrid = emit.both(inGrid, emit.inRange(origin_[axis], grid_[axis]));
     }
     if (launch_.observesWorkgroup)
-      runWholeWorkgroups(inGrid);
+      runWholeWorkgroups(named(inGrid, "in_grid"));
     else
       runBlock(emit, inGrid);
   }
@@ -48,8 +49,10 @@ public:
 private:
   void replaceIds(Operation *root, const Point &point) {
     for (arith::IndexCastOp cast : collect<arith::IndexCastOp>(root))
-      if (Value value = sourceId(cast, point))
+      if (Value value = sourceId(cast, point)) {
+        moveLabel(cast, value);
         cast.replaceAllUsesWith(value);
+      }
   }
 
   /// What an id means in the source; null where the hardware's means the same.
@@ -106,7 +109,7 @@ private:
         continue;
       auto loop = scf::ForOp::create(emit, emit.i32(0), emit.i32(launch_.block[axis]), emit.i32(1));
       emit.setInsertionPointToStart(loop.getBody());
-      point[axis] = emit.add(origin_[axis], loop.getInductionVar());
+      point[axis] = emit.add(origin_[axis], named(loop.getInductionVar(), axis == 0 ? "column" : "row"));
       inside = emit.both(inside, emit.inRange(point[axis], grid_[axis]));
     }
     emit.setInsertionPoint(scf::IfOp::create(emit, inside, false).thenYield());

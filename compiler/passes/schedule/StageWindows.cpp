@@ -1,4 +1,5 @@
 // texel-stage: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
 #include "compiler/passes/schedule/CostModel.h"
@@ -61,6 +62,7 @@ void stage(Emitter &emit, const Window &window, const Launch &launch, const std:
   Value tile = memref::AllocOp::create(
       emit, MemRefType::get({height, width}, model.getType(), MemRefLayoutAttrInterface(),
                             spaceAttribute(emit.getContext(), Space::Workgroup)));
+  nameValue(tile, argumentName(cast<BlockArgument>(model.getMemref())) + "_tile");
   // The image's indices of the tile's first element.
   std::array<Linear, 2> corner = origin;
   std::array<Value, 2> thread;
@@ -71,14 +73,14 @@ void stage(Emitter &emit, const Window &window, const Launch &launch, const std:
   }
   int64_t threads = int64_t{launch.size()[0]} * launch.size()[1];
   Value first = emit.add(emit.mul(thread[1], emit.i32(launch.size()[0])), thread[0]);
-  Value left = corner[0].emit(emit);
-  Value top = corner[1].emit(emit);
+  Value left = named(corner[0].emit(emit), "tile_left");
+  Value top = named(corner[1].emit(emit), "tile_top");
   // All loads come before the first store, so that they are in flight together.
   SmallVector<std::array<Value, 3>> parts;
   for (int64_t done = 0; done < width * height; done += threads) {
-    Value slot = emit.add(first, emit.i32(done));
-    Value row = emit.divU(slot, emit.i32(width));
-    Value column = emit.sub(slot, emit.mul(row, emit.i32(width)));
+    Value slot = named(emit.add(first, emit.i32(done)), "slot");
+    Value row = named(emit.divU(slot, emit.i32(width)), "row");
+    Value column = named(emit.sub(slot, emit.mul(row, emit.i32(width))), "column");
     Value y = emit.add(top, emit.minU(row, emit.i32(height - 1)));
     parts.push_back(
         {LoadOp::create(emit, model.getMemref(), ValueRange{y, emit.add(left, column)}, model.getEdge()), row,
@@ -128,7 +130,7 @@ LogicalResult stageWindows(func::FuncOp kernel, Lowering &lowering) {
         continue;
       freeBytes -= bytes;
       staged = true;
-      emit.setLoc(window->loads[0].getLoc());
+      emit.setLoc(unlabelled(window->loads[0].getLoc()));
       lowering.note(NoteTopic::Schedule, emit.getLoc(),
                     cat("'", argumentName(input), "' is staged in a ", window->size[0], "x", window->size[1],
                         " tile of workgroup memory"));

@@ -2,6 +2,7 @@
 #include "compiler/passes/source/Inline.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 
@@ -60,8 +61,15 @@ LogicalResult inlineCalls(func::FuncOp function, function_ref<bool(func::CallOp,
     OpBuilder builder(call);
     for (Operation &op : callee.front().without_terminator())
       llvm::append_range(calls, collect<func::CallOp>(builder.clone(op, values)));
-    replaceOp(call, llvm::map_to_vector(callee.front().back().getOperands(),
-                                        [&](Value v) { return values.lookup(v); }));
+    SmallVector<Value> results;
+    for (auto [returned, result] : llvm::zip(callee.front().back().getOperands(), call.getResults())) {
+      results.push_back(values.lookup(returned));
+      // The caller's name says more than the callee's.
+      if (Operation *op = returned.getDefiningOp();
+          op && op->getNumResults() == 1 && !nameOr(result, "").empty())
+        results.back().setLoc(stepsOf(op->getLoc()));
+    }
+    replaceOp(call, results);
   }
   function.walk([](Operation *op) {
     if (isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op))

@@ -1,4 +1,5 @@
 // texel-lower-loops: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 
@@ -17,8 +18,8 @@ void lowerParallel(scf::ParallelOp loop) {
     return next;
   };
   OpBuilder builder(loop);
-  replaceOp(loop, scf::buildLoopNest(builder, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
-                                     loop.getStep(), loop.getInitVals(), body)
+  replaceOp(loop, scf::buildLoopNest(builder, stepsOf(loop.getLoc()), loop.getLowerBound(),
+                                     loop.getUpperBound(), loop.getStep(), loop.getInitVals(), body)
                       .results);
 }
 

@@ -1,4 +1,5 @@
 // texel-pin-index: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 
@@ -94,6 +95,7 @@ void castAtBorders(Operation *op) {
   op->getResult(0).setType(emit.getIndexType());
   emit.setInsertionPointAfter(op);
   Value word = emit.cast(op->getResult(0), emit.getI32Type());
+  moveLabel(op->getResult(0), word);
   op->getResult(0).replaceAllUsesExcept(word, word.getDefiningOp());
 }
 

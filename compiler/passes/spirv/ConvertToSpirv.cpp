@@ -1,15 +1,43 @@
 // texel-convert-to-spirv: the walk, and control flow. See Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/spirv/Converter.h"
 
 namespace texel {
 namespace {
 
-Block *addBlock(Operation *parent, TypeRange types = {}) {
+Block *addBlock(Operation *parent, TypeRange types = {}, ArrayRef<Location> labels = {}) {
   Block &block = parent->getRegion(0).emplaceBlock();
-  block.addArguments(types, SmallVector<Location>(types.size(), parent->getLoc()));
+  for (auto [place, type] : llvm::enumerate(types))
+    block.addArgument(type, place < labels.size() ? labels[place] : parent->getLoc());
   return &block;
+}
+
+/// A loop has one variable where the source has a result and arguments. This is the location of the first of
+/// those that the source names, or else of the first that has any name.
+Location bestNamed(ArrayRef<Value> aliases, Value first) {
+  for (bool madeUp : {false, true})
+    for (Value alias : aliases) {
+      // Upstream's builders give an argument the location of its first value.
+      if (alias.getLoc() != first.getLoc() && !nameOr(alias, "").empty() &&
+          Label::of(alias.getLoc()).madeUp == madeUp)
+        return locationOf(alias);
+    }
+  return stepsOf(Value(aliases.back()).getParentRegion()->getLoc());
+}
+
+SmallVector<Location> variablesOf(scf::WhileOp loop) {
+  SmallVector<Location> labels;
+  OperandRange forwarded = loop.getConditionOp().getArgs();
+  for (auto [argument, first] : llvm::zip(loop.getBeforeArguments(), loop.getInits())) {
+    size_t place = llvm::find(forwarded, argument) - forwarded.begin();
+    labels.push_back(
+        place == forwarded.size()
+            ? bestNamed(argument, first)
+            : bestNamed({argument, loop.getResult(place), loop.getAfterArguments()[place]}, first));
+  }
+  return labels;
 }
 
 /// Whether 8 and 16-bit storage capabilities allow the operation on narrow types.
@@ -57,9 +85,7 @@ Converter::Values Converter::convertBlock(Block &block, ValueRange arguments) {
   for (auto [argument, value] : llvm::zip(block.getArguments(), arguments))
     values_[argument] = value;
   for (Operation &op : block.without_terminator()) {
-    // The serialiser knows only plain places.
-    if (auto place = op.getLoc()->findInstanceOf<FileLineColLoc>())
-      writer_.setLoc(place);
+    writer_.moveTo(op.getLoc());
     for (Type type :
          llvm::concat<Type>(SmallVector<Type>(op.getOperandTypes()), SmallVector<Type>(op.getResultTypes())))
       if (!isa<MemRefType>(type))
@@ -71,10 +97,26 @@ Converter::Values Converter::convertBlock(Block &block, ValueRange arguments) {
     for (auto [position, result] : llvm::enumerate(op.getResults()))
       if (!isa<MemRefType>(result.getType()))
         values_[result] = results ? (*results)[position] : writer_.op("Undef", result.getType(), {});
+    passLabels(op);
   }
-  if (auto place = block.getParentOp()->getLoc()->findInstanceOf<FileLineColLoc>())
-    writer_.setLoc(place);
+  writer_.moveTo(block.getParentOp()->getLoc());
   return converted(block.back().getOperands());
+}
+
+void Converter::passLabels(Operation &op) {
+  if (op.getLoc() == writer_.getLoc() || isa<arith::ConstantOp>(op))
+    return;
+  Block *block = writer_.getInsertionBlock();
+  // A statement, or a selection or a loop, whose variables have their own labels.
+  if ((op.getNumResults() == 0 || op.getNumRegions() != 0) && !block->empty())
+    return block->back().setLoc(op.getLoc());
+  for (Value result : op.getResults()) {
+    Value made = values_.lookup(result);
+    if (made && op.getNumResults() == 1 && made.getLoc() == writer_.getLoc())
+      made.setLoc(op.getLoc());
+    else if (made)
+      passLabel(result, made);
+  }
 }
 
 std::optional<Converter::Values> Converter::convertOperation(Operation *op) {
@@ -85,7 +127,7 @@ std::optional<Converter::Values> Converter::convertOperation(Operation *op) {
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     return emitLoop(
         converted(loop.getInits()), [&](ValueRange in) { return convertBlock(*loop.getBeforeBody(), in); },
-        [&](ValueRange in) { return convertBlock(*loop.getAfterBody(), in); });
+        [&](ValueRange in) { return convertBlock(*loop.getAfterBody(), in); }, variablesOf(loop));
   if (isa<memref::MemRefDialect>(op->getDialect()) || isa<ImageInstructionOp>(op))
     return convertMemory(op);
   Values in = converted(op->getOperands());
@@ -106,7 +148,9 @@ Converter::Values Converter::convertIf(scf::IfOp branch) {
   Block *header = addBlock(selection);
   Block *ifTrue = addBlock(selection);
   Block *ifFalse = branch.elseBlock() ? addBlock(selection) : nullptr;
-  Block *merge = addBlock(selection, branch.getResultTypes());
+  Block *merge =
+      addBlock(selection, branch.getResultTypes(),
+               llvm::map_to_vector(branch.getResults(), [](Value result) { return locationOf(result); }));
   writer_.setInsertionPointToEnd(header);
   writer_.branchIf(converted(branch.getCondition()), ifTrue, ifFalse ? ifFalse : merge);
   for (auto [from, to] : {std::pair(branch.thenBlock(), ifTrue), std::pair(branch.elseBlock(), ifFalse)}) {
@@ -121,13 +165,13 @@ Converter::Values Converter::convertIf(scf::IfOp branch) {
 }
 
 Converter::Values Converter::emitLoop(ValueRange first, function_ref<Values(ValueRange)> test,
-                                      function_ref<Values(ValueRange)> body) {
+                                      function_ref<Values(ValueRange)> body, ArrayRef<Location> labels) {
   // The loop's result types are known only once the test is converted, so its region is built aside.
   NamedAttribute control("loop_control", writer_.getAttr<spirv::LoopControlAttr>(spirv::LoopControl::None));
   Operation *draft = writer_.opWithRegion("mlir.loop", {}, control);
   Block *entry = addBlock(draft);
   // The header holds only the phis: the serialiser misplaces them if it has control flow of its own.
-  Block *header = addBlock(draft, first.getTypes());
+  Block *header = addBlock(draft, first.getTypes(), labels);
   Block *testing = addBlock(draft);
   Block *working = addBlock(draft);
   Block *continuing = addBlock(draft);
@@ -168,17 +212,23 @@ Converter::Values Converter::convertFor(scf::ForOp loop) {
     Values next = convertBlock(*loop.getBody(), in);
     Type type = in[0].getType();
     Value step = converted(loop.getStep());
+    HelperScope scope(writer_);
     Value counter = writer_.op("IAdd", type, {in[0], step});
     if (mayWrap(loop)) {
       Value bound = converted(loop.getUpperBound());
       Value more =
           writer_.op("UGreaterThan", writer_.getI1Type(), {writer_.op("ISub", type, {bound, in[0]}), step});
       counter = writer_.op("Select", type, {more, counter, bound});
+      scope.close(counter, nextIndexHelper());
     }
     next.insert(next.begin(), counter);
     return next;
   };
-  Values results = emitLoop(first, test, body);
+  SmallVector<Location> labels = {bestNamed(loop.getInductionVar(), loop.getLowerBound())};
+  for (auto [result, argument, init] :
+       llvm::zip(loop.getResults(), loop.getRegionIterArgs(), loop.getInitArgs()))
+    labels.push_back(bestNamed({result, argument}, init));
+  Values results = emitLoop(first, test, body, labels);
   results.erase(results.begin());
   return results;
 }
@@ -186,7 +236,7 @@ Converter::Values Converter::convertFor(scf::ForOp loop) {
 LogicalResult Converter::run() {
   kernel_.walk([&](Operation *op) {
     if (isa<ImageInstructionOp>(op))
-      writer_.setLoc(op->getLoc());
+      writer_.moveTo(op->getLoc());
     if (needsMemoryModel(op, writer_.lowering().target))
       writer_.require(Capability::VulkanMemoryModel);
   });

@@ -27,12 +27,14 @@ private:
   // ConvertToSpirv.cpp
   /// Converts a block's operations with these arguments; returns its terminator's operands.
   Values convertBlock(Block &block, ValueRange arguments = {});
+  /// Gives what an operation has just become its label.
+  void passLabels(Operation &op);
   std::optional<Values> convertOperation(Operation *op);
   Values convertIf(scf::IfOp branch);
   Values convertFor(scf::ForOp loop);
   /// `test` gives the condition and then the values that go to `body`, or out of the loop.
   Values emitLoop(ValueRange first, function_ref<Values(ValueRange)> test,
-                  function_ref<Values(ValueRange)> body);
+                  function_ref<Values(ValueRange)> body, ArrayRef<Location> labels = {});
 
   // ConvertArithmetic.cpp; these give nothing for an operation that is not theirs.
   Value convertArithmetic(Operation *op, ValueRange in);

@@ -1,5 +1,7 @@
 #include "compiler/passes/spirv/InvocationIds.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
@@ -27,8 +29,7 @@ InvocationIds::InvocationIds(func::FuncOp kernel, SpirvWriter &writer)
   Operation *use = findLaneUse(kernel);
   if (!use)
     return;
-  if (auto place = use->getLoc()->findInstanceOf<FileLineColLoc>())
-    writer_.setLoc(place);
+  writer_.moveTo(unlabelled(use->getLoc()));
   Lowering &lowering = writer.lowering();
   uint32_t count = size_[0] * size_[1] * size_[2];
   lowering.kernel.shader.flatWorkgroup =
@@ -37,7 +38,12 @@ InvocationIds::InvocationIds(func::FuncOp kernel, SpirvWriter &writer)
     lowering.note(NoteTopic::Result, use->getLoc(),
                   cat("a workgroup of ", count, " does not fill subgroups of ", lowering.target.subgroupSize,
                       ", so which lane an invocation gets is the device's choice"));
-  place_ = placeByLane();
+  HelperScope scope(writer_);
+  place_ = named(
+      scope.returning(placeByLane(),
+                      {"place_by_lane",
+                       "Numbers a workgroup's invocations in the order of its subgroups and their lanes."}),
+      "place");
 }
 
 Value InvocationIds::placeByLane() {

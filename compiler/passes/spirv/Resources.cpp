@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/vectors/Quads.h"
 
@@ -237,6 +238,7 @@ void Resources::declareTable(memref::GetGlobalOp table) {
     element = pair;
   }
   memory.local = writer_.local(spirv::ArrayType::get(element, values.size()), writer_.getArrayAttr(values));
+  nameValue(memory.local, table.getName());
 }
 
 void Resources::declareAllocation(Operation *op) {
@@ -251,8 +253,9 @@ void Resources::declareAllocation(Operation *op) {
   } else if (space == Space::Function) {
     memories_[memref].local = writer_.local(array);
   } else {
-    memories_[memref].variable = writer_.declare(space == Space::Workgroup ? "tile" : "scratch", array,
-                                                 storageOf(op->getContext(), space));
+    memories_[memref].variable =
+        writer_.declare(nameOr(memref, space == Space::Workgroup ? "tile" : "scratch"), array,
+                        storageOf(op->getContext(), space));
   }
   if (space != Space::Workgroup)
     return;

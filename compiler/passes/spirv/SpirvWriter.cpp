@@ -2,6 +2,7 @@
 
 #include "compiler/core/capabilities/Features.h"
 #include "compiler/emit/MarkedCalls.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/frontend/Parse.h"
 
 namespace texel {
@@ -58,6 +59,13 @@ SpirvWriter::SpirvWriter(func::FuncOp kernel, Lowering &lowering)
                     {"function_control", getAttr<spirv::FunctionControlAttr>(spirv::FunctionControl::None)}});
   createBlock(&main_->getRegion(0));
   require(Capability::Shader);
+}
+
+void SpirvWriter::moveTo(Location location) {
+  if (isa<FileLineColLoc>(unlabelled(location)))
+    setLoc(stepsOf(location));
+  else if (auto place = location->findInstanceOf<FileLineColLoc>())
+    setLoc(place);
 }
 
 Value SpirvWriter::op(StringRef name, Type type, ValueRange operands, ArrayRef<NamedAttribute> attributes) {

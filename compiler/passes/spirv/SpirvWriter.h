@@ -20,6 +20,9 @@ public:
 
   Lowering &lowering() { return lowering_; }
 
+  /// Goes on at a location's place and in its helpers; one with no place in a file changes nothing.
+  void moveTo(Location location);
+
   /// `spirv.NAME`; its result, if `type` is not null.
   Value op(StringRef name, Type type, ValueRange operands, ArrayRef<NamedAttribute> attributes = {});
   Operation *opWithRegion(StringRef name, TypeRange types, ArrayRef<NamedAttribute> attributes);

@@ -1,4 +1,5 @@
 // texel-emulate-floats: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
@@ -98,8 +99,13 @@ private:
     if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) && result.isBF16())
       return Terms{
           narrow(integerToF32Odd(in[0], isa<arith::SIToFPOp>(op) ? Sign::Signed : Sign::Unsigned), result)};
+    HelperScope scope(emit);
     Term value = emit.remake(op, in, converted)[0];
-    return Terms{changes(result) && !isExact(op) ? narrow(value, result) : value};
+    if (!changes(result) || isExact(op))
+      return Terms{value};
+    HelperText text = helperFor(op, "which the target lacks: computed in f32, and rounded");
+    text.parameters = StringRef("a b c").take_front((2 * in.size()) - 1);
+    return Terms{scope.returning(narrow(value, result), text)};
   }
 };
 

@@ -1,4 +1,5 @@
 // texel-emulate-integers: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
 #include "compiler/passes/workarounds/Workarounds.h"
@@ -49,7 +50,10 @@ private:
     bool masks =
         raw.width() == 64 && (!lowering().target.has(Capability::Int64) ||
                               worksAround(lowering(), Workaround::WideShift, raw.formula().getLoc()));
-    Term extended = masks ? signExtendByMasks(raw, width) : signExtend(raw, width);
+    HelperScope scope(raw.formula());
+    Term extended = scope.returning(
+        masks ? signExtendByMasks(raw, width) : signExtend(raw, width),
+        {cat("wrap_to_i", width), cat("The low ", width, " bits, extended by their sign."), "value"});
     raw_[extended] = raw;
     return extended;
   }
@@ -57,7 +61,7 @@ private:
   /// The value before its extension, for the uses that ignore the upper bits.
   Term raw(Term x) const {
     Value found = raw_.lookup(x);
-    return found ? x.formula()(found) : x;
+    return found ? x.formula()(inPlaceOf(x, found)) : x;
   }
 
   /// The only float of a width that is emulated here is a native f16.

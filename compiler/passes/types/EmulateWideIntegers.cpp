@@ -1,4 +1,5 @@
 // texel-emulate-wide-integers: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Retyper.h"
@@ -95,6 +96,17 @@ private:
   }
 
   std::optional<Terms> rewrite(Formula &emit, Operation *op, ArrayRef<Term> in) override {
+    HelperScope scope(emit);
+    std::optional<Terms> results = inWords(emit, op, in);
+    if (results && !in.empty()) {
+      HelperText text = helperFor(op, "which the target lacks: in pairs of words");
+      text.name += results->size() == 2 ? "_" : "";
+      scope.close(valuesOf(*results), text);
+    }
+    return results;
+  }
+
+  std::optional<Terms> inWords(Formula &emit, Operation *op, ArrayRef<Term> in) {
     if (!isa<arith::ArithDialect>(op->getDialect()))
       return std::nullopt;
     if (auto constant = dyn_cast<arith::ConstantOp>(op)) {

@@ -1,5 +1,6 @@
 // texel-expand-composites: see Passes.td.
 #include "compiler/dialect/Maths.h"
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Splice.h"
@@ -142,7 +143,15 @@ Terms expand(Formula &emit, Operation *op, bool relaxed) {
 } // namespace
 
 LogicalResult expandComposites(func::FuncOp kernel, Lowering &lowering) {
-  expandAll(kernel, [&](Formula &emit, Operation *op) { return expand(emit, op, lowering.choices.relaxed); });
+  expandAll(kernel, [&](Formula &emit, Operation *op) {
+    HelperScope scope(emit);
+    Terms results = expand(emit, op, lowering.choices.relaxed);
+    // A formula with constants in it says more where it stands.
+    if (!results.empty() &&
+        llvm::none_of(op->getOperands(), [](Value in) { return matchPattern(in, m_Constant()); }))
+      scope.closeFor(op, valuesOf(results), helperFor(op, "step by step, so that all devices round alike"));
+    return results;
+  });
   return success();
 }
 

@@ -1,4 +1,5 @@
 // texel-expand-maths: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Functions.h"
 #include "compiler/passes/types/Passes.h"
@@ -301,7 +302,14 @@ Terms expand(Formula &emit, Operation *op, Lowering &lowering) {
 } // namespace
 
 LogicalResult expandMaths(func::FuncOp kernel, Lowering &lowering) {
-  expandAll(kernel, [&](Formula &emit, Operation *op) { return expand(emit, op, lowering); });
+  expandAll(kernel, [&](Formula &emit, Operation *op) {
+    HelperScope scope(emit);
+    Terms results = expand(emit, op, lowering);
+    if (!results.empty())
+      scope.closeFor(op, valuesOf(results),
+                     fittedHelperFor(op, "which no one instruction gets right for every operand"));
+    return results;
+  });
   return success();
 }
 

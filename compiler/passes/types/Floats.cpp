@@ -1,5 +1,7 @@
 #include "compiler/passes/types/Floats.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
@@ -25,7 +27,9 @@ Term hasSignBit(Term x) { return bitsOf(x) < 0; }
 
 Term copySign(Term magnitude, Term sign) {
   uint64_t top = uint64_t{1} << (sign.width() - 1);
-  return fromBits((bitsOf(magnitude) & (top - 1)) | (bitsOf(sign) & top), sign.scalar());
+  HelperScope scope(sign.formula());
+  return scope.returning(fromBits((bitsOf(magnitude) & (top - 1)) | (bitsOf(sign) & top), sign.scalar()),
+                         {"copy_sign", "One number with the sign bit of another.", "magnitude signed_one"});
 }
 
 Term toF32Odd(Term x) {
@@ -50,20 +54,26 @@ Term integerToF32Odd(Term x, Sign sign) {
 }
 
 Term roundFraction(Term x, unsigned fractionBits) {
-  Term exponent = max(bitsOf(x) & kExponentBits, exponentField(kHalfBiasGap + 1));
-  Term steps = roundEven(x * asF32(exponentField(254 + fractionBits) - exponent));
+  Term exponent = named(max(bitsOf(x) & kExponentBits, exponentField(kHalfBiasGap + 1)), "exponent");
+  Term steps = named(roundEven(x * asF32(exponentField(254 + fractionBits) - exponent)), "steps");
   return steps * asF32(exponent - exponentField(fractionBits));
 }
 
 Term roundTo(Term x, Type narrow) {
   x = toF32Odd(x);
+  HelperScope scope(x.formula());
+  HelperText text{"round_to_" + spelling(narrow),
+                  cat("The nearest ", spelling(narrow), ", with ties to even."), "value"};
   if (narrow.isF16()) {
-    Term rounded = roundFraction(x, 10);
-    return select(abs(rounded) > 65504, rounded * kInfinity, rounded);
+    Term rounded = named(roundFraction(x, 10), "rounded");
+    return scope.returning(select(abs(rounded) > 65504, rounded * kInfinity, rounded), text);
   }
   Term bits = bitsOf(x);
   Term rounded = bits + 0x7fff + ((bits >> 16) & 1);
-  return asF32(select((bits & kMagnitudeBits) > kExponentBits, bits | 0x400000, rounded) & 0xffff0000);
+  return scope.returning(
+      asF32(select((bits & kMagnitudeBits) > kExponentBits, bits | 0x400000, named(rounded, "rounded")) &
+            0xffff0000),
+      text);
 }
 
 Term roundTo(Term x, Type narrow, arith::RoundingMode mode) {
@@ -88,24 +98,30 @@ Term roundTo(Term x, Type narrow, arith::RoundingMode mode) {
 }
 
 Term narrowBits(Term x, Type narrow) {
+  HelperScope scope(x.formula());
   Term bits = bitsOf(x);
   if (narrow.isBF16())
     return bits >> 16;
-  Term magnitude = bits & kMagnitudeBits;
-  Term subnormal = toWord(abs(x) * 0x1p24);
-  Term normal = (magnitude - exponentField(kHalfBiasGap)) >> 13;
-  Term finite = select(magnitude < exponentField(kHalfBiasGap + 1), subnormal, normal);
-  return select(magnitude < kExponentBits, finite, (magnitude >> 13) & 0x7fff) | ((bits >> 16) & 0x8000);
+  Term magnitude = named(bits & kMagnitudeBits, "magnitude");
+  Term subnormal = named(toWord(abs(x) * 0x1p24), "subnormal");
+  Term normal = named((magnitude - exponentField(kHalfBiasGap)) >> 13, "normal");
+  Term finite = named(select(magnitude < exponentField(kHalfBiasGap + 1), subnormal, normal), "finite");
+  return scope.returning(select(magnitude < kExponentBits, finite, (magnitude >> 13) & 0x7fff) |
+                             ((bits >> 16) & 0x8000),
+                         {"bits_of_f16", "The 16 bits of a value that an f16 can hold.", "value"});
 }
 
 Term narrowValue(Term bits, Type narrow) {
   if (narrow.isBF16())
     return asF32(bits << 16);
-  Term magnitude = bits & 0x7fff;
-  Term moved = magnitude << 13;
-  Term subnormal = bitsOf(toF32(magnitude) * 0x1p-24);
-  Term finite = select(magnitude < 0x400, subnormal, moved + exponentField(kHalfBiasGap));
-  return asF32(select(magnitude < 0x7c00, finite, moved | kExponentBits) | ((bits << 16) & kSignBit));
+  HelperScope scope(bits.formula());
+  Term magnitude = named(bits & 0x7fff, "magnitude");
+  Term moved = named(magnitude << 13, "moved");
+  Term subnormal = named(bitsOf(toF32(magnitude) * 0x1p-24), "subnormal");
+  Term finite = named(select(magnitude < 0x400, subnormal, moved + exponentField(kHalfBiasGap)), "finite");
+  return scope.returning(
+      asF32(select(magnitude < 0x7c00, finite, moved | kExponentBits) | ((bits << 16) & kSignBit)),
+      {"f16_from_bits", "The value of the f16 in a word's lower half.", "bits"});
 }
 
 Term doubleBits(Term x) {

@@ -1,5 +1,6 @@
 #include "compiler/passes/types/Formula.h"
 
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Lowering.h"
 
 namespace texel {
@@ -80,6 +81,7 @@ Term Formula::glsl(GLSLstd450 number, ArrayRef<Term> operands, Type result) {
 
 Terms Formula::remake(Operation *op, ArrayRef<Term> operands, TypeRange results) {
   Operation *copy = op->cloneWithoutRegions();
+  copy->setLoc(stepsOf(op->getLoc()));
   copy->setOperands(valuesOf(operands));
   for (auto [result, type] : llvm::zip(copy->getResults(), results))
     result.setType(type);

@@ -1,4 +1,5 @@
 // texel-legalize-storage: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Atomics.h"
 #include "compiler/passes/types/Cells.h"
 #include "compiler/passes/types/Passes.h"
@@ -196,6 +197,15 @@ private:
       if (failed(announce(access, type, space, visible)))
         return failure();
       Formula emit(access);
+      HelperScope scope(emit);
+      // The access goes, and so may what follows it.
+      Operation *end = Emitter(access->getNextNode()).i32(0).getDefiningOp();
+      HelperText text = accessHelper(isAtomic(access)               ? "update"
+                                     : access->getNumResults() != 0 ? "read"
+                                                                    : "write",
+                                     memref,
+                                     cat("One ", spelling(type.getElementType()), " of *, which is held as ",
+                                         spelling(cells->cell()), "."));
       Term index = type.getRank() == 0 ? emit.word(0) : emit.pinned(indicesOf(access)[0]);
       if (auto load = dyn_cast<memref::LoadOp>(access))
         cells->load(emit, load, index);
@@ -203,6 +213,10 @@ private:
         cells->store(emit, store, index);
       else
         cells->atomic(emit, access, memref, index);
+      emit.setInsertionPoint(end);
+      if (type.getRank() != 0)
+        scope.close({}, text);
+      end->erase();
     }
     return success();
   }

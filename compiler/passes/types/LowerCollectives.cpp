@@ -1,4 +1,5 @@
 // texel-lower-collectives: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Uniformity.h"
@@ -117,12 +118,13 @@ public:
     if (!op.getOp() && !op.getBody().hasOneBlock())
       return op.emitOpError("needs a body of one block; use scf.if or arith.select for its branches");
     Formula emit(op);
+    HelperScope scope(emit);
     Term id = invocation(emit);
     Value slots = publish(emit(op.getValue()), id);
     emit.loop(
         emit.word(1), [&](ArrayRef<Term> step) { return step[0] < count_; },
         [&](ArrayRef<Term> step) {
-          Term partner = id + step[0];
+          Term partner = named(id + named(step[0], "stride"), "partner");
           emit.when(equal(id & (2 * step[0] - 1), 0) & (partner < count_), [&] {
             Terms pair = {emit.load(slots, id), emit.load(slots, partner)};
             emit.store(op.getOp() ? combine(*op.getOp(), pair[0], pair[1])
@@ -135,13 +137,14 @@ public:
         });
     Term total = emit.load(slots, emit.word(0));
     gpu::BarrierOp::create(emit);
+    scope.close(total.value(), helperFor(op, "as a tree in workgroup memory"));
     replaceOp(op, total.value());
     return success();
   }
 
   Terms playSubgroup(Formula &emit, Operation *op) {
     Term id = invocation(emit);
-    Term lane = id % subgroup_;
+    Term lane = named(id % subgroup_, "lane");
     if (op->getNumOperands() == 0) {
       Term value = isa<gpu::LaneIdOp>(op)         ? lane
                    : isa<gpu::SubgroupIdOp>(op)   ? id / subgroup_
@@ -176,8 +179,9 @@ public:
 private:
   Term invocation(Formula &emit) const {
     auto along = [&](gpu::Dimension axis) { return gpuId<gpu::ThreadIdOp>(emit, axis); };
-    return (along(gpu::Dimension::z) * size_[1] + along(gpu::Dimension::y)) * size_[0] +
-           along(gpu::Dimension::x);
+    return named((along(gpu::Dimension::z) * size_[1] + along(gpu::Dimension::y)) * size_[0] +
+                     along(gpu::Dimension::x),
+                 "invocation");
   }
 
   /// Workgroup memory that holds every invocation's value. A barrier must follow its last use.
@@ -190,7 +194,7 @@ private:
           memref::AllocOp::create(top, MemRefType::get({count_}, value.type(), AffineMap(),
                                                        spaceAttribute(top.getContext(), Space::Workgroup)));
     }
-    emit.store(value, slots, id);
+    emit.store(value, named(slots, "exchange"), id);
     gpu::BarrierOp::create(emit);
     return slots;
   }
@@ -246,8 +250,12 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
   if (!lacking) {
     for (Operation *op : ops) {
       Formula emit(op);
-      if (op->getNumOperands() != 0)
-        replaceOp(op, valuesOf(lowerNatively(emit, op, lowering.target)));
+      if (op->getNumOperands() == 0)
+        continue;
+      HelperScope scope(emit);
+      SmallVector<Value, 4> results = valuesOf(lowerNatively(emit, op, lowering.target));
+      scope.close(results, helperFor(op, "by the instructions that the subgroups have"));
+      replaceOp(op, results);
     }
     return success();
   }
@@ -259,7 +267,10 @@ LogicalResult lowerCollectives(func::FuncOp kernel, Lowering &lowering) {
     return failure();
   for (Operation *op : ops) {
     Formula emit(op);
-    replaceOp(op, valuesOf(exchange.playSubgroup(emit, op)));
+    HelperScope scope(emit);
+    SmallVector<Value, 4> results = valuesOf(exchange.playSubgroup(emit, op));
+    scope.close(results, helperFor(op, "with workgroup memory in the place of subgroups"));
+    replaceOp(op, results);
   }
   return success();
 }

@@ -1,5 +1,7 @@
 #include "compiler/passes/types/Retyper.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
@@ -80,6 +82,10 @@ Terms Retyper::lookUp(Formula &emit, ValueRange values) const {
 void Retyper::record(ValueRange originals, ValueRange parts) {
   for (Value original : originals) {
     size_t count = convertTypes(original.getType()).size();
+    if (count == 1)
+      passLabel(original, parts.front());
+    for (size_t i = 0; count == 2 && i < count; ++i)
+      nameValue(parts[i], nameOr(original, "word") + (i == 0 ? "_low" : "_high"));
     if (!changes(original.getType()))
       original.replaceAllUsesWith(parts.front());
     else
@@ -100,7 +106,7 @@ Terms Retyper::moveLanes(Formula &emit, Operation *op) const {
 }
 
 void Retyper::rebuildControlFlow(Formula &emit, Operation *op) {
-  OperationState state(op->getLoc(), op->getName(), valuesOf(lookUp(emit, op->getOperands())),
+  OperationState state(emit.getLoc(), op->getName(), valuesOf(lookUp(emit, op->getOperands())),
                        convertTypes(op->getResultTypes()), op->getAttrDictionary().getValue());
   for (Region &region : op->getRegions())
     state.addRegion()->takeBody(region);
@@ -110,7 +116,7 @@ void Retyper::rebuildControlFlow(Formula &emit, Operation *op) {
     for (Block &block : region) {
       unsigned count = block.getNumArguments();
       for (Type type : convertTypes(block.getArgumentTypes()))
-        block.addArgument(type, op->getLoc());
+        block.addArgument(type, emit.getLoc());
       record(block.getArguments().take_front(count), block.getArguments().drop_front(count));
       blocks_.emplace_back(&block, count);
     }

@@ -1,5 +1,7 @@
 #include "compiler/passes/types/WordPair.h"
 
+#include "compiler/frontend/Labels.h"
+
 namespace texel {
 namespace {
 
@@ -14,12 +16,13 @@ Term lostLeft(Term x, Term count) { return (x >> 1) >> (31 - count); }
 /// One 16-bit digit of (`rest`, `digit`) / `divisor`, by Knuth's algorithm D. The divisor's top bit is set,
 /// so the estimate is at most 2 too high.
 Term quotientDigit(Term rest, Term digit, Term divisor) {
-  Term top = divisor >> 16;
-  Term bottom = divisor & 0xffff;
-  Term estimate = rest / top;
-  Term remainder = rest - estimate * top;
+  Term top = named(divisor >> 16, "top");
+  Term bottom = named(divisor & 0xffff, "bottom");
+  Term estimate = named(rest / top, "estimate");
+  Term remainder = named(rest - estimate * top, "remainder");
   for (int correction = 0; correction < 2; ++correction) {
-    Term tooHigh = below(remainder, 0x10000) & below((remainder << 16) | digit, estimate * bottom);
+    Term tooHigh =
+        named(below(remainder, 0x10000) & below((remainder << 16) | digit, estimate * bottom), "too_high");
     estimate = estimate - oneIf(tooHigh);
     remainder = select(tooHigh, remainder + top, remainder);
   }
@@ -28,7 +31,7 @@ Term quotientDigit(Term rest, Term digit, Term divisor) {
 
 /// `a / divisor`, where the divisor's top bit is set and the quotient fits a word.
 Term divideByWord(WordPair a, Term divisor) {
-  Term upper = quotientDigit(a.high, a.low >> 16, divisor);
+  Term upper = named(quotientDigit(a.high, a.low >> 16, divisor), "upper");
   Term rest = ((a.high << 16) | (a.low >> 16)) - upper * divisor;
   return (upper << 16) | quotientDigit(rest, a.low & 0xffff, divisor);
 }
@@ -54,15 +57,16 @@ WordPair operator/(WordPair a, WordPair b) {
   // A one-word divisor takes two steps of long division. A longer one has a one-word quotient, which its top
   // 32 bits give to within one.
   Term zero = a.low.like(0);
-  Term oneWord = equal(b.high, 0);
-  Term leading = select(oneWord, b.low, b.high);
-  Term shift = leadingZeros(leading);
-  Term divisor = (leading << shift) | select(oneWord, 0, lostLeft(b.low, shift));
-  Term upper = a.high / leading;
+  Term oneWord = named(equal(b.high, 0), "one_word");
+  Term leading = named(select(oneWord, b.low, b.high), "leading");
+  Term shift = named(leadingZeros(leading), "shift");
+  Term divisor = named((leading << shift) | select(oneWord, 0, lostLeft(b.low, shift)), "divisor");
+  Term upper = named(a.high / leading, "upper");
   WordPair rest = WordPair{a.low, a.high - upper * leading} << shift;
-  Term lower = divideByWord(select(oneWord, rest, shiftRight(a, a.low.like(1), Sign::Unsigned)), divisor);
+  Term lower = named(
+      divideByWord(select(oneWord, rest, shiftRight(a, a.low.like(1), Sign::Unsigned)), divisor), "lower");
 
-  Term estimate = lower >> (31 - shift);
+  Term estimate = named(lower >> (31 - shift), "estimate");
   estimate = estimate - oneIf(unequal(estimate, 0));
   estimate = estimate + oneIf(~less(a - WordPair{estimate, zero} * b, b, Sign::Unsigned));
   return select(oneWord, {lower, upper}, {estimate, zero});
@@ -75,13 +79,13 @@ WordPair divideSigned(WordPair a, WordPair b) {
 }
 
 WordPair operator<<(WordPair a, Term count) {
-  Term part = count & 31;
+  Term part = named(count & 31, "part");
   Term low = a.low << part;
   return select(count < 32, {low, (a.high << part) | lostLeft(a.low, part)}, {low.like(0), low});
 }
 
 WordPair shiftRight(WordPair a, Term count, Sign sign) {
-  Term part = count & 31;
+  Term part = named(count & 31, "part");
   Term high = sign == Sign::Signed ? shiftSigned(a.high, part) : a.high >> part;
   Term fill = sign == Sign::Signed ? shiftSigned(a.high, 31) : high.like(0);
   return select(count < 32, {(a.low >> part) | ((a.high << 1) << (31 - part)), high}, {high, fill});
@@ -107,13 +111,13 @@ Term toFloat(WordPair a, Type scalar, Sign sign) {
   if (scalar.isF64())
     return convert(a.high, scalar, sign) * 0x1p32 + convert(a.low, scalar, Sign::Unsigned);
   if (sign == Sign::Signed) {
-    Term negative = a.high < 0;
+    Term negative = named(a.high < 0, "negative");
     Term size = toFloat(negateIf(negative, a), scalar, Sign::Unsigned);
     return select(negative, -size, size);
   }
   // The top 32 bits, with any others folded into the last, round as the whole does.
-  Term shift = leadingZeros(a.high | 1);
-  Term top = (a.high << shift) | lostLeft(a.low, shift) | oneIf(unequal(a.low << shift, 0));
+  Term shift = named(leadingZeros(a.high | 1), "shift");
+  Term top = named((a.high << shift) | lostLeft(a.low, shift) | oneIf(unequal(a.low << shift, 0)), "top");
   Term scale = fromBits((127 + 32 - shift) << 23, scalar);
   return select(equal(a.high, 0), toF32(a.low, Sign::Unsigned), toF32(top, Sign::Unsigned) * scale);
 }

@@ -1,4 +1,5 @@
 // texel-avoid-driver-faults: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/workarounds/Passes.h"
 #include "compiler/passes/workarounds/Workarounds.h"
@@ -58,9 +59,13 @@ LogicalResult avoidDriverFaults(func::FuncOp kernel, Lowering &lowering) {
   expandAll(kernel, [&](Formula &emit, Operation *op) {
     if (harmless.contains(op))
       return Terms();
+    HelperScope scope(emit);
     Terms inWords = getElementTypeOrSelf(op->getResult(0)).isInteger(64) ? wideInWords(emit, op, lowering)
                                                                          : narrowInWords(emit, op, lowering);
-    return inWords.empty() ? divideByLanes(emit, op, lowering) : inWords;
+    Terms results = inWords.empty() ? divideByLanes(emit, op, lowering) : inWords;
+    if (!results.empty())
+      scope.closeFor(op, valuesOf(results), helperFor(op, "in a form that no driver gets wrong"));
+    return results;
   });
   hideOrigins(kernel, lowering);
   mendFunctionEdges(kernel, lowering);

@@ -1,4 +1,5 @@
 // texel-hide-zeros: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/workarounds/Passes.h"
 #include "compiler/passes/workarounds/Workarounds.h"
@@ -146,22 +147,26 @@ LogicalResult hideZeros(func::FuncOp kernel, Lowering &lowering) {
     constants.enter(op);
     suspects.append(suspectsOf(op, constants, lowering.target));
   });
+  const HelperText text{
+      "hide_zero", "Always the value, but never a constant: some drivers take 0 * x for 0, even if x is NaN.",
+      "_ _ value"};
   Value never;
   DenseMap<Value, Value> hidden;
   for (OpOperand *suspect : suspects) {
-    Formula emit(suspect->getOwner()->getLoc(), kernel.getContext());
+    Formula emit(stepsOf(suspect->getOwner()->getLoc()), kernel.getContext());
     if (!worksAround(lowering, Workaround::ConstantZero, emit.getLoc()))
       continue;
     if (!never) {
       // No dispatch has that many workgroups.
       emit.setInsertionPointToStart(&kernel.front());
-      never = equal(emit(idAlong<gpu::BlockIdOp>(emit, 2)), -1);
+      never = named(equal(emit(idAlong<gpu::BlockIdOp>(emit, 2)), -1), "never");
     }
     Value operand = suspect->get();
     Value &twin = hidden[operand];
     if (!twin) {
       emit.setInsertionPointAfterValue(operand);
-      twin = select(emit(never), 3, emit(operand));
+      HelperScope scope(emit);
+      twin = scope.returning(select(emit(never), 3, emit(operand)), text);
     }
     suspect->set(twin);
   }

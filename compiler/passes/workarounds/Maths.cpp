@@ -1,4 +1,5 @@
 // The instructions of GLSL that a driver gets wrong.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Functions.h"
 #include "compiler/passes/types/Retyper.h"
@@ -35,8 +36,14 @@ Term hyperbolicFormula(Operation *op, Term x) {
 /// Gives the operation's users `mend` of its result, from which it may be worked out.
 void mendResult(Operation *op, function_ref<Term(Term x, Term result)> mend) {
   SmallVector<OpOperand *> uses(llvm::make_pointer_range(op->getUses()));
-  Formula emit(op->getLoc(), op->getNextNode());
+  Formula emit(op);
+  HelperScope scope(emit);
+  emit.setInsertionPointAfter(op);
   Value mended = mend(emit(op->getOperand(0)), emit(op->getResult(0)));
+  moveLabel(op->getResult(0), mended);
+  HelperText text = helperFor(op, "with the special cases that some drivers get wrong");
+  text.parameters = "value";
+  scope.close(mended, text);
   for (OpOperand *use : uses)
     use->set(mended);
 }

@@ -1,4 +1,5 @@
 // texel-rotate-loops: see Passes.td.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/workarounds/Passes.h"
 #include "compiler/passes/workarounds/Workarounds.h"
@@ -45,6 +46,8 @@ void rotate(scf::WhileOp loop) {
     ValueRange results = ValueRange(tested).drop_front();
     Emitter inner(end);
     auto step = scf::IfOp::create(inner, carried.getTypes(), tested[0], true, true);
+    for (auto [next, now] : llvm::zip(step.getResults(), carried))
+      nameValue(next, "next_" + nameOr(now, "value"));
     inner.setInsertionPointToEnd(step.thenBlock());
     auto next = scf::YieldOp::create(inner);
     next->setOperands(spliceBefore(next, *loop.getAfterBody(), results));
@@ -55,6 +58,7 @@ void rotate(scf::WhileOp loop) {
     end.getResultsMutable().append(tested[0]);
   };
   auto rotated = scf::WhileOp::create(emit, ValueRange(state).getTypes(), state, test, body);
+  nameValue(rotated.getAfterArguments().back(), "running");
   replaceOp(loop, rotated.getResults().drop_front(carriedCount).drop_back());
 }
 
