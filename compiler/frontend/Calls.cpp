@@ -138,6 +138,12 @@ Value rootOf(Value memref) {
   return memref;
 }
 
+bool isOwnMemory(Value root) {
+  if (auto argument = dyn_cast<BlockArgument>(root))
+    return isa<func::FuncOp>(argument.getOwner()->getParentOp());
+  return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(root.getDefiningOp());
+}
+
 SmallVector<Value, 2> sourcesOf(Value memref) {
   auto result = dyn_cast<OpResult>(memref);
   Operation *op = result ? result.getOwner() : memref.getParentBlock()->getParentOp();

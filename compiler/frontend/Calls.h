@@ -25,6 +25,9 @@ bool makesView(Operation *op);
 /// What a chain of views starts from.
 Value rootOf(Value memref);
 
+/// Whether a root is an argument, an allocation or a global, and so stands for no other memref.
+bool isOwnMemory(Value root);
+
 /// The memrefs that a choice, a branch or a loop may hand on as this one; none for any other.
 SmallVector<Value, 2> sourcesOf(Value memref);
 

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Iterators.h"
 
 namespace texel {
 namespace {
@@ -73,6 +74,21 @@ std::optional<SmallVector<Value>> respell(Operation *op) {
   return results;
 }
 
+/// Upstream's deallocation guards each release by comparisons of pointers, which nothing else can use.
+void eraseGuardedReleases(FunctionOpInterface function) {
+  DenseSet<Operation *> helped;
+  function->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (!isa<memref::DeallocOp>(op) && !(helped.contains(op) && isOpTriviallyDead(op)))
+      return;
+    if (isa<scf::IfOp>(op->getParentOp()))
+      helped.insert(op->getParentOp());
+    for (Value operand : op->getOperands())
+      if (!operand.getDefiningOp<memref::AllocOp>())
+        helped.insert(operand.getDefiningOp());
+    op->erase();
+  });
+}
+
 MemRefType memrefFor(RankedTensorType tensor) {
   return MemRefType::get(tensor.getShape(), tensor.getElementType());
 }
@@ -118,6 +134,7 @@ void respellHostOperations(FunctionOpInterface function) {
     if (std::optional<SmallVector<Value>> results = respell(op))
       replaceBesideToken(op, *results);
   });
+  eraseGuardedReleases(function);
 }
 
 void nameTensors(FunctionOpInterface function, const DenseMap<Value, std::string> &names) {

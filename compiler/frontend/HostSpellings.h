@@ -9,12 +9,16 @@ namespace texel {
 /// Gives the constants that the entry reaches their `dense_resource` data as `dense`.
 void inlineResources(FunctionOpInterface entry);
 /// Memory has one home and launches run in order, so allocations and copies of `gpu` and `bufferization`
-/// become those of `memref`, and tokens and waits go.
+/// become those of `memref`, and tokens, waits and releases go.
 void respellHostOperations(FunctionOpInterface function);
 /// Leaves the name typed for a linalg operation's tensor on it, for the memory that will hold it.
 void nameTensors(FunctionOpInterface function, const DenseMap<Value, std::string> &names);
 /// Has the entry take and return memrefs in place of tensors, and return them in place of values.
 LogicalResult passByMemref(func::FuncOp entry);
+
+// SplitTables.cpp
+/// Makes each constant that is too large for a kernel's table a tensor, joined from smaller ones.
+void splitTables(FunctionOpInterface function);
 
 // OutlineLaunches.cpp
 /// Turns each `gpu.launch` into a `gpu.launch_func` of a new kernel.

@@ -62,6 +62,7 @@ LogicalResult openEntry(FunctionOpInterface entry, const DenseMap<Value, std::st
   for (FunctionOpInterface function : hostCode) {
     respellHostOperations(function);
     outlineLaunches(function, names);
+    splitTables(function);
     nameTensors(function, names);
   }
   if (!host->hasAttr("texel.pipeline"))

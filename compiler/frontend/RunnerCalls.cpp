@@ -6,6 +6,7 @@
 #include "compiler/frontend/HostSpellings.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/frontend/PrintLog.h"
+#include "compiler/frontend/Vectors.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
@@ -34,16 +35,7 @@ bool isPrint(func::CallOp call) {
              : llvm::is_contained(kScalarHelpers, call.getCallee());
 }
 
-/// Whether the operation only gives a value the type that a helper declares, or a sign to print it with.
-bool isDisguise(Operation *op) {
-  if (isa_and_present<vector::BitCastOp>(op)) {
-    Type from = getElementTypeOrSelf(op->getOperand(0));
-    Type to = getElementTypeOrSelf(op->getResult(0));
-    return from.isInteger() && to.isInteger() && !to.isSignlessInteger() &&
-           from.getIntOrFloatBitWidth() == to.getIntOrFloatBitWidth();
-  }
-  return isa_and_present<memref::CastOp, tensor::CastOp>(op);
-}
+bool isCast(Operation *op) { return isa_and_present<memref::CastOp, tensor::CastOp>(op); }
 
 FailureOr<Print> describePrint(Operation *op) {
   Print print{
@@ -69,8 +61,12 @@ FailureOr<Print> describePrint(Operation *op) {
     site.kind = call.getCallee().starts_with("printMemrefShape") ? PrintKind::MemrefShape : PrintKind::Memref;
     site.text = cast<ShapedType>(declared).hasRank() ? "Memref " : "Unranked Memref ";
   }
-  while (isDisguise(print.value.getDefiningOp()))
+  while (isCast(print.value.getDefiningOp()))
     print.value = print.value.getDefiningOp()->getOperand(0);
+  if (Type plain = withoutSign(print.value.getType()); plain != print.value.getType()) {
+    OpBuilder builder(op);
+    print.value = UnrealizedConversionCastOp::create(builder, op->getLoc(), plain, print.value).getResult(0);
+  }
   auto shaped = dyn_cast<ShapedType>(print.value.getType());
   std::optional<ElementType> element = elementTypeOf(getElementTypeOrSelf(print.value));
   if (!element || element->lanes != 1 || (shaped && !shaped.hasRank()))
@@ -103,10 +99,10 @@ bool isInLoop(Operation *op) {
          !op->getParentOfType<func::FuncOp>().getBody().hasOneBlock();
 }
 
-/// Unranked types and signs are for helpers alone, and nothing else can take them.
-void eraseDisguises(FunctionOpInterface function) {
+/// Unranked types are for helpers alone, and nothing else can take them.
+void eraseUnusedCasts(FunctionOpInterface function) {
   function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isDisguise(op) && op->use_empty())
+    if (isCast(op) && op->use_empty())
       op->erase();
   });
 }
@@ -121,7 +117,7 @@ public:
         return failure();
     if (!prints_.empty() && failed(lowerPrints()))
       return failure();
-    llvm::for_each(functions_, eraseDisguises);
+    llvm::for_each(functions_, eraseUnusedCasts);
     return success();
   }
 

@@ -31,9 +31,9 @@ std::optional<Format> storedFormatOf(Value memref) {
 }
 
 LogicalResult refuseDeviceValue(Operation *user) {
-  return user->emitError(
-      "this needs a view, a table or a loaded value, which host code cannot have; pass whole "
-      "memrefs and scalars, and do this inside a kernel");
+  return user->emitError("only host code can run this, but it depends on a value from memory or on a view, "
+                         "and those stay on the "
+                         "device; compute sizes and choices from arguments and memref.dim");
 }
 
 } // namespace texel

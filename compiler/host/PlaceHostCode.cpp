@@ -37,23 +37,21 @@ void eraseUnused(Operation *root) {
 DenseSet<Operation *> findLastingLoads(func::FuncOp host) {
   DenseSet<Operation *> lasting;
   DenseSet<Value> written;
+  bool writesChoice = false;
   auto noteWrites = [&](Operation *op) {
-    SetVector<Value> roots;
     for (Value operand : op->getOperands())
       if (isa<MemRefType>(operand.getType()) &&
           (isa<DispatchOp>(op) ? accessOf(rootOf(operand)).written()
-                               : hasEffect<MemoryEffects::Write>(op, operand)))
-        roots.insert(rootOf(operand));
-    for (size_t i = 0; i < roots.size(); ++i)
-      for (Value source : sourcesOf(roots[i]))
-        roots.insert(rootOf(source));
-    written.insert_range(roots);
+                               : hasEffect<MemoryEffects::Write>(op, operand))) {
+        written.insert(rootOf(operand));
+        writesChoice |= !isOwnMemory(rootOf(operand));
+      }
   };
   for (Operation &top : llvm::reverse(host.front())) {
     top.walk(noteWrites);
     top.walk([&](memref::LoadOp load) {
       if (Value root = rootOf(load.getMemref());
-          sourcesOf(root).empty() && !written.contains(root) && !root.getDefiningOp<scf::WhileOp>())
+          isOwnMemory(root) && !written.contains(root) && !(writesChoice && accessOf(root).written()))
         lasting.insert(load);
     });
   }
@@ -97,10 +95,11 @@ private:
 
   LogicalResult visit(Operation *op) {
     bool isPure = isPureStep(op) && !op->hasTrait<OpTrait::IsTerminator>();
-    bool staysAhead = isPure || isa<memref::AllocOp, memref::AllocaOp>(op);
-    if (staysAhead && !usesGroup(op))
+    if (isa<memref::AllocOp, memref::AllocaOp>(op))
+      return llvm::any_of(op->getOperands(), isDeviceValue) ? refuseDeviceValue(op) : success();
+    if (isPure && !usesGroup(op))
       return success();
-    if (isOnDevice(op) || (reach_ && !staysAhead))
+    if (isOnDevice(op) || reach_)
       return join(op);
     close();
     if (isa<scf::ParallelOp>(op))

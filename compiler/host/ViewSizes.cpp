@@ -38,6 +38,10 @@ Value hostExtentOf(Emitter &emit, Value memref, int64_t dimension) {
 }
 
 void resolveViewSizes(func::FuncOp host) {
+  for (auto layout : collect<memref::ExtractStridedMetadataOp>(host))
+    for (auto [dimension, size] : llvm::enumerate(layout.getSizes()))
+      if (Emitter emit(layout); !size.use_empty())
+        size.replaceAllUsesWith(hostExtentOf(emit, layout.getSource(), dimension));
   for (memref::DimOp dim : collect<memref::DimOp>(host)) {
     Operation *source = dim.getSource().getDefiningOp();
     auto type = dyn_cast<MemRefType>(dim.getSource().getType());

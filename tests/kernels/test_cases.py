@@ -9,7 +9,7 @@ from harness import TEXEL, shared
 
 @pytest.mark.parametrize("folder, extra", [
     ("basic", []), ("basic", ["--with=--device reference"]), ("types", []), ("images", []),
-    ("exact", [])])
+    ("exact", []), ("upstream", [])])
 def test_cases(folder, extra):
     done = subprocess.run([sys.executable, shared("cases/run"), TEXEL, shared(f"cases/{folder}"), *extra],
                           capture_output=True, text=True)

@@ -3,8 +3,9 @@
 
 usage: integration.py LLVM-PROJECT/mlir/test/Integration [--only WORD] [-- FLAGS OF texel run]
 
-A file that MLIR 22 itself cannot parse, or that Texel refuses as out of scope, is listed and not counted. The
-status is 1 if any file gives a wrong value, or a folder has fewer passes than it should.
+A file that MLIR 22 itself cannot parse, or that Texel refuses as out of scope, is listed and not counted.
+One that expects the value of an access out of range counts against the passes. The status is 1 if any file
+gives a wrong value, or a folder has fewer passes than it should.
 """
 import argparse
 import collections
@@ -18,7 +19,7 @@ from pathlib import Path
 
 # The share of each folder's files in scope that must pass. Subfolders are for particular processors.
 FOLDERS = {"GPU/Vulkan": 1.0, "Dialect/Linalg/CPU": 0.8, "Dialect/Vector/CPU": 0.8}
-OUT_OF_SCOPE = re.compile(r"does not take the '(tosa|sparse_tensor|llvm)' dialect|scalable vector|8 bits or fewer")
+OUT_OF_SCOPE = re.compile(r"take the '(tosa|sparse_tensor|llvm)' dialect|scalable vector|8 bits or fewer")
 LLVM_PATH = os.pathsep.join(["/usr/lib/llvm-22/bin", os.environ["PATH"]])
 
 
@@ -26,13 +27,15 @@ class Verdict(enum.Enum):
     PASSED = "passed"
     WRONG = "wrong"
     REFUSED = "refused"
+    UNDEFINED = "undefined in MLIR"
     OUT_OF_SCOPE = "out of scope"
     NOT_MLIR_22 = "not MLIR 22"
 
 
 def capture(*command, text=None):
     program = shutil.which(command[0], path=LLVM_PATH) or command[0]
-    return subprocess.run([program, *command[1:]], input=text, capture_output=True, text=True, errors="replace")
+    return subprocess.run([program, *command[1:]], input=text, capture_output=True, text=True,
+                          errors="replace")
 
 
 def first_error(said):
@@ -53,15 +56,22 @@ def judge(texel, path, flags):
     if parsed.returncode != 0:
         return Verdict.NOT_MLIR_22, first_error(parsed.stderr)
     if re.search(r"RUN:.*-generate-runtime-verification", path.read_text()):
-        return Verdict.REFUSED, "its CHECK lines are the messages of -generate-runtime-verification, not values"
-    ran = capture(texel, "run", path, *entry_flags(path.read_text()), *flags)
+        return Verdict.REFUSED, "it checks the messages of -generate-runtime-verification, not values"
+    command = [texel, "run", path, *entry_flags(path.read_text())]
+    ran = capture(*command, *flags)
     if ran.returncode != 0:
         cause = first_error(ran.stderr)
         # A program's own assertion checks its values.
         return (Verdict.WRONG if cause.startswith("assertion failed") else
                 Verdict.OUT_OF_SCOPE if OUT_OF_SCOPE.search(cause) else Verdict.REFUSED), cause
     checked = capture("FileCheck", path, text=ran.stdout)
-    return (Verdict.PASSED, "") if checked.returncode == 0 else (Verdict.WRONG, first_error(checked.stderr))
+    if checked.returncode == 0:
+        return Verdict.PASSED, ""
+    # Texel gives zero there, and a CPU whatever lies next in memory.
+    outside = re.search(r":(\d+):\d+: note: (.* is out of range for .*?), so",
+                        capture(*command, "--device", "reference").stderr)
+    return (Verdict.UNDEFINED, f"line {outside[1]}: {outside[2]}") if outside else (
+        Verdict.WRONG, first_error(checked.stderr))
 
 
 def main():
@@ -81,10 +91,11 @@ def main():
                 counts[verdict] += 1
                 if verdict != Verdict.PASSED:
                     print(f"{folder}/{path.name}: {verdict.value}: {cause}", flush=True)
-        counted = counts[Verdict.PASSED] + counts[Verdict.WRONG] + counts[Verdict.REFUSED]
+        counted = counts.total() - counts[Verdict.OUT_OF_SCOPE] - counts[Verdict.NOT_MLIR_22]
         met &= counts[Verdict.WRONG] == 0 and counts[Verdict.PASSED] >= share * counted
         if counts:
-            others = "".join(f", {counts[verdict]} {verdict.value}" for verdict in list(Verdict)[1:] if counts[verdict])
+            others = "".join(f", {counts[verdict]} {verdict.value}"
+                             for verdict in list(Verdict)[1:] if counts[verdict])
             summary.append(f"{folder}: {counts[Verdict.PASSED]} of {counted} passed{others}")
     if not summary:
         parser.error(f"{options.folder} has no such tests; give llvm-project's mlir/test/Integration")

@@ -65,6 +65,10 @@ private:
     if (positionsFor(site.element) == 2)
       bits |= take(log) << 32U;
     int64_t number = signExtend(bits, site.element.bits);
+    if (asCharacters_) {
+      text_ += static_cast<char>(number);
+      return;
+    }
     // Upstream's index is an unsigned number of 64 bits.
     text_ += site.element.kind == ScalarKind::Index      ? cat(static_cast<uint64_t>(number))
              : site.isUnsigned || site.element.bits == 1 ? cat(lowBits(bits, site.element.bits))
@@ -94,6 +98,18 @@ private:
     text_ += "]";
   }
 
+  /// Upstream prints bytes as they are, which only text bears.
+  bool isText(int64_t count) {
+    size_t start = next_;
+    bool printable = true;
+    for (int64_t i = 0; printable && i < count; ++i) {
+      uint64_t byte = take(kWords);
+      printable = byte >= ' ' && byte <= '~';
+    }
+    next_ = start;
+    return printable;
+  }
+
   void readMemref(const PrintSite &site) {
     int64_t offset = takeNumbers(1)[0];
     Shape sizes = takeNumbers(site.shape.size());
@@ -102,7 +118,9 @@ private:
                  join(sizes, ", "), "] strides = [", join(strides, ", "), "]");
     if (site.kind == PrintKind::Memref) {
       text_ += " data = \n";
+      asCharacters_ = site.element == ElementType{ScalarKind::Integer, 8} && isText(elementCount(sizes));
       readElements(site, sizes.empty() || elementCount(sizes) == 0 ? Shape{elementCount(sizes)} : sizes, 0);
+      asCharacters_ = false;
     }
     text_ += "\n";
   }
@@ -122,6 +140,7 @@ private:
   const std::vector<PrintSite> &sites_;
   std::map<std::string, Array, std::less<>> logs_;
   size_t next_ = 0;
+  bool asCharacters_ = false;
   std::string text_;
 };
 

@@ -11,12 +11,6 @@
 namespace texel {
 namespace {
 
-bool isOwnMemory(Value root) {
-  if (auto argument = dyn_cast<BlockArgument>(root))
-    return isa<func::FuncOp>(argument.getOwner()->getParentOp());
-  return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(root.getDefiningOp());
-}
-
 /// Whether control flow always takes both from the same place among their sources, as it does a swapped pair.
 bool areChosenTogether(Value a, Value b) {
   auto first = a.getDefiningOp<arith::SelectOp>();

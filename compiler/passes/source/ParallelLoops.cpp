@@ -3,6 +3,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/contractions/LoopOrder.h"
 #include "compiler/passes/source/Independence.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -96,6 +97,8 @@ void lowerLinalg(linalg::LinalgOp op, Spread spread) {
     parallel.clear();
   }
 
+  if (spread == Spread::OverGrid)
+    orderForTiles(op, parallel);
   SmallVector<Value> bounds = llvm::map_to_vector(parallel, [&](unsigned loop) { return sizes[loop]; });
   if (bounds.empty())
     bounds.push_back(one);

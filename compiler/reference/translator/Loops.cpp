@@ -75,14 +75,6 @@ bool Translator::translateAffine() {
   if (op_->getName().getDialectNamespace() != "affine")
     return false;
   Registers in = all(op_->getOperands());
-  // The lanes of a vector access lie along the last dimension.
-  auto laneIndices = [&](AffineMap map, ValueRange operands, int64_t lane) {
-    Registers indices = evaluate(map, all(operands));
-    if (lane != 0)
-      indices.back() = lanes("addi", kIndex, {indices.back(), indexConstant(lane)});
-    return indices;
-  };
-
   Registers results;
   if (auto apply = dyn_cast<affine::AffineApplyOp>(op_)) {
     results = evaluate(apply.getMap(), in);
@@ -90,18 +82,10 @@ bool Translator::translateAffine() {
     results = {extreme(isa<affine::AffineMinOp>(op_) ? "minsi" : "maxsi",
                        op_->getAttrOfType<AffineMapAttr>("map").getValue(), op_->getOperands())};
   } else if (auto read = dyn_cast<affine::AffineReadOpInterface>(op_)) {
-    Type type = read.getValue().getType();
-    int64_t count = type == read.getMemRefType().getElementType() ? 1 : lanesOf(type);
-    SmallVector<std::pair<Register, int64_t>> parts;
-    for (int64_t lane = 0; lane < count; ++lane)
-      parts.emplace_back(load(in[0], laneIndices(read.getAffineMap(), read.getMapOperands(), lane)), 0);
-    results = {count == 1 ? parts[0].first : permute(parts)};
+    results = {load(in[0], evaluate(read.getAffineMap(), all(read.getMapOperands())))};
   } else if (auto write = dyn_cast<affine::AffineWriteOpInterface>(op_)) {
-    Type element = write.getMemRefType().getElementType();
-    Type type = write.getValueToStore().getType();
-    for (int64_t lane = 0; lane < (type == element ? 1 : lanesOf(type)); ++lane)
-      store(in[1], laneIndices(write.getAffineMap(), write.getMapOperands(), lane), element,
-            type == element ? in[0] : permute({{in[0], lane}}));
+    store(in[1], evaluate(write.getAffineMap(), all(write.getMapOperands())),
+          write.getValueToStore().getType(), in[0]);
   } else if (auto counted = dyn_cast<affine::AffineForOp>(op_)) {
     size_t pointLoops = 0;
     if (op_ == pointLoop_ && spreadsStores(counted)) {
