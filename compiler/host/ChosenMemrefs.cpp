@@ -10,7 +10,7 @@
 
 namespace texel {
 
-bool mayMeetItself(Operation *op) {
+SetVector<Value> memoriesOf(Operation *op) {
   SetVector<Value> used;
   getUsedValuesDefinedAbove(op->getRegions(), used);
   used.insert_range(op->getOperands());
@@ -18,6 +18,11 @@ bool mayMeetItself(Operation *op) {
   for (Value value : used)
     if (isa<MemRefType>(value.getType()))
       roots.insert(rootOf(value));
+  return roots;
+}
+
+bool mayMeetItself(Operation *op) {
+  SetVector<Value> roots = memoriesOf(op);
   SetVector<Value> written;
   op->walk([&](Operation *inner) {
     for (Value operand : inner->getOperands())

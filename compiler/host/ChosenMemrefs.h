@@ -6,6 +6,9 @@
 
 namespace texel {
 
+/// The roots of the memrefs that an operation takes, or uses from outside.
+SetVector<Value> memoriesOf(Operation *op);
+
 /// Whether `op` writes a memory that it may also reach through another memref from outside it.
 bool mayMeetItself(Operation *op);
 

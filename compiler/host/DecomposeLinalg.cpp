@@ -111,6 +111,31 @@ void decompose(linalg::UnPackOp op) {
   });
 }
 
+/// In memory, the new shape would be out of the host's sight.
+void spellShape(tensor::ReshapeOp op) {
+  auto shape = op.getShape().getDefiningOp<tensor::FromElementsOp>();
+  int64_t rank = op.getSource().getType().getRank();
+  if (!shape || op.getType().hasStaticShape() || rank == 0)
+    return;
+  Emitter emit(op);
+  auto allOf = [](int64_t count) {
+    return SmallVector<ReassociationIndices>{llvm::to_vector<2>(llvm::seq(count))};
+  };
+  Value flat = op.getSource();
+  if (rank > 1)
+    flat = tensor::CollapseShapeOp::create(emit, flat, allOf(rank));
+  Value result = tensor::CastOp::create(
+      emit, RankedTensorType::get({ShapedType::kDynamic}, op.getType().getElementType()), flat);
+  SmallVector<OpFoldResult> sizes;
+  for (auto [extent, size] : llvm::zip(op.getType().getShape(), shape.getElements()))
+    sizes.push_back(ShapedType::isStatic(extent) ? OpFoldResult(emit.getIndexAttr(extent))
+                                                 : emit.cast(size, emit.getIndexType()));
+  if (sizes.size() > 1)
+    result =
+        tensor::ExpandShapeOp::create(emit, Type(op.getType()), result, allOf(op.getType().getRank()), sizes);
+  replaceOp(op, result);
+}
+
 /// A constant of one value would otherwise be a table of its whole size.
 void fillInPlaceOf(arith::ConstantOp constant) {
   auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
@@ -141,6 +166,7 @@ LogicalResult decomposeLinalg(ModuleOp module) {
   for (Operation *op : collect<Operation *>(host))
     TypeSwitch<Operation *>(op)
         .Case<linalg::PackOp, linalg::UnPackOp>([](auto relayout) { decompose(relayout); })
+        .Case<tensor::ReshapeOp>(spellShape)
         .Case<arith::ConstantOp>(fillInPlaceOf);
   if (llvm::any_of(collect<Operation *>(host), isElementwiseOnTensors)) {
     module.getContext()->loadDialect<linalg::LinalgDialect>();

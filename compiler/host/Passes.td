@@ -23,7 +23,8 @@ def InlineHost : Texel_Pass<"inline-host", "Inline the helpers of host code"> {
 
 def DecomposeLinalg : Texel_Pass<"decompose-linalg", "Spell softmax, packing and arithmetic on tensors in structured operations"> {
   let description = [{
-    Softmax and elementwise operations go by upstream's rules. A constant tensor of one value becomes a fill.
+    Softmax and elementwise operations go by upstream's rules. A constant tensor of one value becomes a fill, and a
+    reshape to listed sizes a collapse and an expansion.
 
       linalg.pack %a inner_dims_pos = [0] inner_tiles = [4] into %b
     becomes

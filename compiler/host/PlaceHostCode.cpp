@@ -7,6 +7,7 @@
 #include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/host/Cells.h"
+#include "compiler/host/ChosenMemrefs.h"
 #include "compiler/host/DeviceValues.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/InnerAllocations.h"
@@ -16,7 +17,6 @@
 #include "compiler/passes/State.h"
 
 #include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace texel {
 namespace {
@@ -62,17 +62,6 @@ bool isLongReduction(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   return op->getNumResults() != 0 &&
          (isa<scf::ParallelOp>(op) || (loop && tripCount(loop).value_or(UINT64_MAX) > kMaxShortLoop));
-}
-
-SetVector<Value> memoriesOf(Operation *op) {
-  SetVector<Value> used;
-  getUsedValuesDefinedAbove(op->getRegions(), used);
-  used.insert_range(op->getOperands());
-  SetVector<Value> roots;
-  for (Value value : used)
-    if (isa<MemRefType>(value.getType()))
-      roots.insert(rootOf(value));
-  return roots;
 }
 
 class Placer {

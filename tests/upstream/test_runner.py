@@ -182,6 +182,17 @@ def test_only_stated_limits_bind(tmp_path):
     assert "192" in error("run", kernel(tmp_path, wide_launch("max_compute_workgroup_invocations = 192")))
 
 
+def test_an_unstated_subgroup_size_is_the_devices(tmp_path):
+    file = kernel(tmp_path, """module attributes {spirv.target_env = #spirv.target_env<
+          #spirv.vce<v1.3, [Shader, GroupNonUniform], []>, #spirv.resource_limits<>>} {
+        func.func @k(%dst: memref<64xindex>) {
+          %x = gpu.global_id x
+          %size = gpu.subgroup_size : index
+          memref.store %size, %dst[%x] : memref<64xindex>
+          return } }""")
+    assert run(tmp_path, file, {}).tolist() == run(tmp_path, file, {}, "--device", "reference").tolist()
+
+
 def test_a_main_that_shows_nothing_shows_its_times(tmp_path):
     assert len(re.findall(r" time: \d+us\n", texel("run", kernel(tmp_path, wide_launch(""))).stdout)) == 3
 

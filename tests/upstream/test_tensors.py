@@ -99,6 +99,8 @@ CASES = {
                            2 * A[[0, 0, 1, 2, 3]]),
     "reshapes": ("""%b = func.call @twice(%a) : (!T) -> !T
         %r = tensor.collapse_shape %b [[0, 1]] : !T into tensor<?xf32>""", 2 * A.ravel(), "tensor<?xf32>"),
+    "a computed shape": ("""%shape = tensor.from_elements %w, %h : tensor<2xindex>
+        %r = tensor.reshape %a(%shape) : (!T, tensor<2xindex>) -> !T""", A.reshape(7, 5)),
     "indices": ("""%r = tensor.generate %w, %h { ^bb0(%y: index, %x: index):
         %v = tensor.extract %a[%x, %y] : !T
         tensor.yield %v : f32 } : !T""", A.T),

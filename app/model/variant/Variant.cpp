@@ -10,7 +10,8 @@ namespace texel {
 
 namespace {
 
-/// MLIR keeps no trace of a limit that is stated at its default, which is also the least that Vulkan allows.
+/// MLIR keeps no trace of a limit that is stated at its default. But for the subgroup size, those are the
+/// least that Vulkan allows.
 Target withLimitsOf(Target file, const Target &device) {
   const Limits least = targetNamed("vulkan1.0").limits;
   const Limits stated = std::exchange(file.limits, device.limits);
@@ -21,6 +22,9 @@ Target withLimitsOf(Target file, const Target &device) {
   keep(&Limits::sharedBytes);
   keep(&Limits::workgroupInvocations);
   keep(&Limits::workgroupSize);
+  constexpr uint32_t kUpstreamSubgroupSize = 32;
+  if (file.subgroupSize == kUpstreamSubgroupSize)
+    file.subgroupSize = device.subgroupSize;
   return file;
 }
 
