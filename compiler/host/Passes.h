@@ -18,6 +18,7 @@ LogicalResult placeHostCode(ModuleOp module);
 LogicalResult sinkArguments(ModuleOp module);
 LogicalResult outline(ModuleOp module);
 LogicalResult fuse(ModuleOp module);
+LogicalResult spreadSums(ModuleOp module);
 LogicalResult parallelizeReductions(ModuleOp module);
 LogicalResult legalizeHost(ModuleOp module);
 LogicalResult inferFormats(ModuleOp module);

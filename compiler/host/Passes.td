@@ -130,6 +130,18 @@ def Fuse : Texel_Pass<"fuse", "Compute a launch inside those that read its resul
   }];
 }
 
+def SpreadSums : Texel_Pass<"spread-sums", "Give a grid to sums that are written as plain loops",
+    Opt # [Choice<"fuse", "off keeps every kernel's grid">]> {
+  let description = [{
+    A kernel of one invocation may be a nest of `scf.for` that sums into each element of one output. The loops whose
+    counters index every access to that output become its grid, wherever they stand in the nest.
+
+      for %i { for %k { for %j { %c[%i, %j] += %a[%i, %k] * %b[%k, %j] } } }
+    becomes
+      %i = gpu.global_id y; %j = gpu.global_id x; for %k { %c[%i, %j] += %a[%i, %k] * %b[%k, %j] }
+  }];
+}
+
 def ParallelizeReductions : Texel_Pass<"parallelize-reductions", "Have many invocations share a reduction",
     OfTarget # Relaxed # Opt # [Choice<"fuse", "off allows no first stage">]> {
   let description = [{

@@ -28,6 +28,7 @@ constexpr PassMaker kPipeline[] = {
     pass<OutlineBase, outline>,
     // Before the passes that make a kernel observe its workgroup, which no producer may.
     pass<FuseBase, fuse>,
+    pass<SpreadSumsBase, spreadSums>,
     pass<ParallelizeReductionsBase, parallelizeReductions>,
     // After outlining, so that kernels keep the operations that were written.
     pass<LegalizeHostBase, legalizeHost>,

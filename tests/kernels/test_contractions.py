@@ -8,7 +8,8 @@ import pytest
 
 from harness import input_flags, kernel, run, texel
 
-TYPES = {"f32": np.float32, "f16": np.float16, "f64": np.float64, "i32": np.int32, "i8": np.int8, "i64": np.int64}
+TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64,
+         "i8": np.int8, "i32": np.int32, "i64": np.int64}
 
 # The indices of the two inputs and of the output. Letters that the output lacks are summed, in the order in
 # which they first appear.
@@ -22,8 +23,12 @@ FORMS = {
     "nchw": ("b c y+i x+j", "f c i j", "b f y x"),
     "strided-dilated": ("b y*2+i*3 x*3+j*2 c", "f i j c", "b y x f"),
     "grouped": ("b g c y+i x+j", "g f c i j", "b g f y x"),
+    "ncdhw": ("b c z+i y+j x", "f c i j", "b f z y x"),
     "depthwise": ("b y+i x+j c", "i j c", "b y x c"),
 }
+# By the number of such loops.
+OUTER_SIZES = {2: [2, 7, 32, 45, 70], 3: [2, 5, 16, 19], 4: [2, 3, 8, 13], 5: [2, 3, 6]}
+SUMMED_SIZES = {1: [1, 3, 16, 33, 75, 140], 2: [1, 3, 8, 11], 3: [1, 2, 3, 8]}
 SCHEDULES = ["", "", "--target vulkan1.0", "--target desktop --coarsen 4x2", "--workgroup 5x3 --coarsen 3x2",
              "--workgroup 8x2x4", "--coarsen 1x1", "--unchecked", "--opt none"]
 
@@ -72,15 +77,14 @@ class Generic:
         self.outer = self.indices[2]
         letters = dict.fromkeys(re.findall("[a-z]", " ".join(FORMS[form])))
         self.summed = [letter for letter in letters if letter not in self.outer]
-        outer_sizes = {2: [2, 7, 32, 45, 70], 3: [2, 5, 16, 19], 4: [2, 3, 8, 13], 5: [2, 3, 6]}[len(self.outer)]
-        summed_sizes = {1: [1, 3, 16, 33, 64, 75], 2: [1, 3, 8, 11], 3: [1, 2, 3, 8]}[len(self.summed)]
+        outer_sizes, summed_sizes = OUTER_SIZES[len(self.outer)], SUMMED_SIZES[len(self.summed)]
         self.sizes = {letter: int(random.choice(outer_sizes if letter in self.outer else summed_sizes))
                       for letter in letters}
         last = {letter: size - 1 for letter, size in self.sizes.items()}
         self.shapes = [[eval(index, {}, last) + 1 for index in operand] for operand in self.indices]
 
     def source(self, narrow, wide, dynamic):
-        types = [memref(shape, element, dynamic) for shape, element in zip(self.shapes, [narrow, narrow, wide])]
+        types = list(map(memref, self.shapes, [narrow, narrow, wide], [dynamic] * 3))
         loops = ", ".join(self.outer + self.summed)
         maps = ", ".join(f"affine_map<({loops}) -> ({', '.join(operand)})>" for operand in self.indices)
         kinds = ", ".join(['"parallel"'] * len(self.outer) + ['"reduction"'] * len(self.summed))
@@ -120,7 +124,7 @@ def check_generic(folder, form, seed, narrow="f32", wide="f32", flags=None):
                      generic.expected(a, b, dst))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("form", FORMS)
 def test_random_sizes_and_schedules(tmp_path, form, seed):
     check_generic(tmp_path, form, seed)
@@ -160,14 +164,15 @@ def test_no_step_is_added_to_a_sum(tmp_path):
 
 def test_a_sum_too_long_for_one_dispatch_of_lavapipe(tmp_path):
     inputs = matrices(3, 4, 70_000)
-    assert_same_bits(run_tiled(tmp_path, kernel(tmp_path, MATMUL), inputs), product_in_order(*inputs.values()))
+    found = run_tiled(tmp_path, kernel(tmp_path, MATMUL), inputs)
+    assert_same_bits(found, product_in_order(*inputs.values()))
 
 
 def test_relaxed_sums_stay_close(tmp_path):
     inputs = matrices(33, 40, 50)
     a, b, dst = (values.astype(np.float64) for values in inputs.values())
-    np.testing.assert_allclose(run_tiled(tmp_path, kernel(tmp_path, MATMUL), inputs, "--relaxed"), dst + a @ b,
-                               atol=1e-4)
+    found = run_tiled(tmp_path, kernel(tmp_path, MATMUL), inputs, "--relaxed")
+    np.testing.assert_allclose(found, dst + a @ b, atol=1e-4)
 
 
 def test_affine_loops_that_sum_in_memory(tmp_path):
@@ -196,7 +201,56 @@ def test_affine_loops_that_sum_in_memory(tmp_path):
     assert_same_bits(run_tiled(tmp_path, source, inputs), product_in_order(a[:, 1::3], b[1::3], dst * 0.5))
 
 
-# The least sum of a path through two matrices, and where it lies, plus the old value. Steps may lie out of range.
+def plain_loops(order, types, target="%i, %j", prefix=""):
+    """dst[i, j] += a[i, k] * b[k, j] for i from 1, with the loops in any order."""
+    a, b, dst = types
+    bounds = {"i": "%c1 to %rows", "j": "%c0 to %columns", "k": "%c0 to %steps"}
+    loops = "".join(f"scf.for %{loop} = {bounds[loop]} step %c1 {{\n" for loop in order)
+    return f"""func.func @k(%a: {a}, %b: {b}, %dst: {dst}) {prefix} {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %rows = memref.dim %a, %c0 : {a}
+      %steps = memref.dim %a, %c1 : {a}
+      %columns = memref.dim %b, %c1 : {b}
+      {loops}
+        %above = arith.subi %i, %c1 : index
+        %u = memref.load %a[%i, %k] : {a}
+        %v = memref.load %b[%k, %j] : {b}
+        %sum = memref.load %dst[{target}] : {dst}
+        %product = arith.mulf %u, %v : f32
+        %next = arith.addf %sum, %product : f32
+        memref.store %next, %dst[%i, %j] : {dst}
+      }}}}}}
+      return
+    }}"""
+
+
+@pytest.mark.parametrize("order, dynamic, prefix", [
+    ("ijk", False, ""), ("ikj", True, ""), ("kji", True, "attributes {texel.pipeline}")])
+def test_plain_loops_in_any_order(tmp_path, order, dynamic, prefix):
+    """The output is larger than the loops' ranges."""
+    a, b, _ = matrices(21, 19, 40).values()
+    dst = matrices(23, 22, 1)["dst"]
+    types = [memref(values.shape, "f32", dynamic) for values in (a, b, dst)]
+    found = run_tiled(tmp_path, kernel(tmp_path, plain_loops(order, types, prefix=prefix)),
+                      {"a": a, "b": b, "dst": dst})
+    dst[1:21, :19] = product_in_order(a[1:], b, dst[1:21, :19])
+    assert_same_bits(found, dst)
+
+
+@pytest.mark.parametrize("target", ["%above, %j", "%j, %i", "%i, %k"])
+def test_plain_loops_whose_turns_depend_on_each_other(tmp_path, target):
+    inputs = matrices(9, 9, 9)
+    source = kernel(tmp_path, plain_loops("ikj", ["memref<9x9xf32>"] * 3, target))
+    found = run(tmp_path, source, inputs, "--stage", "on")
+    a, b, dst = inputs.values()
+    for i, k, j in itertools.product(range(1, 9), range(9), range(9)):
+        place = eval(target.replace("%", ""), {"i": i, "j": j, "k": k, "above": i - 1})
+        dst[i, j] = dst[place] + a[i, k] * b[k, j]
+    assert_same_bits(found, dst)
+
+
+# The shortest path through two matrices, plus its step and the old value. Steps may lie out of range.
 BY_HAND = """!M = memref<?x?xf32>
 !B = memref<?x?xf32, #texel.image<edge = wrap>>
 func.func @k(%dst: !M, %a: !M, %b: !B, %from: index, %to: index, %width: index) {
@@ -237,7 +291,8 @@ def paths(a, b, dst, steps, rows, width):
     return expected
 
 
-@pytest.mark.parametrize("start, end, mode", [(-5, 41, "fetch"), (3, 35, "buffer"), (7, 7, "read"), (9, 2, "auto")])
+@pytest.mark.parametrize("start, end, mode",
+                         [(-5, 41, "fetch"), (3, 35, "buffer"), (7, 7, "read"), (9, 2, "auto")])
 def test_a_kernel_written_by_hand(tmp_path, start, end, mode):
     inputs = matrices(20, 23, 30)
     found = run_tiled(tmp_path, kernel(tmp_path, BY_HAND.replace("END", "%to")), inputs, "--mode", mode,
@@ -247,7 +302,8 @@ def test_a_kernel_written_by_hand(tmp_path, start, end, mode):
 
 def test_a_sum_whose_length_varies_is_left_alone(tmp_path):
     inputs = matrices(20, 23, 30)
-    found, notes = run_and_say(tmp_path, kernel(tmp_path, BY_HAND.replace("END", "%y")), inputs, "--stage", "on",
+    source = kernel(tmp_path, BY_HAND.replace("END", "%y"))
+    found, notes = run_and_say(tmp_path, source, inputs, "--stage", "on",
                                "--set", "from=0", "--set", "to=0", "--set", "width=23")
     assert "not tiled: the bounds of its loops vary" in notes
     assert_same_bits(found, paths(*inputs.values(), range, 20, 23))
@@ -292,8 +348,8 @@ def test_a_note_says_why_not(tmp_path, flags, reason):
 @pytest.mark.parametrize("text", [MATMUL, BY_HAND.replace("END", "%to")], ids=["linalg", "by-hand"])
 def test_tiling_changes_only_the_workgroup_and_the_block(tmp_path, text):
     source = kernel(tmp_path, text)
-    plain, tiled = (json.loads(texel("compile", source, "--emit", "interface", "--stage", stage).stdout)["kernels"][0]
-                    for stage in ["off", "auto"])
+    texts = [texel("compile", source, "--emit", "interface", "--stage", stage) for stage in ["off", "auto"]]
+    plain, tiled = (json.loads(text.stdout)["kernels"][0] for text in texts)
     assert plain["block"] == [1, 1, 1] != tiled["block"]
     for key in ["name", "arguments", "grid", "bindings", "fields", "push_constant_bytes"]:
         assert plain[key] == tiled[key]

@@ -59,8 +59,10 @@ def test_a_tiled_convolution(tmp_path):
       return
     }""")
     random = np.random.default_rng(1)
-    src, weights = (random.integers(-9, 9, shape).astype(np.float32) for shape in [(3, 4, 11, 40), (21, 4, 3, 3)])
-    expected = np.einsum("bcyxij,fcij->bfyx", np.lib.stride_tricks.sliding_window_view(src, (3, 3), (2, 3)), weights)
+    src = random.integers(-9, 9, (3, 4, 11, 40)).astype(np.float32)
+    weights = random.integers(-9, 9, (21, 4, 3, 3)).astype(np.float32)
+    windows = np.lib.stride_tricks.sliding_window_view(src, (3, 3), (2, 3))
+    expected = np.einsum("bcyxij,fcij->bfyx", windows, weights)
     program = exported(tmp_path, source)
     assert json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"][0]["block"][2] > 1
     inputs = {"src": src, "weights": weights, "dst": np.zeros_like(expected)}

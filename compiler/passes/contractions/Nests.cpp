@@ -30,8 +30,7 @@ bool testsIds(Value condition) {
   if (auto both = condition.getDefiningOp<arith::AndIOp>())
     return testsIds(both.getLhs()) && testsIds(both.getRhs());
   auto test = condition.getDefiningOp<arith::CmpIOp>();
-  return test && axisOfId(test.getLhs()) &&
-         llvm::is_contained({arith::CmpIPredicate::slt, arith::CmpIPredicate::ult}, test.getPredicate());
+  return test && axisOfId(test.getLhs()) && test.getPredicate() != arith::CmpIPredicate::eq;
 }
 
 } // namespace

@@ -14,8 +14,8 @@ SmallVector<scf::ForOp> onlyNest(func::FuncOp kernel);
 /// If all that a nest does is to update one element, has it carry that element instead, and store it once.
 void carrySumInRegister(MutableArrayRef<scf::ForOp> nest);
 
-/// Moves a loop, and all before it, out of any `scf.if (id < size)` around it. The caller must see to it that
-/// they only read.
+/// Moves a loop, and all before it, out of any `scf.if` around it that only bounds ids. The caller must see
+/// to it that they only read.
 void liftFromTestsOfIds(scf::ForOp loop);
 
 } // namespace texel

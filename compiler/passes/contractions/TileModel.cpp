@@ -17,6 +17,8 @@ constexpr double kLoadLatency = 540;
 /// Past this many, a driver spills.
 constexpr double kMostRegisters = 160;
 constexpr uint32_t kMostPoints = 64;
+/// The most that a block sums from one chunk. Longer code is slower.
+constexpr uint64_t kMostProducts = 1024;
 /// The most operations in a chunk of steps, once written out, or in a block's prologues and epilogues.
 constexpr uint64_t kMostOperations = 4096;
 // A CPU's driver takes half a second over even a small tile.
@@ -76,7 +78,8 @@ public:
     return std::ranges::equal(tiling.workgroup, limits_.workgroupSize, std::less_equal()) &&
            volume(tiling.workgroup) <= limits_.workgroupInvocations &&
            demand.sharedBytes <= limits_.sharedBytes && registers(demand, tiling, 1.5) <= kMostRegisters &&
-           points * std::max(tiling.chunk * stepSize_, restSize_) <= kMostOperations;
+           points * std::max(tiling.chunk * stepSize_, restSize_) <= kMostOperations &&
+           points * tiling.chunk <= kMostProducts;
   }
 
   /// The coefficients are fitted to measured times.
@@ -210,7 +213,7 @@ std::variant<Tiling, std::string> chooseTiling(const Contraction &contraction, c
   SmallVector<Dim3> blocks = blocksToTry(model, lowering);
   for (Dim3 workgroup : workgroupsToTry(model, contraction.kernel(), lowering))
     for (Dim3 block : blocks)
-      for (uint32_t chunk : {4, 8, 16, 32}) {
+      for (uint32_t chunk : {4, 8, 16, 32, 64, 128}) {
         Tiling tiling{workgroup, block, chunk};
         if (!model.fits(tiling))
           continue;
