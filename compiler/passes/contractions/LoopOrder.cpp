@@ -7,10 +7,16 @@
 namespace texel {
 
 void orderForTiles(linalg::LinalgOp op, SmallVectorImpl<unsigned> &parallel) {
-  if (parallel.size() <= 3 || op.getNumDpsInputs() < 2 || op.getNumReductionLoops() == 0 ||
-      !mayAddStages(choicesOf(op)))
+  if (op.getNumDpsInputs() < 2 || op.getNumReductionLoops() == 0 || !mayAddStages(choicesOf(op)))
     return;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  auto placeOf = [&](unsigned loop) {
+    return maps.back().getResultPosition(getAffineDimExpr(loop, op.getContext()));
+  };
+  llvm::sort(parallel,
+             [&](unsigned a, unsigned b) { return std::pair(placeOf(a), a) < std::pair(placeOf(b), b); });
+  if (parallel.size() <= 3)
+    return;
   auto leads = [&](AffineMap moving, AffineMap still, unsigned third) {
     return llvm::any_of(std::array{third, parallel.end()[-2], parallel.back()}, [&](unsigned loop) {
       return moving.isFunctionOfDim(loop) && !still.isFunctionOfDim(loop);

@@ -9,9 +9,11 @@ class LinalgOp;
 
 namespace texel {
 
-/// A tile spans the last three parallel loops, and needs each of two inputs to stay put along one on which
-/// the other moves. If only an earlier loop gives it that, as in an NCDHW convolution, that one comes third
-/// from last. This reorders the kernel's parameters, so it is done only where `mayAddStages`.
+/// Puts the loops of a sum of products in the order of its output's dimensions, so that neighbours along x
+/// are neighbours in memory. A tile spans the last three, and needs each of two inputs to stay put along one
+/// on which the other moves; if only an earlier loop gives it that, as in an NCDHW convolution, that one
+/// comes third from last. This changes the kernel's grid and parameters, so it is done only where
+/// `mayAddStages`.
 void orderForTiles(linalg::LinalgOp op, SmallVectorImpl<unsigned> &parallel);
 
 } // namespace texel
