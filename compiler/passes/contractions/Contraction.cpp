@@ -66,7 +66,8 @@ public:
       return "the bounds of its loops vary";
 
     found_.step = workFor(found_.innermost().getYieldedValues(), [&](Value value) { return share(value); });
-    if (!hasCrossingFactors() && !isDepthwise())
+    found_.depthwise = !hasCrossingFactors();
+    if (found_.depthwise && !hasWeightsAlongRows())
       return "it lacks two factors that points share along different axes of the grid";
     return std::move(found_);
   }
@@ -165,8 +166,8 @@ private:
     });
   }
 
-  /// With channels along x. Along z they make a stencil for each layer, which has a better schedule.
-  bool isDepthwise() const {
+  /// As with channels last. With channels first each layer is a stencil, which has a better schedule.
+  bool hasWeightsAlongRows() const {
     return spanned_.all() &&
            llvm::any_of(found_.factors, [](const Factor &factor) { return factor.axes == 1; });
   }

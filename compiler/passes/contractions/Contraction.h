@@ -50,6 +50,8 @@ struct Contraction {
   /// The operations that make the next sums from the factors, in order.
   SmallVector<Operation *> step;
   DenseMap<Value, Dependence> dependences;
+  /// Whether only its weights are shared, and each point loads the other factor for itself.
+  bool depthwise = false;
 
   func::FuncOp kernel() const { return cast<func::FuncOp>(outermost()->getParentOp()); }
   scf::ForOp outermost() const { return loops.front(); }

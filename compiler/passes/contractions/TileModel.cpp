@@ -21,6 +21,8 @@ constexpr uint32_t kMostPoints = 64;
 constexpr uint64_t kMostProducts = 1024;
 /// The most operations in a chunk of steps, once written out, or in a block's prologues and epilogues.
 constexpr uint64_t kMostOperations = 4096;
+/// From here on, a depthwise convolution gains nothing.
+constexpr double kManyChannels = 128;
 // A CPU's driver takes half a second over even a small tile.
 constexpr uint32_t kMostPointsOnCpu = 16;
 constexpr double kLeastWorkOnCpu = 1 << 27;
@@ -205,6 +207,9 @@ std::variant<Tiling, std::string> chooseTiling(const Contraction &contraction, c
   if (lowering.choices.stage == Switch::Auto && lowering.target.processor == Processor::Cpu &&
       model.extents().work() < kLeastWorkOnCpu)
     return "at this size a CPU would lose more in compiling it than it gains";
+  if (lowering.choices.stage == Switch::Auto && contraction.depthwise &&
+      model.extents().grid[0] >= kManyChannels)
+    return "so many channels fill a workgroup's rows as they are";
   if (model.extents().steps > INT32_MAX)
     return "it has too many steps to count";
 
@@ -213,7 +218,7 @@ std::variant<Tiling, std::string> chooseTiling(const Contraction &contraction, c
   SmallVector<Dim3> blocks = blocksToTry(model, lowering);
   for (Dim3 workgroup : workgroupsToTry(model, contraction.kernel(), lowering))
     for (Dim3 block : blocks)
-      for (uint32_t chunk : {4, 8, 16, 32, 64, 128}) {
+      for (uint32_t chunk : {4, 8, 16, 32}) {
         Tiling tiling{workgroup, block, chunk};
         if (!model.fits(tiling))
           continue;
