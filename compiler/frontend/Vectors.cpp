@@ -57,6 +57,20 @@ LogicalResult checkContraction(vector::ContractionOp op) {
   return checkKind(op, op.getKind());
 }
 
+LogicalResult checkAxes(vector::MultiDimReductionOp op) {
+  for (int64_t axis : op.getReductionDims())
+    if (axis < 0 || axis >= op.getSourceVectorType().getRank())
+      return op.emitError() << op.getSourceVectorType() << " has no dimension " << axis;
+  return checkKind(op, op.getKind());
+}
+
+LogicalResult checkPassthru(vector::MaskOp op) {
+  if (!op.getPassthru() || (op.getNumResults() == 1 && op.getPassthru().getType() == op.getType(0) &&
+                            vectorShapeOf(op.getType(0)) == op.getMask().getType().getShape()))
+    return success();
+  return op.emitError("the mask and the passthru need the shape of the one result");
+}
+
 } // namespace
 
 bool isWide(Type type) {
@@ -132,7 +146,9 @@ LogicalResult checkVectorOperation(Operation *op) {
     return checkAccess(op, memref);
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<vector::ContractionOp>(checkContraction)
-      .Case<vector::MultiDimReductionOp, vector::OuterProductOp, vector::ScanOp>(
+      .Case<vector::MultiDimReductionOp>(checkAxes)
+      .Case<vector::MaskOp>(checkPassthru)
+      .Case<vector::OuterProductOp, vector::ScanOp>(
           [](auto combining) { return checkKind(combining, combining.getKind()); })
       .Case([](vector::BitCastOp cast) -> LogicalResult {
         if (cast.getSourceVectorType().getElementType().isIndex() ==

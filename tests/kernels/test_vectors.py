@@ -110,6 +110,18 @@ def test_a_reduction_of_no_lanes_is_neutral(tmp_path, kind, scalar, neutral, fla
     np.testing.assert_array_equal(run(tmp_path, source, {"a": a}, *flags), [neutral, 3])
 
 
+@EVERYWHERE
+def test_no_axes_and_no_offsets_keep_every_lane(tmp_path, flags):
+    source = kernel(tmp_path, """!V = vector<6xf32>
+        func.func @k(%a: memref<!V>, %dst: memref<!V>) {
+          %v = memref.load %a[] : memref<!V>
+          %all = vector.extract_strided_slice %v {offsets = [], sizes = [], strides = []} : !V to !V
+          %r = vector.multi_reduction <mul>, %all, %v [] : !V to !V
+          memref.store %r, %dst[] : memref<!V>
+          return }""")
+    np.testing.assert_array_equal(run(tmp_path, source, {"a": ramp(6)}, *flags), ramp(6) ** 2)
+
+
 def test_padding_is_no_finding_and_needs_no_guards(tmp_path):
     source = kernel(tmp_path, f"""func.func @k(%a: memref<2x3xf32>, %dst: memref<2x6xf32>)
           attributes {{texel.grid = [1, 2]}} {{ {START}
@@ -187,6 +199,10 @@ def test_workgroup_memory_has_quads_too(tmp_path):
     ("%v = vector.broadcast %f : f32 to vector<8xf32> %d = texel.fract %v : vector<8xf32>", "2 to 4"),
     ("%v = vector.broadcast %f : f32 to vector<2x2xf32> %w = vector.broadcast %f : f32 to vector<2xf32>"
      " %r = vector.multi_reduction <xor>, %v, %w [0] : vector<2x2xf32> to vector<2xf32>", "cannot combine"),
+    ("%v = vector.broadcast %f : f32 to vector<8xf32>"
+     " %r = vector.multi_reduction <add>, %v, %v [5] : vector<8xf32> to vector<8xf32>", "no dimension 5"),
+    ("%v = vector.broadcast %f : f32 to vector<8xf32> %m = vector.create_mask %c0 : vector<2xi1> %r ="
+     " vector.mask %m, %v { vector.yield %v : vector<8xf32> } : vector<2xi1> -> vector<8xf32>", "passthru"),
     ("%v = vector.broadcast %f : f32 to vector<64x64xf32> %r = vector.contract {indexing_maps = ["
      "affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],"
      ' iterator_types = ["parallel", "parallel", "reduction"]} %v, %v, %v'

@@ -26,13 +26,13 @@ LogicalResult checkAccess(Operation *op) {
       retyped && isa<VectorType>(unitOf(retyped)) && !isa<VectorType>(retyped.getType().getElementType()))
     return op->emitError(
         "this memory holds vectors of 2 to 4, whose lanes have no addresses; load whole vectors");
-  // The value of a simple atomic comes before its memref.
-  if (auto bytes =
-          isAtomic(op)
-              ? storeOf(op->getOperand(isa<memref::AtomicRMWOp>(op) ? 1 : 0)).getDefiningOp<memref::ViewOp>()
-              : nullptr;
-      bytes && !sharesUnits(bytes))
-    return op->emitError("an atomic cannot span the bytes of a memref.view; give it memory of its own type");
+  if (isAtomic(op)) {
+    // The value of a simple atomic comes before its memref.
+    Value memory = storeOf(op->getOperand(isa<memref::AtomicRMWOp>(op) ? 1 : 0));
+    if (auto bytes = memory.getDefiningOp<memref::ViewOp>(); bytes && !sharesUnits(bytes))
+      return op->emitError(
+          "an atomic cannot span the bytes of a memref.view; give it memory of its own type");
+  }
   if (auto poison = dyn_cast<ub::PoisonOp>(op);
       poison && isa<MemRefType>(poison.getType()) && !poison->use_empty())
     return op->emitError("this memref is never given a value");
@@ -120,6 +120,7 @@ private:
       if (!makesView(op))
         return element;
       applyRule(emit, element);
+      element.tested = false;
       if (auto bytes = dyn_cast<memref::ViewOp>(op)) {
         if (!sharesUnits(bytes))
           return element;

@@ -117,6 +117,8 @@ Value decomposeOwn(Emitter &emit, Operation *op, Value mask) {
     return contract(emit, contraction, mask);
   if (auto whole = dyn_cast<vector::ReductionOp>(op); whole && mask)
     return reduceMasked(emit, whole, mask);
+  if (auto slice = dyn_cast<vector::ExtractStridedSliceOp>(op); slice && slice.getOffsets().empty())
+    return slice.getSource();
   auto partial = dyn_cast<vector::MultiDimReductionOp>(op);
   if (!partial)
     return {};
