@@ -36,4 +36,17 @@ LogicalResult refuseDeviceValue(Operation *user) {
                          "device; compute sizes and choices from arguments and memref.dim");
 }
 
+bool keepsBytes(Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  std::optional<ElementType> element = elementTypeOf(type.getElementType());
+  std::optional<Format> stored = storedFormatOf(memref);
+  if (!element || !stored)
+    return element.has_value();
+  const FormatInfo &format = infoOf(*stored);
+  bool isPlain = format.numeric == Numeric::Float || format.numeric == Numeric::Unorm || format.isInteger();
+  return stored == losslessFormat(*element) ? format.channels == element->lanes
+                                            : isPlain && !format.compressed && !format.depth &&
+                                                  element->bits == 32 && format.channels <= element->lanes;
+}
+
 } // namespace texel

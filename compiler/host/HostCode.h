@@ -17,4 +17,7 @@ std::optional<Format> storedFormatOf(Value memref);
 /// The error for a host operation that uses what only a kernel can compute.
 LogicalResult refuseDeviceValue(Operation *user);
 
+/// Whether an element that is loaded and stored again has the bytes that it had.
+bool keepsBytes(Value memref);
+
 } // namespace texel

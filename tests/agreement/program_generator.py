@@ -137,6 +137,14 @@ class Generator:
             total = branch or more
         return total
 
+    def accumulate(self, body: Body, name: str, memory: Memory, kind: str, value: str) -> None:
+        """A loop that adds to the invocation's own element, in memory."""
+        own = [f"%{axis}" for axis in AXES[:self.rank]]
+        zero, one = (body.let(f"arith.constant {n} : index") for n in (0, 1))
+        body.lines.append(f"scf.for %k{body.count} = {zero} to %n step {one} {{")
+        more = self.apply(body, "add", self.load(body, name, memory, kind, own), self.scaled(body, value, 0.3))
+        body.lines.append(f"memref.store {more}, {name}[{', '.join(reversed(own))}] : {kind} }}")
+
     def kernel(self, reads: list[Memory], writes: list[Memory]) -> tuple[str, list[str]]:
         """Gives its name, and the types of its memrefs."""
         rng, body = self.rng, Body()
@@ -165,7 +173,12 @@ class Generator:
             store = f"memref.store {value}, %m{position}[{', '.join(reversed(own))}] : {kinds[position]}"
             if self.odd(0.2):
                 store = f"scf.if {body.index('cmpi ne,', body.index('andi', '%x', 3), 1)} {{ {store} }}"
+            elif self.odd(0.3):
+                other = store.replace(f"store {value},", f"store {self.scaled(body, value, 0.5)},")
+                store = f"scf.if {body.index('cmpi ult,', '%x', 2)} {{ {store} }} else {{ {other} }}"
             body.lines.append(store)
+            if self.odd(0.3):
+                self.accumulate(body, f"%m{position}", memory, kinds[position], value)
         name = f"pass{len(self.kernels)}"
         arguments = ", ".join(f"%m{position}: {kind}" for position, kind in enumerate(kinds))
         self.kernels.append("\n  ".join([f"func.func @{name}({arguments}, %n: index) {{", *body.lines,

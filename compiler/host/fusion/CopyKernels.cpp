@@ -9,20 +9,6 @@ namespace texel::fusion {
 
 namespace {
 
-/// The host's copy moves bytes, which other formats would not get back from their values.
-bool keepsBytes(Value memref) {
-  auto type = cast<MemRefType>(memref.getType());
-  std::optional<ElementType> element = elementTypeOf(type.getElementType());
-  std::optional<Format> stored = storedFormatOf(memref);
-  if (!element || !stored)
-    return element.has_value();
-  const FormatInfo &format = infoOf(*stored);
-  bool isPlain = format.numeric == Numeric::Float || format.numeric == Numeric::Unorm || format.isInteger();
-  return stored == losslessFormat(*element) ? format.channels == element->lanes
-                                            : isPlain && !format.compressed && !format.depth &&
-                                                  element->bits == 32 && format.channels <= element->lanes;
-}
-
 bool canLaunch(memref::CopyOp copy, const Extents &extents) {
   auto isAllocated = [](Value memref) { return originsOf(memref).front().getDefiningOp() != nullptr; };
   int64_t rank = cast<MemRefType>(copy.getTarget().getType()).getRank();

@@ -8,6 +8,10 @@ namespace texel::fusion {
 namespace {
 
 constexpr double kMaxAllocations = 8;
+/// Past these even `--fuse on` stops, since the time could grow with the square of the size.
+constexpr double kMaxRepeats = 1000;
+constexpr double kMaxRepeatsOfLoop = 32;
+constexpr double kCostOfHiddenLoop = 4;
 
 /// Times, against one instruction on one lane.
 struct Rates {
@@ -94,7 +98,14 @@ public:
   Model(const Group &group, const Context &context)
       : group_(group), context_(context), onGpu_(context.isForGpu()), rates_(onGpu_ ? kGpu : kCpu),
         points_(context.extents.estimate(group.root().domain)),
-        memory_(rates_.byte * bytesMoved(group, context)) {}
+        memory_(rates_.byte * bytesMoved(group, context)) {
+    for (size_t index = group.first; index <= group.last; ++index)
+      if (const Part &part = group.chain->part(index); part.isLong) {
+        hidesLongLoop_ |= hasLongLoop_ || !group.staying.contains(index);
+        hasLongLoop_ = true;
+        sharers_ = hidesLongLoop_ ? 1 : part.sharers;
+      }
+  }
 
   Estimate inRegisters() const {
     Work point = Counter(group_, true).count(group_.last, {Offset{}});
@@ -107,18 +118,22 @@ public:
         continue;
       Work work = Counter(group_, !onGpu_, ratesFor(block[0]))
                       .count(group_.last, blockOf(each > 256 ? Dim3{1, 1, 1} : block));
-      Estimate found = weigh(work, block[0], each, 1);
+      Estimate found = weigh(work, block[0], each, sharers_);
       found.block = block;
       best = found.time < best.time ? found : best;
     }
     if (std::isinf(best.time))
       best.obstacle = "one kernel would be too large for the block that --coarsen asks for";
+    else if (best.repeats > (hidesLongLoop_ ? kMaxRepeatsOfLoop : kMaxRepeats))
+      return {.time = INFINITY,
+              .obstacle = cat("each element would be computed ", std::lround(best.repeats), " times")};
+    best.time *= hidesLongLoop_ ? kCostOfHiddenLoop : 1;
     return best;
   }
 
   Estimate inTiles() const {
     Estimate best{.time = INFINITY};
-    for (Tiling &tiling : tilingsOf(group_, context_)) {
+    for (Tiling &tiling : hasLongLoop_ ? std::vector<Tiling>() : tilingsOf(group_, context_)) {
       Work work = workOf(group_, tiling, ratesFor(1));
       Estimate found = weigh(work, 1, tiling.size[0] * tiling.size[1], tiling.invocations);
       found.tiling = std::move(tiling);
@@ -168,6 +183,10 @@ private:
   const Rates &rates_;
   double points_;
   double memory_;
+  bool hasLongLoop_ = false;
+  /// Whether the kernel is then more than one such loop for each point, and cannot be tiled or shared.
+  bool hidesLongLoop_ = false;
+  double sharers_ = 1;
 };
 
 } // namespace

@@ -9,21 +9,6 @@ namespace {
 
 bool isMemref(Value value) { return value && isa<MemRefType>(value.getType()); }
 
-/// Leaves out what outlining wraps around a loop's bound.
-Value withoutNeutralSteps(Value value) {
-  while (Operation *op = value.getDefiningOp()) {
-    bool scales = isa<arith::MulIOp, arith::CeilDivSIOp>(op);
-    if ((scales || isa<arith::SubIOp, arith::MaxSIOp>(op)) &&
-        getConstantIntValue(op->getOperand(1)) == (scales ? 1 : 0))
-      value = op->getOperand(0);
-    else if (isa<arith::MulIOp>(op) && getConstantIntValue(op->getOperand(0)) == 1)
-      value = op->getOperand(1);
-    else
-      break;
-  }
-  return value;
-}
-
 } // namespace
 
 Value Extent::emit(Emitter &emitter) const {
@@ -32,11 +17,23 @@ Value Extent::emit(Emitter &emitter) const {
   return isMemref(source) ? Value(memref::DimOp::create(emitter, source, number)) : source;
 }
 
-Extent Extents::of(Value integer) const {
-  integer = withoutNeutralSteps(integer);
+std::optional<int64_t> Extents::constantOf(Value integer) const {
   KnownValues values(host_);
-  if (std::optional<int64_t> constant = values.of(integer); constant && values.argumentsUsed().empty())
+  std::optional<int64_t> constant = values.of(integer);
+  return values.argumentsUsed().empty() ? constant : std::nullopt;
+}
+
+Extent Extents::of(Value integer) const {
+  if (std::optional<int64_t> constant = constantOf(integer))
     return {nullptr, *constant};
+  // What outlining wraps around a loop's bound.
+  if (Operation *op = integer.getDefiningOp();
+      isa_and_present<arith::MulIOp, arith::CeilDivSIOp, arith::SubIOp, arith::MaxSIOp>(op)) {
+    if (constantOf(op->getOperand(1)) == (isa<arith::MulIOp, arith::CeilDivSIOp>(op) ? 1 : 0))
+      return of(op->getOperand(0));
+    if (isa<arith::MulIOp>(op) && constantOf(op->getOperand(0)) == 1)
+      return of(op->getOperand(1));
+  }
   if (auto dim = integer.getDefiningOp<memref::DimOp>())
     if (std::optional<int64_t> dimension = dim.getConstantIndex();
         dimension && *dimension >= 0 && *dimension < cast<ShapedType>(dim.getSource().getType()).getRank())
@@ -60,8 +57,10 @@ std::optional<Domain> Extents::domainOf(Value memref) const {
   int64_t rank = cast<MemRefType>(memref.getType()).getRank();
   for (int64_t axis = 0; axis < rank; ++axis) {
     Extent extent = of(memref, rank - 1 - axis);
-    if (axis < 3)
-      domain[axis] = extent;
+    if (axis < 3 || domain[2] == Extent{nullptr, 1})
+      domain[std::min<int64_t>(axis, 2)] = extent;
+    else if (extent == Extent{nullptr, 1})
+      continue;
     else if (extent.source || domain[2].source || extent.number > INT32_MAX / (domain[2].number + 1))
       return std::nullopt;
     else

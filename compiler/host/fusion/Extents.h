@@ -29,7 +29,7 @@ public:
 
   Extent of(Value integer) const;
   Extent of(Value memref, int64_t dimension) const;
-  /// Nothing for a rank over 3 whose leading dimensions are not constant.
+  /// Nothing for a rank over 3 where several leading dimensions count, and are not all constant.
   std::optional<Domain> domainOf(Value memref) const;
 
   /// Its value in the coming run.
@@ -43,6 +43,7 @@ public:
   bool equal(const Domain &a, const Domain &b, Assumptions &assumed) const;
 
 private:
+  std::optional<int64_t> constantOf(Value integer) const;
   /// What it may stand for, through the branches and loops that choose a memref.
   SmallVector<Extent> originsOf(Extent extent) const;
   std::optional<int64_t> valueOf(Extent extent, std::optional<int64_t> usual) const;

@@ -25,6 +25,10 @@ std::string fusedName(const Group &group) {
     else
       words.push_back(count == 1 ? name : cat(name, "_x", std::exchange(count, 1)));
   }
+  // Outlined kernels all start with the host function's name.
+  std::string host = group.root().launch->getParentOfType<func::FuncOp>().getName().str() + "_";
+  for (std::string &word : llvm::drop_begin(words))
+    word.erase(0, word.starts_with(host) ? host.size() : 0);
   return words.size() <= kMaxWords ? join(words, "_") : cat(words.front(), "_to_", words.back());
 }
 

@@ -20,6 +20,7 @@ public:
         return cat(quoted(index), " runs between them, and gives them nothing");
       chooseReaches(index);
     }
+    findStaying();
     for (auto check : {&Former::findStores, &Former::findHazard, &Former::countBindings})
       if (std::string why = (this->*check)(); !why.empty())
         return why;
@@ -143,9 +144,8 @@ private:
     return {};
   }
 
-  /// The launches that are computed for the invocation's own point alone.
-  std::set<size_t> stayingInPlace() const {
-    std::set<size_t> staying;
+  void findStaying() {
+    std::set<size_t> &staying = group_.staying;
     for (size_t index = group_.first; index <= group_.last; ++index)
       staying.insert(index);
     for (auto [reader, writer] : llvm::reverse(group_.producers))
@@ -153,12 +153,10 @@ private:
             return group_.reaches.at(read.load) != Reach::Same;
           }))
         staying.erase(writer.part);
-    return staying;
   }
 
   /// Invocations run in any order, so none may read from memory what another one writes.
   std::string findHazard() {
-    std::set<size_t> staying = stayingInPlace();
     SmallVector<Slot> slots = group_.slots();
     for (Slot writer : slots) {
       if (!chain_.use(writer).written || (writer.part != group_.last && !group_.stored.contains(writer)))
@@ -168,7 +166,7 @@ private:
         if (reader.part == group_.last || !use.isRead() || group_.producers.contains(reader) ||
             chain_.flow(reader).place != chain_.flow(writer).place)
           continue;
-        if (use.opaque || !chain_.use(writer).fill || !staying.contains(reader.part) ||
+        if (use.opaque || !chain_.use(writer).fill || !group_.staying.contains(reader.part) ||
             llvm::any_of(use.reads, [](const Read &read) { return read.offset != Offset{}; }))
           return cat(quoted(writer.part), " overwrites ", quoted(writer), ", which ", quoted(reader.part),
                      " would still be reading for other points");

@@ -44,6 +44,8 @@ struct Group {
   std::set<size_t> periodic;
   /// The launches that, with all that they read, may be computed outside their grid.
   std::set<size_t> speculatable;
+  /// The launches that are computed for the invocation's own point alone.
+  std::set<size_t> staying;
   Assumptions assumed;
 };
 

@@ -42,9 +42,27 @@ void inlineConstants(Part &part, const Extents &extents) {
   }
 }
 
-bool loadsArguments(scf::ForOp loop) {
-  return llvm::any_of(collect<memref::LoadOp>(loop),
-                      [](memref::LoadOp load) { return isa<BlockArgument>(withoutCasts(load.getMemref())); });
+bool followsAnId(Value index, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 8;
+  Operation *op = depth < kMaxDepth ? index.getDefiningOp() : nullptr;
+  return op && (isa<gpu::GlobalIdOp>(op) || llvm::any_of(op->getOperands(), [&](Value operand) {
+                  return followsAnId(operand, depth + 1);
+                }));
+}
+
+/// A window moves with the point in every dimension. A loop that goes along rows is a reduction or a
+/// contraction, which later passes must still find.
+bool readsWindow(scf::ForOp loop) {
+  bool found = false;
+  for (memref::LoadOp load : collect<memref::LoadOp>(loop)) {
+    size_t moving = llvm::count_if(load.getIndices(), [](Value index) { return followsAnId(index); });
+    if (!isa<BlockArgument>(withoutCasts(load.getMemref())) || moving == 0)
+      continue;
+    if (moving != load.getIndices().size())
+      return false;
+    found = true;
+  }
+  return found;
 }
 
 /// Spells the bounds as constants, if they are.
@@ -60,13 +78,13 @@ bool fixBounds(scf::ForOp loop) {
   return true;
 }
 
-void unrollReadingLoops(func::FuncOp body) {
+void unrollWindows(func::FuncOp body) {
   // A loop's bounds may become constant only once the loop around it is unrolled.
   constexpr int kRounds = 3;
   uint64_t size = sizeOf(body);
   for (int round = 0; round < kRounds; ++round)
     for (scf::ForOp loop : collect<scf::ForOp>(body)) {
-      if (!loadsArguments(loop) || !fixBounds(loop) || !collect<memref::AllocaOp>(loop).empty())
+      if (!readsWindow(loop) || !fixBounds(loop) || !collect<memref::AllocaOp>(loop).empty())
         continue;
       uint64_t trips = tripCount(loop).value_or(kMaxUnrolledTrips + 1);
       if (trips > kMaxUnrolledTrips || size + (trips * sizeOf(loop)) > kUnrollBudget)
@@ -161,7 +179,7 @@ LogicalResult normalize(Part &part, const Extents &extents, bool unrolls) {
   mergeIds(part);
   inlineConstants(part, extents);
   if (unrolls)
-    unrollReadingLoops(body);
+    unrollWindows(body);
   // Invocations outside the grid run too, where they have a workgroup to serve.
   if (!part.signature.observesWorkgroup)
     GridTests(part, extents).fold();

@@ -2,6 +2,8 @@
 
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/host/HostCode.h"
+#include "compiler/host/reductions/Cells.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
@@ -37,6 +39,52 @@ bool sharesMemoryAcrossInvocations(func::FuncOp kernel) {
 class Analysis {
 public:
   Analysis(Part &part, const Extents &extents) : part_(part), extents_(extents) {}
+
+  /// Has an invocation keep its own element of a memref in a value, and store it once: a sum in memory, or a
+  /// store in each branch, then fills the memref like any other.
+  void gatherStores(BlockArgument argument, Value memory) {
+    Use use{memory};
+    SmallVector<memref::StoreOp> stores;
+    follow(argument, use, stores);
+    std::optional<Domain> domain = extents_.domainOf(memory);
+    if (stores.empty() || use.opaque || part_.signature.observesWorkgroup || !domain || !keepsBytes(memory) ||
+        (stores.size() == 1 && fills(stores[0], use)))
+      return;
+    auto isAccess = [&](Operation *op) {
+      return isa<memref::LoadOp, memref::StoreOp>(op) &&
+             withoutCasts(op->getOperand(isa<memref::StoreOp>(op) ? 1 : 0)) == argument;
+    };
+    auto indicesOf = [](Operation *op) {
+      return op->getOperands().drop_front(isa<memref::StoreOp>(op) ? 2 : 1);
+    };
+    auto isOwn = [&](Operation *access) {
+      Operation *outer = access->getParentOp();
+      while (isa<scf::ForOp, scf::IfOp>(outer))
+        outer = outer->getParentOp();
+      return outer == *part_.body && offsetOf(access, indicesOf(access), memory) == Offset{};
+    };
+    SmallVector<Operation *> accesses = llvm::filter_to_vector(collect<Operation *>(*part_.body), isAccess);
+    Block &top = part_.body->front();
+    Operation *first = top.findAncestorOpInBlock(*accesses[0]);
+    SmallVector<Value> indices = indicesOf(accesses[0]);
+    if (!llvm::all_of(accesses, isOwn) ||
+        !llvm::all_of(indices, [&](Value index) { return hoistBefore(first, index); }) ||
+        !extents_.equal(part_.domain, *domain, part_.assumed))
+      return;
+
+    Emitter last(stores[0]);
+    std::optional<Format> format = storedFormatOf(memory);
+    for (memref::StoreOp store : stores)
+      if (Emitter emit(store); format && !use.reads.empty() &&
+                               format != losslessFormat(*elementTypeOf(store.getValue().getType())))
+        store.getValueMutable().set(QuantizeOp::create(emit, store.getValue(), *format));
+    Emitter emit(first);
+    auto before = memref::LoadOp::create(emit, argument, indices);
+    Value after = carryThrough(top, [&](Operation *op) { return op != before && isAccess(op); }, before);
+    last.setInsertionPoint(top.getTerminator());
+    memref::StoreOp::create(last, after, argument, indices);
+    dropDeadCode(*part_.body);
+  }
 
   void run() {
     for (auto [argument, given] : llvm::zip(part_.body->getArguments(), part_.launch.getArguments())) {
@@ -92,7 +140,7 @@ private:
 
   bool followsZ(ValueRange leading, Value memory) {
     std::optional<Domain> domain = extents_.domainOf(memory);
-    if (!domain || (*domain)[2] != part_.domain[2] || part_.domain[2].number == 0)
+    if (!domain || (*domain)[2] != part_.domain[2] || part_.domain[2].source || part_.domain[2].number == 0)
       return false;
     int64_t divisor = 1;
     for (size_t dimension = leading.size(); dimension-- > 0;) {
@@ -104,11 +152,17 @@ private:
     return true;
   }
 
-  std::optional<Offset> offsetOf(Operation *access, ValueRange indices, Value memory) {
+  std::optional<Offset> offsetOf(Operation *access, ValueRange all, Value memory) {
+    // A batch of one is no dimension.
+    SmallVector<Value> indices;
+    for (auto [dimension, index] : llvm::enumerate(all))
+      if (all.size() <= 3 || dimension + 2 >= all.size() || steps_.constantOf(index) != 0 ||
+          extents_.of(memory, dimension) != Extent{nullptr, 1})
+        indices.push_back(index);
     Offset offset{};
     for (size_t axis = 0; axis < 3; ++axis) {
       if (axis == 2 && indices.size() > 3) {
-        if (!followsZ(indices.drop_back(2), memory))
+        if (!followsZ(all.drop_back(2), memory))
           return std::nullopt;
         break;
       }
@@ -203,6 +257,9 @@ std::string analyze(Part &part, const Extents &extents, bool unrolls) {
     return "it has an error";
   if (part.signature.observesWorkgroup)
     part.whyNoProducer = "it observes its workgroup";
+  for (auto [argument, given] : llvm::zip(part.body->getArguments(), part.launch.getArguments()))
+    if (isa<MemRefType>(given.getType()))
+      Analysis(part, extents).gatherStores(argument, withoutCasts(given));
   Analysis(part, extents).run();
   for (const Use &use : part.uses)
     if (use.written &&

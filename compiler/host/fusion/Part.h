@@ -68,6 +68,10 @@ struct Part {
   double size = 0;
   double loops = 0;
   double allocations = 0;
+  /// Whether it has a long loop over memory, as a reduction or a contraction has; and how many invocations
+  /// will share one point of it.
+  bool isLong = false;
+  double sharers = 1;
 };
 
 /// Leaves the ids.

@@ -61,6 +61,10 @@ Stepped Steps::compute(Operation *op) {
     return {a.base, a.constant - b.constant};
   if (is({"muli", "mul"}) && (!a.base || b.constant == 1))
     return {a.base, a.constant * b.constant};
+  if (is({"divui", "divu"}) && b.constant == 1)
+    return a;
+  if (is({"remui", "remu"}) && b.constant == 1)
+    return {};
   if (is({"divsi", "divs", "divui", "divu"}) && !a.base && a.constant >= 0 && b.constant > 0)
     return {nullptr, a.constant / b.constant};
   return opaque;

@@ -2,6 +2,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/host/KnownValues.h"
 #include "compiler/host/fusion/Part.h"
+#include "compiler/host/reductions/Survey.h"
 
 namespace texel::fusion {
 
@@ -86,6 +87,13 @@ private:
 
 } // namespace
 
-void weigh(Part &part) { Scales(part).weigh(part.body->getBody(), 1); }
+void weigh(Part &part) {
+  Scales(part).weigh(part.body->getBody(), 1);
+  for (const Use &use : part.uses)
+    part.isLong |=
+        llvm::any_of(use.reads, [](const Read &read) { return !read.offset && read.times >= kUsualTrips; });
+  if (part.isLong)
+    part.sharers = sharersOf(part.launch);
+}
 
 } // namespace texel::fusion

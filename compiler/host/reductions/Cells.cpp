@@ -64,21 +64,19 @@ bool canCarry(scf::ForOp loop, const Cell &cell) {
   });
 }
 
-Value carryThrough(Block &block, const Cell &cell, Value held);
-
 /// These two return the operation that takes the place of the old one, and gives the cell's value last.
-scf::ForOp carryThrough(scf::ForOp loop, const Cell &cell, Value held) {
+scf::ForOp carryThroughLoop(scf::ForOp loop, IsAccess touches, Value held) {
   IRRewriter rewriter(loop);
   auto unchanged = [](OpBuilder &, Location, ArrayRef<BlockArgument> added) {
     return SmallVector<Value>{added[0]};
   };
   loop = cast<scf::ForOp>(loop.replaceWithAdditionalYields(rewriter, held, false, unchanged)->getOperation());
-  Value last = carryThrough(*loop.getBody(), cell, loop.getRegionIterArgs().back());
+  Value last = carryThrough(*loop.getBody(), touches, loop.getRegionIterArgs().back());
   loop.getBody()->getTerminator()->getOpOperands().back().set(last);
   return loop;
 }
 
-scf::IfOp carryThrough(scf::IfOp branch, const Cell &cell, Value held) {
+scf::IfOp carryThroughBranch(scf::IfOp branch, IsAccess touches, Value held) {
   Emitter emit(branch);
   SmallVector<Type> types(branch.getResultTypes());
   types.push_back(held.getType());
@@ -90,22 +88,28 @@ scf::IfOp carryThrough(scf::IfOp branch, const Cell &cell, Value held) {
       scf::YieldOp::create(emit);
     }
     Operation *end = to.front().getTerminator();
-    Value last = carryThrough(to.front(), cell, held);
+    Value last = carryThrough(to.front(), touches, held);
     end->insertOperands(end->getNumOperands(), last);
   }
   replaceOp(branch, wider.getResults().drop_back());
   return wider;
 }
 
-Value carryThrough(Block &block, const Cell &cell, Value held) {
-  auto touches = [&](Operation *op) { return cellOf(op) == cell; };
+Term differ(Term a, Term b) {
+  Terms lanes = unpack(a.isFloat() ? unequal(bitsOf(a), bitsOf(b)) : unequal(a, b));
+  return std::accumulate(lanes.begin() + 1, lanes.end(), lanes[0], std::bit_or());
+}
+
+} // namespace
+
+Value carryThrough(Block &block, IsAccess touches, Value held) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (llvm::none_of(collect<Operation *>(&op), touches))
       continue;
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      held = carryThrough(loop, cell, held).getResults().back();
+      held = carryThroughLoop(loop, touches, held).getResults().back();
     } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
-      held = carryThrough(branch, cell, held).getResults().back();
+      held = carryThroughBranch(branch, touches, held).getResults().back();
     } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
       held = store.getValue();
       store.erase();
@@ -115,13 +119,6 @@ Value carryThrough(Block &block, const Cell &cell, Value held) {
   }
   return held;
 }
-
-Term differ(Term a, Term b) {
-  Terms lanes = unpack(a.isFloat() ? unequal(bitsOf(a), bitsOf(b)) : unequal(a, b));
-  return std::accumulate(lanes.begin() + 1, lanes.end(), lanes[0], std::bit_or());
-}
-
-} // namespace
 
 scf::ForOp carryCells(scf::ForOp loop) {
   SmallVector<Cell> cells;
@@ -137,7 +134,7 @@ scf::ForOp carryCells(scf::ForOp loop) {
   for (const Cell &cell : cells) {
     Formula emit(loop);
     Value before = memref::LoadOp::create(emit, cell.memref, cell.indices);
-    loop = carryThrough(loop, cell, before);
+    loop = carryThroughLoop(loop, [&](Operation *op) { return cellOf(op) == cell; }, before);
     emit.setInsertionPointAfter(loop);
     Value after = loop.getResults().back();
     // An invocation whose loop stored nothing must not undo another's store.

@@ -5,6 +5,12 @@
 
 namespace texel {
 
+using IsAccess = function_ref<bool(Operation *)>;
+
+/// Replaces the loads and stores of one element, which lie in `scf.for` and `scf.if` alone, by a value that
+/// starts as `held`. Returns what it is at the block's end.
+Value carryThrough(Block &block, IsAccess touches, Value held);
+
 /// Where all that `loop` writes is elements that are the same in every turn, has it carry those: they are
 /// loaded before it, and stored after it. Returns the loop that took its place, or else null.
 ///
