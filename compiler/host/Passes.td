@@ -148,7 +148,8 @@ def ParallelizeReductions : Texel_Pass<"parallelize-reductions", "Have many invo
     Where a kernel has a long loop that only joins terms to what it carries, each point of its grid gets lanes: the
     invocations of its workgroup along an axis on which the grid is 1. They take the turns between them, and join
     their results in subgroups and in workgroup memory. Where the points are few, a first stage of many workgroups
-    leaves partial results, and the kernel joins those. A float sum without `reassoc` gets only a note.
+    leaves partial results, and the kernel joins those. A float sum without `reassoc` gets only a note. In a kernel
+    that runs once, independent loops around a reduction first become the grid.
 
       func.func @k(%in, %out) { %sum = scf.for ... { arith.addi %so_far, %in[%i] }; store %sum, %out[] }
       texel.dispatch @k(%in, %out)

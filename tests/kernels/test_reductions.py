@@ -168,6 +168,72 @@ def test_one_reduction_needs_another(tmp_path, random, length, flags):
     np.testing.assert_allclose(got, want, 1e-5)
 
 
+def plain_loops(outer, inner, cell):
+    """A kernel that runs once, and adds each element of `src` to a cell of `dst`."""
+    return f"""!In = memref<?x?xi32>
+func.func @k(%src: !In, %dst: memref<?xi32>) {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ny = memref.dim %src, %c0 : !In
+  %nx = memref.dim %src, %c1 : !In
+  scf.for %{outer} = %c1 to %n{outer} step %c1 {{
+    scf.for %{inner} = %c0 to %n{inner} step %c1 {{
+      %above = arith.subi %y, %c1 : index
+      %v = memref.load %src[%y, %x] : !In
+      %so_far = memref.load %dst[%{cell[0]}] : memref<?xi32>
+      %more = arith.addi %so_far, %v : i32
+      memref.store %more, %dst[%{cell[1]}] : memref<?xi32>
+    }}
+  }}
+  return
+}}"""
+
+
+@pytest.mark.parametrize("outer, inner, cell", [("y", "x", "yy"), ("y", "x", "xx"), ("x", "y", "xx"),
+                                                ("y", "x", ["above", "y"])])
+def test_rows_and_columns_in_plain_loops(tmp_path, random, outer, inner, cell):
+    src, first = random.integers(0, 1000, (300, 300), np.int32), random.integers(0, 1000, 300, np.int32)
+    want, ranges = first.copy(), {outer: range(1, 300), inner: range(300)}
+    for at in ({outer: a, inner: b} for a in ranges[outer] for b in ranges[inner]):
+        at["above"] = at["y"] - 1
+        want[at[cell[1]]] = want[at[cell[0]]] + src[at["y"], at["x"]]
+    got = run_shared(tmp_path, plain_loops(outer, inner, cell), {"src": src, "dst": first},
+                     shared=cell[0] == cell[1])
+    np.testing.assert_array_equal(got, want)
+
+
+@pytest.mark.parametrize("carried, step", [
+    ("vector<8xi32>", "arith.addi %a, %v : vector<8xi32>"),
+    ("i32", "vector.reduction <add>, %v, %a : vector<8xi32> into i32")])
+def test_a_loop_that_is_already_in_vectors(tmp_path, random, carried, step):
+    last = f"vector.reduction <add>, %r : {carried} into i32" if carried != "i32" else \
+        "arith.addi %r, %zero : i32"
+    text = f"""func.func @k(%src: memref<?xi32>, %dst: memref<i32>) {{
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %zero = arith.constant 0 : i32
+  %none = arith.constant {"0" if carried == "i32" else "dense<0>"} : {carried}
+  %n = memref.dim %src, %c0 : memref<?xi32>
+  %r = scf.for %i = %c0 to %n step %c8 iter_args(%a = %none) -> {carried} {{
+    %v = vector.transfer_read %src[%i], %zero : memref<?xi32>, vector<8xi32>
+    %s = {step}
+    scf.yield %s : {carried}
+  }}
+  %total = {last}
+  memref.store %total, %dst[] : memref<i32>
+  return
+}}"""
+    src = random.integers(0, 1000, 300003, np.int32)
+    assert run_shared(tmp_path, text, {"src": src}) == src.sum()
+
+
+def test_lanes_do_not_each_repeat_a_sum_that_keeps_its_order(tmp_path, random):
+    text = VARIANCE.replace("%a, %v fastmath<reassoc>", "%a, %v")
+    src = random.uniform(3, 5, (1, 5000)).astype(np.float32)
+    got = run_shared(tmp_path, text, {"src": src}, "--size", "dst=1", shared=False)
+    np.testing.assert_allclose(got, src.astype(float).var(1) * 5000, 1e-4)
+
+
 @pytest.mark.parametrize("operation, subscripts", [
     ("dot", "k,k->"), ("matvec", "ik,k->i"), ("vecmat", "k,ki->i"), ("batch_matvec", "bik,bk->bi")])
 def test_named_products(tmp_path, random, operation, subscripts):

@@ -11,6 +11,8 @@ std::optional<Kind> kindAt(OpOperand &operand) {
   Operation *op = operand.getOwner();
   if (isa<math::FmaOp, vector::FMAOp>(op))
     return operand.getOperandNumber() == 2 ? std::optional(Kind::ADD) : std::nullopt;
+  if (auto lanes = dyn_cast<vector::ReductionOp>(op))
+    return operand.getOperandNumber() == 1 ? std::optional(lanes.getKind()) : std::nullopt;
   if (!llvm::is_contained({"arith", "index"}, op->getName().getDialectNamespace()))
     return std::nullopt;
   StringRef name = op->getName().stripDialect();

@@ -3,6 +3,8 @@
 namespace texel {
 namespace {
 
+constexpr int64_t kMostLanes = 16;
+
 Term beats(Kind kind, Term term, Term best) {
   switch (kind) {
   case Kind::MAXUI:
@@ -38,7 +40,7 @@ std::optional<Combiner> Combiner::of(scf::ForOp loop, unsigned depth) {
   llvm::append_range(combiner.types_, loop.getResultTypes());
   std::set<unsigned> explained;
   for (auto [position, type] : llvm::enumerate(loop.getResultTypes())) {
-    if (lanesOf(type) > 4 || type != withLanes(getElementTypeOrSelf(type), lanesOf(type)))
+    if (lanesOf(type) > kMostLanes || type != withLanes(getElementTypeOrSelf(type), lanesOf(type)))
       return std::nullopt;
     if (std::optional<Chain> chain = chainOf(loop, position)) {
       combiner.chains_[position] = *chain;

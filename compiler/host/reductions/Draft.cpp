@@ -3,6 +3,7 @@
 #include "compiler/frontend/Entry.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
+#include "compiler/host/KnownValues.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/source/Inline.h"
@@ -85,6 +86,14 @@ bool Draft::hasGrid() const {
          llvm::none_of(launches_, [](DispatchOp launch) { return launch.getGrid().empty(); });
 }
 
+bool Draft::runsOnce() {
+  KnownValues known(host());
+  auto isOne = [&](Value extent) { return known.of(extent) == 1; };
+  return hasGrid() &&
+         llvm::all_of(launches_, [&](DispatchOp launch) { return llvm::all_of(gridOf(launch), isOne); }) &&
+         known.argumentsUsed().empty();
+}
+
 ArrayRef<Value> Draft::gridOf(DispatchOp launch) {
   SmallVector<Value, 3> &grid = grids_.try_emplace(launch, launch.getGrid()).first->second;
   Emitter emit(launch);
@@ -128,6 +137,12 @@ void Draft::adopt() {
   copy_.setName(name_);
   for (DispatchOp launch : launches_)
     launch.setKernelAttr(name);
+}
+
+void Draft::makePipeline() const {
+  Signature signature = signatureOfHost(host());
+  signature.isPipeline = true;
+  setState<SignatureAttr>(host(), std::move(signature));
 }
 
 } // namespace texel

@@ -25,6 +25,7 @@ public:
 
   /// Whether anything but a flag gives the grid.
   bool hasGrid() const;
+  bool runsOnce();
   /// As x, y and z in host code.
   ArrayRef<Value> gridOf(DispatchOp launch);
 
@@ -32,6 +33,8 @@ public:
   SymbolRefAttr insertBeside(func::FuncOp kernel);
   /// Has the launches run the copy, under the kernel's name.
   void adopt();
+  /// For a kernel that stood alone, and now has a launch before it or a grid that host code computes.
+  void makePipeline() const;
 
 private:
   FunctionOpInterface original_;

@@ -6,6 +6,7 @@
 #include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Passes.h"
 #include "compiler/host/reductions/Reordered.h"
+#include "compiler/host/reductions/Rows.h"
 #include "compiler/host/reductions/Survey.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/State.h"
@@ -20,7 +21,8 @@ class Parallelizer {
 public:
   explicit Parallelizer(Draft &draft)
       : draft_(draft), kernel_(draft.function()), launches_(draft.launches()), host_(draft.host()),
-        target_(targetOf(host_)), choices_(choicesForKernel(choicesOf(host_), draft.name())) {}
+        target_(targetOf(host_)), choices_(choicesForKernel(choicesOf(host_), draft.name())),
+        mayStage_(mayAddStages(choices_)) {}
 
   void run() {
     Survey survey = surveyOf(draft_);
@@ -32,7 +34,7 @@ public:
     std::optional<Layout> given = givenLayout();
     for (SharedReduction &shared : shared_)
       planStage(shared, given);
-    Layout layout = given ? *given : lastLayout();
+    Layout layout = given ? *given : lastLayout(survey.keepsLongLoop);
     if (layout.lanes() == 1)
       llvm::erase_if(shared_, [](const SharedReduction &shared) { return shared.parts == 0; });
     if (shared_.empty())
@@ -89,8 +91,9 @@ private:
     size_t buffers = llvm::count_if(
         kernel_.getArguments(), [](BlockArgument argument) { return isa<MemRefType>(argument.getType()); });
     ArrayRef<Type> types = shared.reduction.combiner.types();
-    if (!mayAddStages(choices_) || !pays || layout.lanes() == 1 ||
-        buffers + types.size() > target_.limits.storageBuffers)
+    // Each workgroup of a later stage would have to repeat all of this one.
+    mayStage_ &= !pays || buffers + types.size() <= target_.limits.storageBuffers;
+    if (!mayStage_ || !pays || layout.lanes() == 1)
       return;
     shared.parts = parts;
     shared.firstPartial = kernel_.getNumArguments();
@@ -120,12 +123,14 @@ private:
   }
 
   /// It suits the reduction that has the most left to do.
-  Layout lastLayout() const {
+  Layout lastLayout(bool keepsLongLoop) const {
     Profile most;
     for (const SharedReduction &shared : shared_)
       if (Profile left = shared.parts != 0 ? profileOfParts(shared.parts) : shared.profile;
           left.work > most.work)
         most = left;
+    if (keepsLongLoop)
+      most = besideLongLoop(most, grid_);
     return chooseLayout(most, grid_, bytes_, target_, true);
   }
 
@@ -150,10 +155,7 @@ private:
       DispatchOp::create(emit, name, launch.getArguments(), grid)
           .setWorkgroup(SmallVector<int64_t>(layout.workgroup.begin(), layout.workgroup.end()));
     }
-    // A kernel that stood alone is now two.
-    Signature signature = signatureOfHost(host_);
-    signature.isPipeline = true;
-    setState<SignatureAttr>(host_, std::move(signature));
+    draft_.makePipeline();
   }
 
   /// A first stage reaches memory as its kernel does, but the flags for all kernels do not schedule it.
@@ -185,6 +187,7 @@ private:
   func::FuncOp host_;
   const Target &target_;
   Choices choices_;
+  bool mayStage_;
   GridShape grid_;
   SmallVector<SharedReduction, 1> shared_;
   uint32_t bytes_ = 0;
@@ -198,10 +201,18 @@ LogicalResult parallelizeReductions(ModuleOp module) {
   llvm::MapVector<Operation *, SmallVector<DispatchOp>> launchesOf;
   for (DispatchOp launch : collect<DispatchOp>(hostOf(module)))
     launchesOf[calleeOf(launch, symbols)].push_back(launch);
-  for (auto &[kernel, launches] : launchesOf) {
-    if (!mayHoldReduction(cast<FunctionOpInterface>(kernel)))
+  for (auto &[first, launches] : launchesOf) {
+    auto kernel = cast<FunctionOpInterface>(first);
+    if (!mayHoldReduction(kernel))
       continue;
-    Draft draft(cast<FunctionOpInterface>(kernel), launches);
+    if (mayAddStages(choicesOf(module)) && !needsInvocations(kernel)) {
+      Draft rows(kernel, launches);
+      if (failed(rows.prepare()))
+        return failure();
+      if (makeGridOfRows(rows))
+        kernel = rows.function();
+    }
+    Draft draft(kernel, launches);
     if (failed(draft.prepare()))
       return failure();
     Parallelizer(draft).run();

@@ -12,6 +12,8 @@ namespace {
 
 /// An inner loop this short, as over a pixel's channels, is better left to one invocation.
 constexpr uint64_t kShortLoop = 8;
+/// Each try may walk the whole kernel.
+constexpr unsigned kMostTries = 64;
 
 /// The memrefs that operations read and write, and whether they do more, such as print.
 struct Effects {
@@ -109,7 +111,7 @@ public:
       auto loop = dyn_cast<scf::ForOp>(op);
       Effects own;
       own.add(&op);
-      if (loop && hasPlainCounter(loop) && !own.others)
+      if (loop && hasPlainCounter(loop) && !own.others && tried_++ < kMostTries)
         tryLoop(loop);
       written_.insert_range(own.written);
     }
@@ -147,6 +149,7 @@ private:
 
   Block &root_;
   SetVector<Value> written_;
+  unsigned tried_ = 0;
 };
 
 } // namespace

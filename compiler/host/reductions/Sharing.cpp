@@ -17,6 +17,8 @@ constexpr uint64_t kLine = 32;
 constexpr uint64_t kLeastShare = 8;
 /// Stands for the trips of a loop whose bounds are parameters or lie in memory.
 constexpr uint64_t kUsualTrips = 1024;
+/// The same for a loop that is not shared.
+constexpr uint64_t kUsualInnerTrips = 128;
 /// Estimates stop here, so that their products cannot overflow.
 constexpr uint64_t kMostWork = 1U << 31U;
 
@@ -33,16 +35,6 @@ std::optional<uint64_t> tripsOf(scf::ForOp loop, KnownValues &estimates) {
   if (!low || !high || step.value_or(0) <= 0)
     return std::nullopt;
   return *high > *low ? llvm::divideCeil(*high - *low, *step) : 0;
-}
-
-uint64_t workIn(Operation *op, KnownValues &estimates) {
-  uint64_t work = 1;
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
-      if (auto loop = dyn_cast<scf::ForOp>(inner); inner.getNumRegions() != 0)
-        work =
-            std::max(work, times(workIn(&inner, estimates), loop ? tripsOf(loop, estimates).value_or(8) : 1));
-  return work;
 }
 
 /// The ids, by their axes, and then the loops of the nest, as bits.
@@ -158,6 +150,23 @@ bool paysToShare(const Profile &profile, const Reads &reads, const GridShape &gr
 
 } // namespace
 
+uint64_t workIn(Operation *op, KnownValues &estimates) {
+  uint64_t work = 1;
+  for (Region &region : op->getRegions())
+    for (Operation &inner : region.getOps())
+      if (inner.getNumRegions() != 0)
+        work = std::max(work, workOf(&inner, estimates));
+  return work;
+}
+
+uint64_t workOf(Operation *op, KnownValues &estimates) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  uint64_t trips = loop                    ? tripsOf(loop, estimates).value_or(kUsualInnerTrips)
+                   : isa<scf::WhileOp>(op) ? kUsualInnerTrips
+                                           : 1;
+  return times(trips, workIn(op, estimates));
+}
+
 uint32_t Layout::lanes() const {
   return (spare[0] ? workgroup[0] : 1) * (spare[1] ? workgroup[1] : 1) * (spare[2] ? workgroup[2] : 1);
 }
@@ -186,6 +195,11 @@ std::optional<Profile> profileOf(const Reduction &reduction, const GridShape &gr
 }
 
 Profile profileOfParts(uint32_t parts) { return {{0}, {parts}, parts, uint64_t{parts} * 2, true}; }
+
+Profile besideLongLoop(Profile profile, const GridShape &grid) {
+  profile.turns = std::clamp<uint64_t>(kResident / grid.points, 1, profile.turns);
+  return profile;
+}
 
 Layout chooseLayout(const Profile &profile, const GridShape &grid, uint32_t bytes, const Target &target,
                     bool alone) {

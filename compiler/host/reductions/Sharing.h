@@ -6,6 +6,13 @@
 
 namespace texel {
 
+/// Stands for an extent that the compiler cannot know.
+constexpr int64_t kUsualExtent = 2048;
+
+/// An estimate of the turns of the longest nest inside an operation; and of that with the operation itself.
+uint64_t workIn(Operation *op, KnownValues &estimates);
+uint64_t workOf(Operation *op, KnownValues &estimates);
+
 /// A kernel's grid.
 struct GridShape {
   /// The axes along which it is certainly 1. A workgroup's invocations along these have no point of their
@@ -56,6 +63,9 @@ std::optional<Profile> profileOf(const Reduction &reduction, const GridShape &gr
 
 /// The profile of joining this many partial results for each point.
 Profile profileOfParts(uint32_t parts);
+
+/// Lanes stand idle while each point runs a long loop of its own, and must not keep other points waiting.
+Profile besideLongLoop(Profile profile, const GridShape &grid);
 
 /// The workgroup for a reduction, whose partial results take `bytes` in each invocation. With `alone`,
 /// no other workgroup will help with its points.

@@ -52,8 +52,7 @@ public:
   void leavePartials(const SharedReduction &shared) {
     emit_.setLoc(shared.reduction.outer().getLoc());
     emit_.setInsertionPoint(source_);
-    Term part =
-        emit_(idAlong<gpu::BlockIdOp>(emit_, llvm::find(layout_.spare, true) - layout_.spare.begin()));
+    Term part = emit_(idAlong<gpu::BlockIdOp>(emit_, GridShape{layout_.spare}.firstSpare()));
     Terms total = totalOf(shared, nullptr, [&] {
       return takeTurns(shared, {part, team_.lane, shared.parts, layout_.lanes()});
     });

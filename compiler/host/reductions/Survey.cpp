@@ -9,8 +9,21 @@
 namespace texel {
 namespace {
 
-/// Stands for an extent that the compiler cannot know.
-constexpr int64_t kUsualExtent = 2048;
+/// Each takes several loops, and drivers are slow to compile many.
+constexpr size_t kMostReductions = 8;
+/// A loop of more turns takes longer than a lane's share usually does.
+constexpr uint64_t kLongLoop = 64;
+
+/// Whether a long loop is left in `op` once these reductions are shared.
+bool keepsLongLoop(Operation *op, ArrayRef<SharedReduction> reductions, KnownValues &estimates) {
+  auto visit = [&](LoopLikeOpInterface loop) {
+    bool isShared = llvm::any_of(reductions, [&](const SharedReduction &shared) {
+      return shared.reduction.outer() == loop.getOperation() && !shared.reduction.combiner.orderedChain();
+    });
+    return !isShared && workOf(loop, estimates) > kLongLoop ? WalkResult::interrupt() : WalkResult::skip();
+  };
+  return op->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
+}
 
 GridShape shapeOf(ArrayRef<Value> grid, func::FuncOp host, KnownValues &estimates) {
   GridShape shape;
@@ -59,9 +72,15 @@ Survey surveyOf(Draft &draft) {
   KnownValues known(draft.host());
   known.enter(largest, draft.function());
   estimates.enter(largest, draft.function());
-  for (const Reduction &reduction : reductions)
-    if (std::optional<Profile> profile = profileOf(reduction, survey.grid, known, estimates))
+  for (const Reduction &reduction : reductions) {
+    std::optional<Profile> profile = profileOf(reduction, survey.grid, known, estimates);
+    // Every lane computes what its nest needs.
+    if (profile && survey.reductions.size() < kMostReductions &&
+        llvm::none_of(needsOf(reduction, draft.function().front()),
+                      [&](Operation *op) { return keepsLongLoop(op, survey.reductions, estimates); }))
       survey.reductions.push_back({reduction, *profile});
+  }
+  survey.keepsLongLoop = keepsLongLoop(draft.function(), survey.reductions, estimates);
   return survey;
 }
 
@@ -80,7 +99,7 @@ uint64_t sharersOf(DispatchOp launch) {
                            : mostSharers(shared.profile, survey.grid, targetOf(launch));
     fewest = std::min(fewest.value_or(sharers), sharers);
   }
-  return fewest.value_or(1);
+  return survey.keepsLongLoop ? 1 : fewest.value_or(1);
 }
 
 } // namespace texel

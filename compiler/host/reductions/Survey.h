@@ -11,6 +11,8 @@ struct Survey {
   GridShape grid;
   /// Also those that must keep their order.
   SmallVector<SharedReduction, 1> reductions;
+  /// Whether each point will still run a long loop by itself.
+  bool keepsLongLoop = false;
 };
 
 /// A quick test, before a draft is made.

@@ -64,8 +64,9 @@ Team::Team(Formula &emit, const Layout &layout, const Target &target)
       point->inGrid = point->inGrid & below(point->ids[axis], emit.pinned(size));
     nameValue(helped.ids[axis], "helped");
   }
-  if (unsigned axis = llvm::find(layout.spare, false) - layout.spare.begin(); !layout.lanesAdjoin)
-    helped.ids[axis].value().getDefiningOp()->setAttr(attr::kFollowsX, emit.getUnitAttr());
+  if (!layout.lanesAdjoin)
+    helped.ids[GridShape{layout.spare}.firstUsed()].value().getDefiningOp()->setAttr(attr::kFollowsX,
+                                                                                     emit.getUnitAttr());
   nameValue(lane, "lane");
   nameValue(own.inGrid, "finishes");
   nameValue(helped.inGrid, "helps");
@@ -80,7 +81,8 @@ uint32_t Team::subgroupSpan(const Combiner &combiner) const {
   bool suits = layout_.lanesAdjoin && llvm::isPowerOf2_32(span) && layout_.lanes() % span == 0 &&
                layout_.invocations() % target_.subgroupSize == 0 && !combiner.onlyChains().empty() &&
                llvm::all_of(combiner.types(), [](Type type) {
-                 return getElementTypeOrSelf(type).isF32() || getElementTypeOrSelf(type).isInteger(32);
+                 Type scalar = getElementTypeOrSelf(type);
+                 return lanesOf(type) <= 4 && (scalar.isF32() || scalar.isInteger(32));
                });
   bool isOffered = target_.has(Capability::GroupNonUniformArithmetic) &&
                    (span == target_.subgroupSize || target_.has(Capability::GroupNonUniformClustered));

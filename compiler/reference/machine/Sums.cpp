@@ -55,6 +55,8 @@ struct Flows {
         add(op.b, op.result);
         add(op.c, op.result);
       }
+      for (size_t at = 0; op.opcode == Opcode::Permute && at < op.list.size(); at += 2)
+        add(op.list[at], op.result);
       // An atomic's order is the device's, whatever its flags.
       if (op.opcode == Opcode::Store && op.rule.mode == 0)
         add(op.b, op.a);

@@ -38,8 +38,12 @@ uint64_t neutralOf(vector::CombiningKind kind, ElementType type) {
 void Translator::accumulate(Lane &total, vector::CombiningKind kind, Lane value, ArrayRef<Lane> mask,
                             int64_t lane) {
   ElementType type = elementOf(getElementTypeOrSelf(op_->getResult(0)));
+  auto whole = dyn_cast<vector::ReductionOp>(op_);
+  bool isFree =
+      whole && type.isFloat() && bitEnumContainsAll(whole.getFastmath(), arith::FastMathFlags::reassoc);
+  LaneRule rule = {type, type, isFree ? kReassociate : uint8_t{0}};
   Lane next = {
-      lanes(combinerOf(stringifyCombiningKind(kind), type.isFloat()), type, {scalar(total), scalar(value)})};
+      lanes(combinerOf(stringifyCombiningKind(kind), type.isFloat()), rule, {scalar(total), scalar(value)})};
   total = mask.empty() ? next : Lane{choose(scalar(mask[lane]), next, total)};
 }
 
