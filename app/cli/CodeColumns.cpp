@@ -126,7 +126,7 @@ std::string codeColumns(const CodeComparison &view, const std::vector<std::strin
   bool several = view.kernels.size() > 1;
   std::vector<std::vector<std::string>> counts;
   for (const KernelDiff &kernel : view.kernels)
-    if (several && view.removed + view.added != 0)
+    if ((several && view.removed + view.added != 0) || !kernel.remark.empty())
       counts.push_back({kernel.name, describeCounts(kernel.code.removed, kernel.code.added), kernel.remark});
   text += table(counts, "  ");
   for (const KernelDiff &kernel : view.kernels) {

@@ -20,6 +20,7 @@ void writeCode(JsonWriter &json, const CodeComparison &view) {
   json.field("added", view.added);
   json.objects("kernels", view.kernels, [&](const KernelDiff &kernel) {
     json.field("name", kernel.name);
+    json.field("remark", kernel.remark);
     json.field("in_a", kernel.a.has_value());
     json.field("in_b", kernel.b.has_value());
     json.field("removed", kernel.code.removed);

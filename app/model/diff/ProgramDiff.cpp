@@ -84,6 +84,9 @@ CodeComparison compareCode(std::string title, Syntax syntax, const ProgramCode &
   for (KernelDiff &kernel : kernels) {
     kernel.code = diffCode(kernel.a ? a[*kernel.a].listing : none, kernel.b ? b[*kernel.b].listing : none,
                            syntax, sources);
+    // Two equal refusals are not equal code.
+    if (kernel.b && !b[*kernel.b].listing.error.empty())
+      kernel.remark = "not compared: " + b[*kernel.b].listing.error;
     kernel.linesBeforeA = linesBefore(a, kernel.a.value_or(0));
     kernel.linesBeforeB = linesBefore(b, kernel.b.value_or(0));
     comparison.removed += kernel.code.removed;

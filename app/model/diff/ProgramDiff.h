@@ -12,7 +12,7 @@ struct KernelDiff {
   /// Its place in each side's kernels.
   std::optional<size_t> a;
   std::optional<size_t> b;
-  /// Unless both sides have it under one name: `only in A`, or `against sharpen of A`.
+  /// `only in A`, `against sharpen of A`, or why the language cannot express it; else empty.
   std::string remark;
   CodeDiff code;
   /// In each side's `joinCode`.

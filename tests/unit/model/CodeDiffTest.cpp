@@ -221,5 +221,11 @@ TEST(ProgramDiff, AFusedKernelStandsAgainstItsLastPart) {
                                    "across_down: +1 -0, against down of A", "show: same, "));
 }
 
+TEST(ProgramDiff, EqualRefusalsAreNotPassedOffAsEqualCode) {
+  ProgramCode refused = {{"fill", {"fill"}, {"// no bytes\n", {}, "no bytes"}}};
+  EXPECT_EQ(compareCode("", Syntax::Shader, refused, refused, {}).kernels.at(0).remark,
+            "not compared: no bytes");
+}
+
 } // namespace
 } // namespace texel
