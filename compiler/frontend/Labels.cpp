@@ -152,6 +152,25 @@ void attachValueNames(const DenseMap<Value, std::string> &names) {
   }
 }
 
+void unnameSteps(Operation *root) {
+  SmallVector<Operation *> pending;
+  root->walk([&](Operation *op) {
+    // Copies of one operation may feed each other, and are all named.
+    if (isa<NameLoc>(op->getLoc()) && llvm::any_of(op->getUsers(), [&](Operation *user) {
+          return user->getLoc() == op->getLoc() && user->getName() != op->getName() &&
+                 !user->hasTrait<OpTrait::IsTerminator>();
+        }))
+      pending.push_back(op);
+  });
+  while (!pending.empty()) {
+    Operation *step = pending.pop_back_val();
+    for (Value operand : isa<NameLoc>(step->getLoc()) ? ValueRange(step->getOperands()) : ValueRange())
+      if (operand.getDefiningOp() && operand.getLoc() == step->getLoc())
+        pending.push_back(operand.getDefiningOp());
+    step->setLoc(stepsOf(step->getLoc()));
+  }
+}
+
 void nameValue(Value value, const Twine &purpose) {
   if (!takesLabel(value))
     return;
@@ -176,7 +195,7 @@ void passLabel(Value from, Value to) {
       label.place == old.place && ArrayRef(label.helpers).take_front(old.helpers.size()).equals(old.helpers);
   // Folding can give a value that was there before, whose name then stands.
   if (StringAttr name = nameIn(old, from);
-      name && (!nameIn(label, to) || (label.madeUp && (isItsExpansion || !old.madeUp))))
+      name && (!nameIn(label, to) || (label.madeUp && (label.place == old.place || !old.madeUp))))
     setName(label, to, name, old.madeUp);
   if (isItsExpansion)
     label.returnedBy |= old.returnedBy;

@@ -57,6 +57,9 @@ Location locationOf(Value value);
 
 /// Gives values the names that the source has for them.
 void attachValueNames(const DenseMap<Value, std::string> &names);
+/// Upstream's rewrites give an operation's location to all that they make of it. This leaves its name to the
+/// last.
+void unnameSteps(Operation *root);
 /// Names a value for its purpose, such as `in_range`, unless it is null, a constant, or has a name.
 void nameValue(Value value, const Twine &purpose);
 template <class V> V named(V value, const Twine &purpose) {

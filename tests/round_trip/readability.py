@@ -19,7 +19,7 @@ NUMBER = r"-?(?:0x[0-9A-Fa-f]+|\d+\.?\d*(?:e-?\d+)?)(?:ull|ul|ll|lf|[ufl])?"
 VECTOR = rf"\w*[234]\({NUMBER}(?:, {NUMBER})*\)"
 CONSTANT = rf"(?:{NUMBER}|{VECTOR})"
 PATTERNS = {
-    "nameless": r"\b_m?\d+|\b(?:t|v|tmp|temp|var)_?\d+ =",
+    "nameless": r"\b_m?\d+",
     # A vector or a narrow number has no literal but its constructor.
     "cast of a constant": rf"\b(?:u?int|float|bool|double|u?long)\({NUMBER}\)"
                           rf"|\b(?:[biu]?vec|u?int|float)[234]\({VECTOR}\)|\bu?int\d+_t\(u?int\d+_t\({NUMBER}\)\)",

@@ -24,6 +24,17 @@ std::string asComment(std::string text) {
   return text;
 }
 
+/// The words of one letter in the function around a place.
+std::string lettersAround(std::string_view text, size_t place) {
+  size_t start = text.rfind("\n\n", place) + 1;
+  std::string letters;
+  forEachWord(text.substr(start, text.find("\n}", place) - start), [&](std::string_view word, bool isMember) {
+    if (word.size() == 1 && !isMember)
+      letters += word;
+  });
+  return letters;
+}
+
 } // namespace
 
 std::vector<std::string> distinctNames(std::span<const Wish> wishes,
@@ -75,8 +86,9 @@ std::string LocalNames::ofHelper(const Helper &helper, const Words &parameters) 
   return standIn;
 }
 
-std::vector<std::string> LocalNames::choose(const std::vector<size_t> &used,
-                                            const std::function<bool(const std::string &)> &isFree) const {
+std::vector<std::string>
+LocalNames::choose(const std::vector<size_t> &used,
+                   const std::function<bool(const std::string &, Id function)> &isFree) const {
   std::map<Id, std::vector<size_t>> scopes;
   for (size_t entry : used)
     scopes[entries_[entry].function].push_back(entry);
@@ -93,8 +105,9 @@ std::vector<std::string> LocalNames::choose(const std::vector<size_t> &used,
     for (size_t entry : entries)
       wishes.push_back(entries_[entry].wish);
     const std::unordered_set<std::string_view> &taken = function == 0 ? fromSource : everywhere;
-    std::vector<std::string> names =
-        distinctNames(wishes, [&](const std::string &name) { return !taken.contains(name) && isFree(name); });
+    std::vector<std::string> names = distinctNames(wishes, [&, scope = function](const std::string &name) {
+      return !taken.contains(name) && isFree(name, scope);
+    });
     for (size_t i = 0; i < entries.size(); ++i) {
       chosen[entries[i]] = std::move(names[i]);
       if (function == 0)
@@ -121,7 +134,20 @@ std::string LocalNames::restore(std::string_view text,
       used.push_back(named);
     }
   });
-  std::vector<std::string> chosen = choose(used, isFree);
+  // A parameter `a` may hide a buffer `a` from a function that does not use it.
+  std::map<Id, std::string> letters;
+  std::vector<std::string> chosen = choose(used, [&](const std::string &name, Id function) {
+    if (isFree(name))
+      return true;
+    if (function == 0 || name.size() != 1 || std::isalpha(name[0]) == 0)
+      return false;
+    auto [known, isNew] = letters.try_emplace(function);
+    if (isNew)
+      known->second = lettersAround(text, std::ranges::find(mentions, function, [&](const Mention &mention) {
+                                            return entries_[mention.entry].function;
+                                          })->start);
+    return known->second.find(name) == std::string::npos;
+  });
 
   std::string restored;
   std::vector<bool> isExplained(entries_.size());

@@ -36,7 +36,7 @@ private:
   };
 
   std::vector<std::string> choose(const std::vector<size_t> &used,
-                                  const std::function<bool(const std::string &)> &isFree) const;
+                                  const std::function<bool(const std::string &, Id function)> &isFree) const;
 
   std::vector<Entry> entries_;
   /// For each helper's name, the entries that have a name of their own, with the overloads of each.

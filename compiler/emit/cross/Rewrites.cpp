@@ -235,7 +235,19 @@ void refuseFarSamples(Editor &module) {
   });
 }
 
+void nameWideProducts(Editor &module) {
+  std::set<Id> pairs;
+  for (const Instruction *product : module.code())
+    if (product->opcode == OpUMulExtended && pairs.insert(product->operands[0]).second) {
+      module.name(product->operands[0], "WideProduct");
+      for (uint32_t member = 0; std::string_view name : {"low", "high"})
+        module.declarations().push_back(
+            Instruction{OpMemberName, {product->operands[0], member++}}.addText(name));
+    }
+}
+
 void expandWideProducts(Editor &module) {
+  std::set<Id> pairs;
   std::map<Id, Words> halves;
   module.forEach([&](Instruction &instruction) {
     const Words &operands = instruction.operands;
@@ -246,10 +258,14 @@ void expandWideProducts(Editor &module) {
       halves[operands[1]] = {module.emit(OpIMul, type, factors),
                              module.emitCall({"high_product", "The upper word of a 64-bit product.", "a b"},
                                              type, factors, body)};
+      pairs.insert(operands[0]);
       instruction = {OpNop, {}};
     } else if (instruction.opcode == OpCompositeExtract && halves.contains(operands[2])) {
       replaceResult(instruction, halves[operands[2]][operands[3]]);
     }
+  });
+  std::erase_if(module.declarations(), [&](const Instruction &type) {
+    return type.opcode == OpTypeStruct && pairs.contains(type.operands[0]);
   });
 }
 

@@ -27,6 +27,9 @@ void shiftFarGathers(Editor &module);
 /// Refuses a sample whose offset is not from -8 to 7.
 void refuseFarSamples(Editor &module);
 
+/// Names the struct that OpUMulExtended gives, and its members.
+void nameWideProducts(Editor &module);
+
 /// OpUMulExtended, from products of 16-bit halves.
 void expandWideProducts(Editor &module);
 

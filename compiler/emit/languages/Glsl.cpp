@@ -163,6 +163,7 @@ Listing writeGlsl(const FinishedKernel &kernel) {
   moveAccessesToVariables(module);
   loopOnAtomicsOfOtherSign(module);
   castSamples(module);
+  nameWideProducts(module);
   extendSignsInWords(module);
   spellOutNumberExtrema(module, false);
   Translation translation(module, kernel, {.signedWraps = true, .likeGlsl = true, .selectLanes = "mix"});

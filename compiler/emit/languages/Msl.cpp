@@ -130,6 +130,7 @@ Listing writeMsl(const FinishedKernel &kernel) {
   moveAccessesToVariables(module);
   splitGatherOffsets(module);
   shiftFarGathers(module);
+  nameWideProducts(module);
   Translation translation(module, kernel,
                           {.hasPrecise = false, .signedCoordinates = false, .selectLanes = "select"});
   MslCompiler compiler(translation);

@@ -293,6 +293,8 @@ Expressions::Text Expressions::translated(const Node &node) {
 std::string Expressions::negation(const Node &condition) {
   if (condition.inlined && condition.opcode == OpLogicalNot)
     return use(*condition.operands[0]);
+  if (condition.inlined && oppositeOf(condition.opcode) && isOurs(condition))
+    return compute({*oppositeOf(condition.opcode), condition.type, condition.id, condition.operands});
   return "!" + of(condition).within(Binding::Primary);
 }
 

@@ -1,5 +1,6 @@
 // A value with no name is written into its only use, unless that would move a read past a write, work into a
 // loop, or a sum that must not be contracted out of a `precise` variable; or make a line too long.
+#include "compiler/emit/readable/Naming.h"
 #include "compiler/emit/readable/Steps.h"
 
 #include <algorithm>
@@ -62,6 +63,11 @@ private:
       if ((next->opcode == OpIAdd || next->opcode == OpISub) && next->operands[0] == counter &&
           next->uses == 1)
         next->label.name = {};
+  }
+
+  bool isOffset(const Node &node) const {
+    return (node.opcode == OpIAdd || node.opcode == OpISub) && node.operands[1]->isConstant() &&
+           !tree_.isOnlyStored(node.type);
   }
 
   /// A pointer or an image, which no variable can hold.
@@ -142,8 +148,8 @@ private:
       }
       if (node.effect == Effect::Reads)
         whole.readsAfter = writes_;
-      whole.isName =
-          ofNames && (node.ambient || mentionsOneOperand(node) || picksLanes(node) || tree_.castsSign(node));
+      whole.isName = ofNames && (node.ambient || mentionsOneOperand(node) || picksLanes(node) ||
+                                 tree_.castsSign(node) || (isOffset(node) && whole.weight == 1));
       return whole;
     }
   }
@@ -231,8 +237,7 @@ private:
 void layOut(Tree &tree, Function &function, const Dialect &dialect) {
   Tree::index(function);
   Planner(tree, function, dialect).plan(function.body, {});
-  if (Node *result = function.result(); result && !result->ambient && result->label.name.empty())
-    result->label.name = "result";
+  nameByUse(tree, function);
 }
 
 } // namespace texel::tree

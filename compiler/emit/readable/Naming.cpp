@@ -193,6 +193,10 @@ std::string nameOf(const Tree &tree, const Node &node) {
     return nameOfCall(tree, node);
   if (node.opcode == kVariable && node.owner->opcode == kLoop)
     return nameOfCarried(tree, node);
+  if (node.opcode == OpCompositeExtract && node.operands[0]->effect != Effect::None)
+    return nameOf(tree, *node.operands[0]);
+  if (node.opcode == OpLogicalAnd && node.operands[1]->opcode == OpULessThan)
+    return "in_range";
   Noun noun = nounOf(node);
   size_t first = node.opcode == OpExtInst ? 2 : 0;
   std::string operand = first < node.operands.size() ? ownName(tree, *node.operands[first]) : "";
@@ -205,6 +209,27 @@ std::string nameOf(const Tree &tree, const Node &node) {
   return star == std::string_view::npos
              ? std::string(noun.plain)
              : cat(noun.derived.substr(0, star), operand, noun.derived.substr(star + 1));
+}
+
+void nameByUse(Tree &tree, Function &function) {
+  auto name = [&](Node *value, const std::string &purpose) {
+    // What is inlined only adds a constant to it, or changes its sign.
+    while (value->inlined && !value->ambient &&
+           (tree.castsSign(*value) || (value->opcode == OpIAdd && value->operands[1]->global)))
+      value = value->operands[0];
+    if (!value->inlined && !value->ambient && value->label.name.empty())
+      value->label.name = tree.keep(purpose);
+  };
+  if (Node *result = function.result(); result && !result->inlined)
+    name(result, "result");
+  walk(function.body, [&](const Node &user) {
+    if (user.opcode == OpAccessChain && !user.ambient)
+      if (std::string memory = ownName(tree, user); !memory.empty())
+        name(user.operands.back(), memory + "_index");
+    if (user.opcode >= OpImageSampleExplicitLod && user.opcode <= OpImageWrite &&
+        user.operands[1]->opcode == OpCompositeConstruct)
+      name(user.operands[1], "coordinate");
+  });
 }
 
 std::vector<NamedValue> namedValues(Editor &module, const ValueLabels &labels) {

@@ -8,6 +8,9 @@ namespace texel::tree {
 /// A value's own name, or else one for what it is.
 std::string nameOf(const Tree &tree, const Node &node);
 
+/// Names the statements of a laid-out function whose use says more than their instruction does.
+void nameByUse(Tree &tree, Function &function);
+
 struct NamedValue {
   Id id = 0;
   std::string name;

@@ -71,11 +71,12 @@ bool isWorthAFunction(const Helper &helper, const Members &members) {
 }
 
 /// A helper returns the whole of a vector whose lanes are picked, so that all who pick can share it.
-void returnWholeVectors(Function &function) {
-  walk(function.body, [](const Node &user) {
+void returnWholeVectors(const Tree &tree, Function &function) {
+  walk(function.body, [&](const Node &user) {
     for (Node *pick : user.operands) {
       Label &label = pick->label;
-      if (!picksLanes(*pick) || label.helpers.empty() || pick->ambient)
+      if (!picksLanes(*pick) || label.helpers.empty() || pick->ambient ||
+          !tree.isPlain(pick->operands[0]->type))
         continue;
       Node &vector = *pick->operands[0];
       bool leaves = (label.returnedBy & 1U) != 0 || user.label.helpers.empty() ||
@@ -161,7 +162,7 @@ public:
 private:
   void outlineFrom(Function &function) {
     for (bool any = true; any;) {
-      returnWholeVectors(function);
+      returnWholeVectors(tree_, function);
       walkBodies(function.body, [&](Body &body) { joinWords(tree_, body); });
       dropUnused(function);
       outlineIn(function.body);
@@ -174,6 +175,14 @@ private:
     dropUnused(function);
   }
 
+  bool endsHelper(const Node &node) const {
+    if (node.label.helpers.empty() || node.ambient)
+      return false;
+    // An update whose result nobody wants has lost its last steps.
+    return (node.label.returnedBy & 1U) != 0 ||
+           (node.effect == Effect::Writes && tree_.labels.helpers[node.label.helpers[0]].takesCoordinates());
+  }
+
   void outlineIn(Body &body) {
     Body impure;
     std::ranges::copy_if(body, std::back_inserter(impure),
@@ -181,7 +190,7 @@ private:
     for (Node *&node : std::views::reverse(body)) {
       if (moved_.contains(node))
         continue;
-      if (!node->label.helpers.empty() && (node->label.returnedBy & 1U) != 0 && !node->ambient)
+      if (endsHelper(*node))
         node = outline(*node, impure);
       for (Body &inner : std::views::reverse(node->bodies))
         outlineIn(inner);

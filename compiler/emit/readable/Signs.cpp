@@ -155,7 +155,7 @@ private:
     if (isImageAccess && dialect_.signedCoordinates && !(user.opcode == OpImageWrite && place == 2))
       return {Sign::Signed};
     bool takesBits = isAmong(user.opcode, {OpShiftRightLogical, OpUDiv, OpUMod, OpConvertUToF});
-    return {signOf(operand), takesBits ? -1 : 0};
+    return {signOf(operand), mayOverflow(user) && !dialect_.signedWraps ? -2 : takesBits ? -1 : 0};
   }
 
   Node *classOf(Node *value) {

@@ -45,27 +45,15 @@ private:
       rebuild(node);
     else if (node.opcode == OpVectorShuffle && (in[0] != in[1] || in[0]->global))
       gather(node);
-    if (node.opcode == OpLogicalNot && in[0]->label.name.empty() && in[0]->uses == 1)
-      invert(node);
+    if (node.opcode == OpLogicalNot && in[0]->label.name.empty() && in[0]->uses == 1 &&
+        oppositeOf(in[0]->opcode)) {
+      node.opcode = *oppositeOf(in[0]->opcode);
+      in = std::vector(in[0]->operands);
+    }
     if (node.opcode == OpCompositeConstruct && tree_.isPlain(node.type) && !tree_.isSplat(node))
       joinLanes(node);
     if (node.opcode == OpCopyObject)
       passLabel(node, *in[0]);
-  }
-
-  /// `!(a < b)` of integers is `a >= b`.
-  static void invert(Node &negation) {
-    constexpr std::pair<Op, Op> kOpposites[] = {{OpIEqual, OpINotEqual},
-                                                {OpULessThan, OpUGreaterThanEqual},
-                                                {OpSLessThan, OpSGreaterThanEqual},
-                                                {OpUGreaterThan, OpULessThanEqual},
-                                                {OpSGreaterThan, OpSLessThanEqual}};
-    const Node &test = *negation.operands[0];
-    for (auto [one, other] : kOpposites)
-      if (test.opcode == one || test.opcode == other) {
-        negation.opcode = test.opcode == one ? other : one;
-        negation.operands = test.operands;
-      }
   }
 
   static void passLabel(const Node &copy, Node &source) {

@@ -133,6 +133,18 @@ Node *counterOf(const Node &loop) {
   return nullptr;
 }
 
+std::optional<Op> oppositeOf(Op test) {
+  constexpr std::pair<Op, Op> kOpposites[] = {{OpIEqual, OpINotEqual},
+                                              {OpULessThan, OpUGreaterThanEqual},
+                                              {OpSLessThan, OpSGreaterThanEqual},
+                                              {OpUGreaterThan, OpULessThanEqual},
+                                              {OpSGreaterThan, OpSLessThanEqual}};
+  for (auto [one, other] : kOpposites)
+    if (test == one || test == other)
+      return test == one ? other : one;
+  return std::nullopt;
+}
+
 bool picksLanes(const Node &node) {
   return node.opcode == OpCompositeExtract ||
          (node.opcode == OpVectorShuffle && node.operands[0] == node.operands[1]);

@@ -175,6 +175,8 @@ uint32_t firstOrderIn(const Node &node);
 uint32_t usesOutside(const Node &node, const Node &value);
 /// The variable of a loop that its test compares with a bound; else null.
 Node *counterOf(const Node &loop);
+/// The test of integers that is true where this one is false.
+std::optional<spv::Op> oppositeOf(spv::Op test);
 /// Whether it only picks lanes of its first operand.
 bool picksLanes(const Node &node);
 

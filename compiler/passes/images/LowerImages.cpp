@@ -169,7 +169,7 @@ public:
       : image_(image), format_(formatOf(image)), rounding_(roundingOf(lowering)) {
     Emitter emit(image.getLoc(), OpBuilder::atBlockBegin(image.getOwner()));
     for (int64_t dimension = 0; dimension < cast<MemRefType>(image.getType()).getRank(); ++dimension)
-      extents_.push_back(extentOf(emit, image.getLoc(), image, dimension));
+      extents_.push_back(extentOf(emit, unlabelled(image.getLoc()), image, dimension));
     MLIRContext *context = image.getContext();
     setArgumentType(image, MemRefType::get({ShapedType::kDynamic}, texelType(context, format_), AffineMap(),
                                            spaceAttribute(context, Space::StorageBuffer)));

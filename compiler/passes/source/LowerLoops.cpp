@@ -69,6 +69,7 @@ LogicalResult lowerLoops(func::FuncOp kernel, Lowering &) {
         .Case<scf::IndexSwitchOp>(lowerSwitch)
         .Case<memref::CopyOp>(lowerCopy)
         .Case<memref::DeallocOp>([](memref::DeallocOp release) { release.erase(); });
+  unnameSteps(kernel);
   return success();
 }
 

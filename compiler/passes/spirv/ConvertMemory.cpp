@@ -1,4 +1,5 @@
 // Loads, stores, atomics and image instructions.
+#include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/spirv/Converter.h"
 
@@ -106,7 +107,9 @@ std::optional<Converter::Values> Converter::convertMemory(Operation *op) {
   Value pointer = resources_.pointerTo(update.getMemref(), converted(update.getIndices()[0]));
   auto attempt = [&](ValueRange expected) {
     Value wanted = convertBlock(update.getAtomicBody().front(), expected)[0];
-    Value found = atomic("AtomicCompareExchange", update.getMemref(), pointer, {wanted, expected[0]});
+    Value found =
+        named(atomic("AtomicCompareExchange", update.getMemref(), pointer, {wanted, expected[0]}), "found");
+    nameValue(expected[0], nameOr(update.getResult(), "expected"));
     return Values{writer_.op("INotEqual", writer_.getI1Type(), {found, expected[0]}), found, expected[0]};
   };
   // The two are equal at the end, and only the carried one survives on lavapipe.

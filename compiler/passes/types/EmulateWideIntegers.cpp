@@ -100,7 +100,15 @@ private:
     std::optional<Terms> results = inWords(emit, op, in);
     if (results && !in.empty()) {
       HelperText text = helperFor(op, "which the target lacks: in pairs of words");
-      text.name += results->size() == 2 ? "_" : "";
+      if (results->size() == 2) {
+        text.name += "_";
+        // Shifts and masks that only move words about are better without names.
+        std::string name =
+            nameOr(op->getResult(0),
+                   isa<arith::ExtUIOp, arith::ShLIOp, arith::ShRUIOp, arith::OrIOp>(op) ? "" : "wide");
+        for (size_t i = 0; i < 2 && !name.empty(); ++i)
+          nameValue((*results)[i], name + (i == 0 ? "_low" : "_high"));
+      }
       scope.close(valuesOf(*results), text);
     }
     return results;

@@ -84,8 +84,8 @@ void Retyper::record(ValueRange originals, ValueRange parts) {
     size_t count = convertTypes(original.getType()).size();
     if (count == 1)
       passLabel(original, parts.front());
-    for (size_t i = 0; count == 2 && i < count; ++i)
-      nameValue(parts[i], nameOr(original, "word") + (i == 0 ? "_low" : "_high"));
+    for (size_t i = 0; count == 2 && i < count && !nameOr(original, "").empty(); ++i)
+      nameValue(parts[i], nameOr(original, "") + (i == 0 ? "_low" : "_high"));
     if (!changes(original.getType()))
       original.replaceAllUsesWith(parts.front());
     else
