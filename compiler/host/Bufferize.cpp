@@ -88,13 +88,18 @@ void tidy(func::FuncOp host) {
   (void)applyPatternsGreedily(host, frozen, config);
 }
 
-/// An intermediate is known by the last tensor that it holds.
+/// An intermediate is known by the tensor that it ends up holding, if that has a name.
 void nameAllocations(func::FuncOp host) {
   DenseMap<Value, std::string> names;
-  host.walk([&](DestinationStyleOpInterface op) {
-    if (auto name = dyn_cast_if_present<StringAttr>(op->removeAttr(attr::kTensor)))
-      if (Value root = rootOf(op.getDpsInits()[0]); root.getDefiningOp<memref::AllocOp>())
-        names[root] = name.str();
+  host.walk([&](Operation *op) {
+    auto name = dyn_cast_if_present<StringAttr>(op->removeAttr(attr::kTensor));
+    for (Value operand : op->getOperands()) {
+      if (!isa<MemRefType>(operand.getType()) || !hasEffect<MemoryEffects::Write>(op, operand))
+        continue;
+      names.erase(rootOf(operand));
+      if (name && withoutCasts(operand).getDefiningOp<memref::AllocOp>())
+        names[rootOf(operand)] = name.str();
+    }
   });
   attachMemrefNames(host, names);
 }

@@ -34,7 +34,7 @@ def DecomposeLinalg : Texel_Pass<"decompose-linalg", "Spell softmax, packing and
 
 def Bufferize : Texel_Pass<"bufferize", "Give tensors memory, by upstream's one-shot bufferisation"> {
   let description = [{
-    An argument's tensor is never written. Each allocation takes the name of the last tensor that it holds.
+    An argument's tensor is never written. Each allocation takes the name of the tensor that it ends up holding.
 
       %sum = linalg.add ins(%a, %b) outs(tensor.empty())   =>   %sum = memref.alloc(); linalg.add ins(%a, %b) outs(%sum)
   }];

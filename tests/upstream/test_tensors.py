@@ -193,6 +193,15 @@ def test_a_destination_needs_no_input(tmp_path):
     assert_allclose(run(tmp_path, file, {"a": A}, out="result0"), A.T)
 
 
+def test_a_name_stands_for_its_own_tensor_or_for_none(tmp_path):
+    file = program(tmp_path, """%square = linalg.mul ins(%a, %a : !T, !T) outs(%empty : !T) -> !T
+        %sum = linalg.add ins(%a, %square : !T, !T) outs(%empty : !T) -> !T
+        %changed = tensor.insert %one into %sum[%c0, %c0] : !T
+        %r = tensor.concat dim(0) %square, %changed : (!T, !T) -> !T""")
+    assert_allclose(run(tmp_path, file, {"a": A}, out="square"), A * A)
+    assert "sum" in error("run", file, *input_flags(tmp_path, {"a": A}), "--print", "sum")
+
+
 def test_a_result_can_be_traced(tmp_path):
     file = program(tmp_path, "%r = linalg.mul ins(%a, %a : !T, !T) outs(%empty : !T) -> !T")
     trace = report("run", file, *input_flags(tmp_path, {"a": A}), "--trace", "result0=3,2")["trace"]
