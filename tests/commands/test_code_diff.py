@@ -87,6 +87,13 @@ def test_the_sentences_name_the_cause(example, a, b, wanted):
     assert re.search(wanted, sentences(report("diff", f"example:{example}", *SMALL, f"-a={a}", f"-b={b}")))
 
 
+def test_coarsening_keeps_the_code_of_the_first_point():
+    diff = report("diff", "example:sobel", *SMALL, "-a", "--coarsen 1x1", "-b", "--coarsen 1x4")
+    gone = [change["a"] for change in diff["glsl"]["changes"] if "a" in change]
+    assert diff["glsl"]["added"] > 30
+    assert gone and [line for line in gone if "gl_GlobalInvocationID" not in line] == []
+
+
 def test_an_edit_is_found_though_every_line_has_moved(tmp_path):
     edited = "// One.\n// Two.\n" + SCALE.replace("mulf", "addf")
     kernel(tmp_path, edited)

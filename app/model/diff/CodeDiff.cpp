@@ -1,6 +1,7 @@
-// Lines are paired by what they compute, the source line that they come from and their shape; that pairs the
-// values that they define. A second round then pairs lines by those values, which finds the ones downstream
-// of a change. Two lines are the same if their shapes are, and each value stands for its partner.
+// Lines are paired by what they compute, the source line that they come from and their shape. That pairs some
+// values; equal operations on paired values pair the rest, which finds those downstream of a change. A second
+// round pairs the lines by those values. Two lines are the same if their shapes are, and each value stands
+// for its partner.
 #include "app/model/diff/CodeDiff.h"
 
 #include "app/model/diff/Align.h"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 #include <utility>
 
 namespace texel {
@@ -65,6 +67,24 @@ struct Side {
         if (word.defines && values[word.value] == 0)
           values[word.value] = result = mix(result, 1);
     }
+  }
+
+  /// A hash of a line's shape and of the values that it uses, each as `rename` numbers it.
+  template <class Rename> size_t operationOf(int32_t line, Rename rename) const {
+    size_t hash = features[line].shape;
+    for (const Word &word : statements[line].words)
+      if (word.value >= 0 && !word.defines)
+        hash = mix(hash, rename(word.value) + 2);
+    return hash;
+  }
+
+  /// The line of each such hash; -1 where several have it.
+  std::unordered_map<size_t, int32_t> operations() const {
+    std::unordered_map<size_t, int32_t> lines;
+    for (int32_t line = 0; line < std::ssize(statements); ++line)
+      if (auto [place, fresh] = lines.emplace(operationOf(line, std::identity()), line); !fresh)
+        place->second = -1;
+    return lines;
   }
 
   /// Equal for a line and what it may have become by a move. `stretch` counts the effects before it.
@@ -165,12 +185,29 @@ private:
     }
   }
 
+  /// Frees what a line of B defines from partners that were only a guess.
+  void release(int32_t line) {
+    for (const Word &word : b_.statements[line].words)
+      if (word.defines && b_.partners[word.value] >= 0)
+        a_.partners[std::exchange(b_.partners[word.value], -1)] = -1;
+  }
+
   void pairValues() {
     std::ranges::fill(a_.partners, -1);
     std::ranges::fill(b_.partners, -1);
-    for (Pairing pair : pairs_)
-      if (pair.a >= 0 && (pair.b >= 0 || a_.features[pair.a].twin >= 0))
-        pairValuesOf({pair.a, pair.b >= 0 ? pair.b : a_.features[pair.a].twin}, true);
+    std::unordered_map<size_t, int32_t> inA = a_.operations();
+    std::unordered_map<size_t, int32_t> inB = b_.operations();
+    for (auto [a, b] : pairs_) {
+      if (a < 0)
+        continue;
+      auto same = inB.find(a_.operationOf(a, [&](int32_t value) { return a_.partners[value]; }));
+      if (same != inB.end() && same->second >= 0 && inA[a_.operationOf(a, std::identity())] == a) {
+        b = same->second;
+        release(b);
+      }
+      if (b >= 0 || a_.features[a].twin >= 0)
+        pairValuesOf({a, b >= 0 ? b : a_.features[a].twin}, true);
+    }
     // A value that is made in quite another way still leaves its users as they were.
     for (Pairing pair : pairs_)
       if (pair.both() && !isAside(a_.features[pair.a].role) &&
@@ -273,36 +310,7 @@ std::vector<DiffRow> sideBySide(std::vector<DiffRow> rows) {
   return joined;
 }
 
-std::vector<size_t> hashesOf(std::string_view text) {
-  std::vector<size_t> hashes;
-  for (std::string_view line : split(text, '\n'))
-    hashes.push_back(hashOf(line));
-  return hashes;
-}
-
 } // namespace
-
-SourceMap::SourceMap(std::string_view a, std::string_view b) {
-  if (a == b)
-    return;
-  std::vector<size_t> linesA = hashesOf(a);
-  std::vector<size_t> linesB = hashesOf(b);
-  places_.resize(linesA.size() + 1);
-  uint32_t next = 1;
-  // Lines that differ are paired too, where nothing better is: one is then an edit of the other.
-  for (Pairing pair :
-       align(linesA, linesB, [&](int32_t i, int32_t j) { return linesA[i] == linesB[j] ? 64 : 1; })) {
-    if (pair.both())
-      places_[pair.a + 1] = next;
-    if ((!pair.both() || linesA[pair.a] != linesB[pair.b]) && (edited_.empty() || edited_.back() != next))
-      edited_.push_back(next);
-    next += pair.b >= 0 ? 1 : 0;
-  }
-}
-
-uint32_t SourceMap::inB(uint32_t lineOfA) const {
-  return places_.empty() ? lineOfA : lineOfA < places_.size() ? places_[lineOfA] : 0;
-}
 
 CodeDiff diffCode(const Listing &a, const Listing &b, Syntax syntax, const SourceMap &sources) {
   CodeDiff diff{linesOf(a.text), linesOf(b.text)};

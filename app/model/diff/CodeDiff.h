@@ -1,6 +1,7 @@
 // The differences of meaning between two listings of a kernel.
 #pragma once
 
+#include "app/model/diff/SourceMap.h"
 #include "compiler/core/program/Kernel.h"
 
 namespace texel {
@@ -35,22 +36,6 @@ struct CodeDiff {
   size_t added = 0;
 
   bool same() const { return removed + added == 0; }
-};
-
-/// Where the lines of A's source are in B's. Lines count from 1, and 0 is none.
-class SourceMap {
-public:
-  /// Of one text with itself.
-  SourceMap() = default;
-  SourceMap(std::string_view a, std::string_view b);
-
-  uint32_t inB(uint32_t lineOfA) const;
-  /// The lines of B that are new or edited, or that follow a deleted one.
-  const std::vector<uint32_t> &edited() const { return edited_; }
-
-private:
-  std::vector<uint32_t> places_;
-  std::vector<uint32_t> edited_;
 };
 
 /// Names and numbers of values are no difference, so long as each use keeps its definition.

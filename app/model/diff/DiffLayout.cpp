@@ -13,12 +13,21 @@ constexpr size_t kRowsPerSourceLine = 4;
 
 size_t indentOf(std::string_view line) { return std::min(line.find_first_not_of(" \t"), line.size()); }
 
+/// The source line to put above a change, whose first rows may have none: a helper's comment, or a type.
+uint32_t openingLine(std::span<const DiffRow> rows) {
+  for (const DiffRow &row : rows.first(std::min(rows.size(), kRowsPerSourceLine + 1)))
+    if (row.kind == DiffKind::Same || row.sourceLine != 0)
+      return row.kind == DiffKind::Same ? 0 : row.sourceLine;
+  return 0;
+}
+
 } // namespace
 
 std::vector<DiffEntry> layOut(const CodeDiff &diff, size_t context, const std::set<size_t> &opened) {
   const std::vector<DiffRow> &rows = diff.rows;
   std::vector<DiffEntry> entries;
   uint32_t shownLine = 0;
+  uint32_t numbered = 0;
   size_t shownAt = 0;
   bool startsChange = true;
   for (size_t row = 0; row < rows.size();) {
@@ -32,20 +41,20 @@ std::vector<DiffEntry> layOut(const CodeDiff &diff, size_t context, const std::s
     bool folds = context < rows.size() && hidden > (context == 0 ? 0U : 1U) && !opened.contains(row + before);
     if (end - row > 2 * kContextRows + 1 || folds) {
       startsChange = true;
-      shownLine = 0;
+      numbered = shownLine = 0;
     }
     for (size_t fold = row + before; row < end; row += entries.back().count)
       entries.push_back(folds && row == fold ? DiffEntry{EntryKind::Fold, row, hidden}
                                              : DiffEntry{EntryKind::Row, row, 1});
     for (size_t first = row; row < rows.size() && rows[row].kind != DiffKind::Same; ++row) {
-      uint32_t line = rows[row].sourceLine;
+      uint32_t line = row == first ? openingLine(std::span(rows).subspan(row)) : rows[row].sourceLine;
       if (line != 0 && line != shownLine &&
           (row == first || shownLine == 0 || row >= shownAt + kRowsPerSourceLine)) {
         entries.push_back({EntryKind::Source, row, 0, std::exchange(startsChange, false), line});
-        shownLine = line;
+        numbered = shownLine = line;
         shownAt = row;
       }
-      bool repeats = shownAt == row ? shownLine == line : row != first && rows[row - 1].sourceLine == line;
+      bool repeats = line == 0 || std::exchange(numbered, line) == line;
       entries.push_back({EntryKind::Row, row, 1, std::exchange(startsChange, false), repeats ? 0 : line});
     }
   }
@@ -53,7 +62,7 @@ std::vector<DiffEntry> layOut(const CodeDiff &diff, size_t context, const std::s
 }
 
 size_t narrowIndent(std::string_view line, Syntax syntax) {
-  return syntax == Syntax::Spirv ? 0 : indentOf(line) / (syntax == Syntax::Shader ? 2 : 1);
+  return indentOf(line) / (syntax == Syntax::Shader ? 2 : 1);
 }
 
 std::vector<Piece> wrapCode(std::string_view line, size_t columns, Syntax syntax) {

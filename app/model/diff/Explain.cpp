@@ -56,8 +56,20 @@ public:
     explainSchedule();
     explainNotes(b_, a_, 'B');
     explainNotes(a_, b_, 'A');
-    if (said_.empty() && !code_.same())
-      explainRest();
+    return std::exchange(said_, {});
+  }
+
+  /// For a difference that has no such cause, such as an edit.
+  std::vector<Explanation> effects() {
+    auto inBody = [](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; };
+    if (auto first = std::ranges::find_if(code_.rows, inBody); first != code_.rows.end()) {
+      std::string change = describeRows(code_, inBody);
+      say(first->sourceLine,
+          change.empty() ? "The instructions are the same, with other operands or in another order" : change);
+    } else if (!code_.same()) {
+      say(0, "Only declarations differ" +
+                 afterSemicolon(describeRows(code_, [](const DiffRow &) { return true; })));
+    }
     return std::exchange(said_, {});
   }
 
@@ -73,18 +85,6 @@ public:
 
 private:
   void say(uint32_t line, const std::string &text) { said_.push_back({{}, line, text + '.'}); }
-
-  /// For a difference that no decision accounts for, such as an edit.
-  void explainRest() {
-    auto inBody = [](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; };
-    auto first = std::ranges::find_if(code_.rows, inBody);
-    if (first == code_.rows.end())
-      return say(0, "Only declarations differ" +
-                        afterSemicolon(describeRows(code_, [](const DiffRow &) { return true; })));
-    std::string change = describeRows(code_, inBody);
-    say(first->sourceLine,
-        change.empty() ? "The instructions are the same, with other operands or in another order" : change);
-  }
 
   void explainImages() {
     for (const ImageDecision &now : b_.images) {
@@ -262,10 +262,9 @@ std::string listed(const std::vector<std::string> &items) {
 std::vector<Explanation> explain(const Program &a, const Program &b, const CodeComparison &spirv,
                                  const SourceMap &sources) {
   std::vector<Explanation> said;
+  std::vector<Explanation> effects;
   std::vector<Explanation> needs;
   explainEdits(sources, said);
-  explainFlags(b, a, 'B', said);
-  explainFlags(a, b, 'A', said);
   explainFusion(b, a, 'B', said);
   explainFusion(a, b, 'A', said);
   for (const KernelDiff &kernel : spirv.kernels) {
@@ -279,9 +278,15 @@ std::vector<Explanation> explain(const Program &a, const Program &b, const CodeC
     if (a.kernels[*kernel.a].parts != b.kernels[*kernel.b].parts)
       continue;
     KernelExplainer explainer(a.kernels[*kernel.a], b.kernels[*kernel.b], kernel.code, sources);
-    merge(said, explainer.causes(), kernel.name);
+    std::vector<Explanation> causes = explainer.causes();
+    if (causes.empty())
+      merge(effects, explainer.effects(), kernel.name);
+    merge(said, std::move(causes), kernel.name);
     merge(needs, explainer.needs(), kernel.name);
   }
+  explainFlags(b, a, 'B', said);
+  explainFlags(a, b, 'A', said);
+  said.insert(said.end(), effects.begin(), effects.end());
   said.insert(said.end(), needs.begin(), needs.end());
   for (Explanation &explanation : said)
     if (explanation.kernels.size() == spirv.kernels.size())

@@ -103,8 +103,12 @@ void followKernel(Ui &ui) {
       !hasLine(kernels[chosenKernel(ui, kernels)]))
     if (auto kernel = std::ranges::find_if(kernels, hasLine); kernel != kernels.end())
       state.kernel = kernel->name;
-  if (std::exchange(state.diff, ui.work.session.diff()) == ui.work.session.diff() || !ui.comparesCode())
+  std::shared_ptr<const BuildDiff> before = std::exchange(state.diff, ui.work.session.diff());
+  if (before == state.diff || !ui.comparesCode())
     return;
+  if (const Explanation &first = state.diff->explanations.front();
+      !first.kernels.empty() && (!before || before->explanations.front().text != first.text))
+    state.kernel = first.kernels.front();
   const std::vector<KernelDiff> &compared = state.diff->spirv.kernels;
   auto differs = [](const KernelDiff &kernel) { return kernel.a && kernel.b && !kernel.code.same(); };
   if (auto kernel = std::ranges::find_if(compared, differs);

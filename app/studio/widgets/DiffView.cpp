@@ -205,7 +205,9 @@ std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<c
     step(*forward);
   }
 
-  ImGui::SetNextWindowContentSize({0, static_cast<float>(lines_.size() + 1) * frame.cell.y});
+  // Scrolled to the end, it still starts with a whole line.
+  float spare = std::fmod(ImGui::GetContentRegionAvail().y, frame.cell.y);
+  ImGui::SetNextWindowContentSize({0, (static_cast<float>(lines_.size()) * frame.cell.y) + spare});
   ImGui::BeginChild(name, {0, 0}, 0, ImGuiWindowFlags_NoNav);
   ImDrawList &list = *ImGui::GetWindowDrawList();
   frame.view = {list.GetClipRectMin(), {room.max.x, list.GetClipRectMax().y}};
