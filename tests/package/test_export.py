@@ -51,6 +51,16 @@ def test_a_pipeline_at_any_size(tmp_path):
                            run(tmp_path, bloom, inputs))
 
 
+def test_a_fused_pipeline(tmp_path):
+    bloom = EXAMPLES / "bloom.mlir"
+    program = exported(tmp_path, bloom, "--fuse", "on")
+    fused = json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"]
+    assert len(fused) < len(json.loads(texel("compile", bloom, "--emit", "interface").stdout)["kernels"])
+    inputs = {"src": picture(45, 67)}
+    assert_array_equal(output(tmp_path, program, *input_flags(tmp_path, inputs)),
+                       run(tmp_path, bloom, inputs, "--fuse", "off"))
+
+
 def test_a_tiled_convolution(tmp_path):
     """Its workgroups have layers, and span two pictures of the batch."""
     source = kernel(tmp_path, """!M = memref<?x?x?x?xf32>
