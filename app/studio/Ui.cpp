@@ -75,6 +75,7 @@ void Ui::open(const std::string &path) {
     else if (!work.open(path))
       return;
     preview = {};
+    reportTab = work.session.pinned ? ReportTab::Diff : reportTab;
     source.probing = false;
     source.view.reveal(0);
     focusOn(Pane::Source);

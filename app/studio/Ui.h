@@ -134,7 +134,7 @@ struct Ui {
   bool maximized = false;
   CodeTab codeTab = CodeTab::Code;
   InspectorTab inspectorTab = InspectorTab::Inputs;
-  ReportTab reportTab = ReportTab::Problems;
+  ReportTab reportTab = work.session.pinned ? ReportTab::Diff : ReportTab::Problems;
   /// Whether the code is shown as a diff while a variant is pinned.
   bool showDiff = true;
   bool showOpcodes = false;

@@ -66,11 +66,10 @@ func.func @copy(%src: !Image, %dst: !Image) {
 
 # Earns a warning on line 4.
 SERIAL = """\
-func.func @serial(%seed: memref<f32>, %dst: memref<4xf32>) attributes {texel.pipeline} {
-  %one = arith.constant 1.0 : f32
-  linalg.fill ins(%one : f32) outs(%seed : memref<f32>)
-  %v = memref.load %seed[] : memref<f32>
-  linalg.fill ins(%v : f32) outs(%dst : memref<4xf32>)
+func.func @serial(%dst: memref<4x4xf32>) attributes {texel.pipeline} {
+  %other = memref.alloc() : memref<4x4xf32>
+  linalg.exp ins(%other : memref<4x4xf32>) outs(%dst : memref<4x4xf32>)
+  linalg.transpose ins(%dst : memref<4x4xf32>) outs(%dst : memref<4x4xf32>) permutation = [1, 0]
   return
 }
 """

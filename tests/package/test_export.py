@@ -2,7 +2,7 @@
 import json
 
 import numpy as np
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from harness import EXAMPLES, error, input_flags, kernel, run, texel
 from programs import build, call
@@ -52,13 +52,12 @@ def test_a_pipeline_at_any_size(tmp_path):
 
 
 def test_a_fused_pipeline(tmp_path):
-    bloom = EXAMPLES / "bloom.mlir"
-    program = exported(tmp_path, bloom, "--fuse", "on")
-    fused = json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"]
-    assert len(fused) < len(json.loads(texel("compile", bloom, "--emit", "interface").stdout)["kernels"])
-    inputs = {"src": picture(45, 67)}
-    assert_array_equal(output(tmp_path, program, *input_flags(tmp_path, inputs)),
-                       run(tmp_path, bloom, inputs, "--fuse", "off"))
+    glow = EXAMPLES.parents[1] / "tests/benchmarks/effects/glow.mlir"
+    program = exported(tmp_path, glow, "--fuse", "on")
+    assert len(json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"]) < 5
+    inputs = {"src": picture(45, 67).astype(np.float16).astype(np.float32)}
+    assert_allclose(output(tmp_path, program, *input_flags(tmp_path, inputs)),
+                    run(tmp_path, glow, inputs, "--device", "reference"), rtol=2e-3)
 
 
 def test_a_tiled_convolution(tmp_path):

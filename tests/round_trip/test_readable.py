@@ -111,7 +111,7 @@ def test_the_disassembly_is_the_module(tmp_path, example):
     subprocess.run(["spirv-as", "--target-env", "spv1.0", kernel(tmp_path, text), "-o", tmp_path / "a"], check=True)
     texel("compile", f"example:{example}", "--emit", "spirv", "-o", tmp_path / "b")
     assert plain(tmp_path / "a") == plain(tmp_path / "b")
-    assert not re.search(r"^ *%\d+ = Op(?!Type|Constant|ExtInstImport)", text, re.M)
+    assert not re.search(r"^ *%\d+ = Op(?!TypeFunction|TypeArray|Constant|ExtInstImport)", text, re.M)
 
 
 def test_the_disassembly_is_indented_by_blocks():

@@ -156,5 +156,5 @@ def test_warnings_of_both_variants_and_notes_on_files_are_problems(start, tmp_pa
     studio = start(path := kernel(tmp_path, SERIAL))
     studio.settle(lambda state: re.search("'4: .*one invocation", str(state["problems"])))
     studio.keys("ctrl+p")
-    path.write_text(SERIAL.replace("ins(%v", "ins(%one").replace("%v = memref.load", "// "))
+    path.write_text(SERIAL.replace("ins(%dst", "ins(%other"))
     studio.settle(lambda state: re.search("variant A: .*one invocation", str(state["problems"])))

@@ -145,11 +145,11 @@ def test_click_a_pixel_of_a_pipeline(start, tmp_path):
           return
         }"""), "--in", "src=values.npy")
     studio.keys("ctrl+4")
-    for picture, size, factor in ("dst", 8, 8), ("level#2", 6, 4), ("level", 4, 2):
+    for picture, size, factor, key in ("dst", 8, 8, "["), ("level", 4, 2, "]"), ("level#2", 6, 4, "]"):
         studio.settle(lambda state: state.get("picture") == picture)
         studio.click(studio.point("picture area", 2.5 / size, 1.5 / size))
         studio.settle(lambda state: state.get("step") == f"7: store = {factor * VALUES[1, 2]}")
-        studio.type("[")
+        studio.type(key)
 
 
 def test_a_saved_project_gives_the_same_pixels(start, flat, tmp_path):

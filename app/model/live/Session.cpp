@@ -80,7 +80,7 @@ BuildOrder Session::orderFor(const Variant &variant) const {
   if (variant.choices.specialize.empty())
     order.spec.values.clear();
   if (!viewed.empty())
-    order.kept = {viewed};
+    order.kept = {viewed.substr(0, viewed.find('#'))};
   if (pinned)
     order.namedElsewhere = kernelNamesIn(choices, pinned->choices);
   return order;

@@ -30,6 +30,24 @@ std::pair<std::string_view, std::string_view> splatOf(std::string_view line) {
   return {words[3].substr(1), words.back().substr(1)};
 }
 
+using Spellings = std::unordered_map<std::string_view, std::string>;
+
+/// A name for an image's type, or for a type that is made of one, where SPIRV-Tools has a number; else empty.
+std::string imageTypeOf(std::string_view line, const Spellings &respelled) {
+  if (line.find(" = OpType") == std::string_view::npos)
+    return {};
+  std::vector<std::string_view> words = split(line, ' ');
+  if (words[2] == "OpTypeImage" && words.size() >= 10)
+    return cat(words[8] == "1" ? "texture" : "image", words[4], words[7] == "1" ? "MS" : "",
+               words[6] == "1" ? "Array" : "", "_", words[9] == "Unknown" ? words[3].substr(1) : words[9]);
+  auto inner = respelled.find(words.back().substr(1));
+  if (inner == respelled.end())
+    return {};
+  return words[2] == "OpTypeSampledImage" ? "sampled_" + inner->second
+         : words[2] == "OpTypePointer"    ? "_ptr_" + inner->second
+                                          : "";
+}
+
 std::map<Id, std::string_view> blockNames(const std::vector<Instruction> &instructions) {
   std::map<Id, std::string_view> names;
   Id block = 0;
@@ -114,7 +132,7 @@ private:
       wishes.push_back({std::move(name), fromSource});
     };
     std::unordered_set<std::string_view> taken;
-    std::unordered_map<std::string_view, std::string> respelled;
+    Spellings respelled;
     for (std::string_view line : lines_) {
       std::string_view name = resultOf(line);
       if (name.empty())
@@ -124,6 +142,8 @@ private:
       if (std::string digits = shortened(line); digits != floatOf(line)) {
         std::ranges::replace(digits, '-', 'n');
         wish(std::string(name), respelled[name] = cat(name.substr(0, name.find('_') + 1), digits));
+      } else if (std::string image = imageTypeOf(line, respelled); !image.empty()) {
+        wish(std::string(name), respelled[name] = image);
       } else if (auto [type, lane] = splatOf(line); !type.empty()) {
         lane = respelled.contains(lane) ? respelled[lane] : lane;
         wish(std::string(name), cat(type, lane.substr(std::min(lane.find('_'), lane.size()))));

@@ -85,6 +85,8 @@ private:
     Node *counter = counterOf(loop);
     if (!counter || test.opcode != OpSLessThan || test.operands[0] != counter)
       return;
+    // A cast in a loop's head reads worse than several in its body.
+    votes_[counter] += 100;
     const Node *next = loop.yielded(1)[std::ranges::find(loop.variables, counter) - loop.variables.begin()];
     if (next->opcode != OpIAdd || next->operands[0] != counter)
       return;

@@ -88,9 +88,13 @@ SmallVector<Dim3> blocksFor(const Group &group, const Context &context, const Wo
     return !use.written || bytesOf(use) <= 4 ||
            (isPlainData(use) && isLarge(context.extents.estimate(root.domain)));
   });
+  SmallVector<Dim3> blocks = {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}};
   if (takesPairs)
-    return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}, {2, 4, 1}, {2, 8, 1}};
-  return {{1, 1, 1}, {1, 2, 1}, {1, 4, 1}, {1, 8, 1}};
+    blocks.append({{2, 4, 1}, {2, 8, 1}});
+  // So many loads of 16 bytes at once take more registers than they save.
+  if (!movesOnly(group, 16))
+    blocks.push_back({1, 16, 1});
+  return blocks;
 }
 
 class Model {
@@ -136,6 +140,9 @@ public:
     for (Tiling &tiling : hasLongLoop_ ? std::vector<Tiling>() : tilingsOf(group_, context_)) {
       Work work = workOf(group_, tiling, ratesFor(1));
       Estimate found = weigh(work, 1, tiling.size[0] * tiling.size[1], tiling.invocations);
+      // The more workgroup memory each takes, the fewer invocations run at once, and the less cache is left.
+      found.time *=
+          0.9 + (std::max((tiling.bytes / static_cast<double>(tiling.invocations)) - 64, 0.0) / 250);
       found.tiling = std::move(tiling);
       best = found.time < best.time && whyTooLarge(group_, work).empty() ? found : best;
     }
@@ -146,12 +153,12 @@ private:
   bool isWide(uint32_t columns) const { return columns % 4 == 0 && widens(group_, context_); }
 
   /// With several columns each, neighbours' accesses lie apart; and even with one, a step leaves them
-  /// unaligned.
+  /// unaligned, which costs elements of 16 bytes less.
   LoadRates ratesFor(uint32_t columns) const {
     if (isWide(columns))
       return {.instructions = 0.25};
     return {onGpu_ && isLarge(points_) && context_.extents.known(group_.root().domain[0]),
-            0.6 + (0.9 * columns), 0.4 + (0.6 * columns)};
+            (0.6 + (0.9 * columns)) * (movesOnly(group_, 16) ? 0.7 : 1), 0.4 + (0.6 * columns)};
   }
 
   /// `work` gives `each` points, and is spread over some invocations. Memory, arithmetic and loads overlap,

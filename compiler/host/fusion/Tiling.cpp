@@ -91,10 +91,9 @@ size_t lastReaderOf(Slot written, const Group &group, const Tiling &tiling) {
   return last;
 }
 
-/// Returns the bytes that it takes. Narrow lanes may widen to a word, and three take the room of four.
-int64_t allot(Tiling &tiling, const Group &group) {
+/// Narrow lanes may widen to a word, and three take the room of four.
+void allot(Tiling &tiling, const Group &group) {
   SmallVector<size_t> busyUntil;
-  int64_t bytes = 0;
   for (Slot slot : group.slots()) {
     if (slot.part == group.last || !tiling.regions.contains(slot.part) || !group.chain->use(slot).written)
       continue;
@@ -113,13 +112,12 @@ int64_t allot(Tiling &tiling, const Group &group) {
       tiling.pieces.push_back(MemRefType::get({height, width}, element, MemRefLayoutAttrInterface(),
                                               spaceAttribute(element.getContext(), Space::Workgroup)));
       busyUntil.emplace_back();
-      bytes += int64_t{width} * height * llvm::PowerOf2Ceil(lanesOf(element)) *
-               std::max(elementTypeOf(getElementTypeOrSelf(element))->laneBytes(), 4U);
+      tiling.bytes += int64_t{width} * height * llvm::PowerOf2Ceil(lanesOf(element)) *
+                      std::max(elementTypeOf(getElementTypeOrSelf(element))->laneBytes(), 4U);
     }
     tiling.pieceOf[slot] = piece;
     busyUntil[piece] = lastReaderOf(slot, group, tiling);
   }
-  return bytes;
 }
 
 } // namespace
@@ -140,7 +138,8 @@ std::vector<Tiling> tilingsOf(const Group &group, const Context &context) {
       for (size_t index : tiled)
         tiling.regions[index] = halos[index].around(size);
       tiling.reach = halos[group.last + 1].around({size[0], size[1] + strip});
-      if (allot(tiling, group) <= limits.sharedBytes)
+      allot(tiling, group);
+      if (tiling.bytes <= limits.sharedBytes)
         tilings.push_back(std::move(tiling));
     }
   return tilings;

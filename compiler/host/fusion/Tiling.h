@@ -29,6 +29,7 @@ struct Tiling {
   /// The workgroup's memory, and which piece holds each result. A piece is used again once it has been read.
   SmallVector<MemRefType> pieces;
   std::map<Slot, size_t> pieceOf;
+  int64_t bytes = 0;
   /// All that the workgroup touches.
   Region reach{};
 };
