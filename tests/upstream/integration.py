@@ -4,8 +4,8 @@
 usage: integration.py LLVM-PROJECT/mlir/test/Integration [--only WORD] [-- FLAGS OF texel run]
 
 A file that MLIR 22 itself cannot parse, or that Texel refuses as out of scope, is listed and not counted.
-One that expects the value of an access out of range counts against the passes. The status is 1 if any file
-gives a wrong value, or a folder has fewer passes than it should.
+One that expects the value of an access out of range, or values that its transform script has changed, counts
+against the passes. The status is 1 if any file gives a wrong value, or a folder has fewer passes than it should.
 """
 import argparse
 import collections
@@ -15,6 +15,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 # The share of each folder's files in scope that must pass. Subfolders are for particular processors.
@@ -28,6 +29,7 @@ class Verdict(enum.Enum):
     WRONG = "wrong"
     REFUSED = "refused"
     UNDEFINED = "undefined in MLIR"
+    TRANSFORMED = "changed by its script"
     OUT_OF_SCOPE = "out of scope"
     NOT_MLIR_22 = "not MLIR 22"
 
@@ -50,6 +52,13 @@ def entry_flags(text):
     return ["--kernel", named[1]] if named else []
 
 
+def passes_once_transformed(texel, path, flags):
+    with tempfile.NamedTemporaryFile(suffix=".mlir") as transformed:
+        capture("mlir-opt", path, "--transform-interpreter", "-o", transformed.name)
+        ran = capture(texel, "run", transformed.name, *entry_flags(path.read_text()), *flags)
+    return capture("FileCheck", path, text=ran.stdout).returncode == 0
+
+
 def judge(texel, path, flags):
     """The verdict, and its cause."""
     parsed = capture("mlir-opt", path, "-o", os.devnull)
@@ -67,6 +76,8 @@ def judge(texel, path, flags):
     checked = capture("FileCheck", path, text=ran.stdout)
     if checked.returncode == 0:
         return Verdict.PASSED, ""
+    if "transform scripts are not run" in ran.stderr and passes_once_transformed(texel, path, flags):
+        return Verdict.TRANSFORMED, "it passes only after mlir-opt --transform-interpreter"
     # Texel gives zero there, and a CPU whatever lies next in memory.
     outside = re.search(r":(\d+):\d+: note: (.* is out of range for .*?), so",
                         capture(*command, "--device", "reference").stderr)
