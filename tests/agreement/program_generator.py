@@ -69,7 +69,8 @@ class Generator:
 
     def constant(self, body: Body, number: float) -> str:
         text = str(round(number * 8)) if self.element == "i32" else f"{number:.9e}"
-        return body.let(f"arith.constant {f'dense<{text}>' if '<' in self.element else text} : {self.element}")
+        text = f"dense<{text}>" if "<" in self.element else text
+        return body.let(f"arith.constant {text} : {self.element}")
 
     def apply(self, body: Body, operation: str, a: str, b: str) -> str:
         names = {"add": ("addi", "addf"), "mul": ("muli", "mulf"), "max": ("maxsi", "maxnumf")}
@@ -142,13 +143,15 @@ class Generator:
         own = [f"%{axis}" for axis in AXES[:self.rank]]
         zero, one = (body.let(f"arith.constant {n} : index") for n in (0, 1))
         body.lines.append(f"scf.for %k{body.count} = {zero} to %n step {one} {{")
-        more = self.apply(body, "add", self.load(body, name, memory, kind, own), self.scaled(body, value, 0.3))
+        more = self.apply(body, "add", self.load(body, name, memory, kind, own),
+                          self.scaled(body, value, 0.3))
         body.lines.append(f"memref.store {more}, {name}[{', '.join(reversed(own))}] : {kind} }}")
 
     def kernel(self, reads: list[Memory], writes: list[Memory]) -> tuple[str, list[str]]:
         """Gives its name, and the types of its memrefs."""
         rng, body = self.rng, Body()
-        kinds = [self.type_of(memory, rng.choice(EDGES) if self.odd() else self.usual_edge) for memory in reads]
+        kinds = [self.type_of(memory, rng.choice(EDGES) if self.odd() else self.usual_edge)
+                 for memory in reads]
         kinds += [self.type_of(memory) for memory in writes]
         own = [f"%{axis}" for axis in AXES[:self.rank]]
         body.lines += [f"%{axis} = gpu.global_id {axis}" for axis in AXES[:self.rank]]

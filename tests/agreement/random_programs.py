@@ -65,7 +65,8 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=Path("mismatches"), help="the folder for programs that differ")
+    parser.add_argument("--out", type=Path, default=Path("mismatches"),
+                        help="the folder for programs that differ")
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
     size = max(BATCH, len(seeds) // (8 * options.jobs))
@@ -73,7 +74,8 @@ def main() -> int:
     with multiprocessing.Pool(options.jobs) as pool:
         batches = [seeds[start:start + size] for start in range(0, len(seeds), size)]
         for tally in pool.imap_unordered(functools.partial(check, folder=options.out), batches):
-            total = Tally(total.programs + tally.programs, total.fused + tally.fused, total.faults + tally.faults)
+            total = Tally(total.programs + tally.programs, total.fused + tally.fused,
+                          total.faults + tally.faults)
             for fault in tally.faults:
                 print(fault, flush=True)
     print(f"{total.programs} programs, {total.fused} with a fused kernel; {len(total.faults)} differ")

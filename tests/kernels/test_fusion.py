@@ -81,14 +81,16 @@ def notes(folder, source, *flags):
 
 
 @pytest.mark.parametrize("edge", PADDING)
-@pytest.mark.parametrize("flags", [("--coarsen", "2x2", "--hoist", "on", "--workgroup", "4x4"), ("--stage", "on")],
+@pytest.mark.parametrize("flags",
+                         [("--coarsen", "2x2", "--hoist", "on", "--workgroup", "4x4"), ("--stage", "on")],
                          ids=["blocks", "tiles"])
 def test_an_intermediate_keeps_its_format_and_its_edge_rule(tmp_path, edge, flags):
     source, values = three_passes(tmp_path, edge, "r16f"), noise(150, 140)
     expected = values
     for _ in range(2):
         expected = stepped(expected, edge).astype(np.float16).astype(np.float32)
-    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, *flags), stepped(expected, edge))
+    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, *flags),
+                                  stepped(expected, edge))
     assert ("overlapping tiles" in notes(tmp_path, source, *ON, *flags)) == ("--stage" in flags)
 
 
@@ -117,7 +119,8 @@ def test_a_saved_or_probed_intermediate_still_appears(tmp_path):
 
 def test_pass_counts_the_launches_of_the_source(tmp_path):
     source, values = three_passes(tmp_path), noise(9, 11)
-    said = report("run", source, *input_flags(tmp_path, {"src": values}), *ON, "--trace", "b=3,4", "--pass", "1")
+    said = report("run", source, *input_flags(tmp_path, {"src": values}), *ON,
+                  "--trace", "b=3,4", "--pass", "1")
     assert f"{stepped(stepped(values))[4, 3]:.6}"[:6] in json.dumps(said["trace"])
 
 
@@ -145,7 +148,8 @@ def test_a_loop_takes_several_steps_for_each_launch(tmp_path, turns):
     expected = values
     for _ in range(turns):
         expected = stepped(expected, "wrap")
-    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, "--set", f"n={turns}"), expected)
+    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, "--set", f"n={turns}"),
+                                  expected)
     assert len(launches(tmp_path, source, *ON, "--set", f"n={turns}")) <= turns // 3 + turns % 3
 
 
@@ -155,7 +159,8 @@ def test_a_pass_that_overwrites_its_source_is_left_alone(tmp_path):
           %a = memref.alloc(%h, %w) : {kind}
           func.call @one(%src, %a) : ({kind}, {kind}) -> ()
           func.call @two(%a, %src) : ({kind}, {kind}) -> ()"""))
-    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, out="src"), stepped(stepped(values)))
+    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *ON, out="src"),
+                                  stepped(stepped(values)))
     assert "'one' is not fused into 'two': 'two' overwrites 'src'" in notes(tmp_path, source, *ON)
 
 
@@ -173,7 +178,8 @@ def product_then_sum(folder):
           return }}
         """
 
-    return kernel(folder, pointwise("scale", "mulf", 1.7) + pointwise("lower", "subf", 1.0) + pipeline(kind, f"""
+    passes = pointwise("scale", "mulf", 1.7) + pointwise("lower", "subf", 1.0)
+    return kernel(folder, passes + pipeline(kind, f"""
           %a = memref.alloc(%h, %w) : {kind}
           func.call @scale(%src, %a) : ({kind}, {kind}) -> ()
           func.call @lower(%a, %dst) : ({kind}, {kind}) -> ()"""))
@@ -186,7 +192,8 @@ def test_a_stored_product_is_not_contracted_with_its_reader(tmp_path):
 def test_auto_leaves_alone_a_kernel_that_a_choice_names(tmp_path):
     source = product_then_sum(tmp_path)
     assert launches(tmp_path, source) == launches(tmp_path, source, "--mode", "src=read") == ["scale_lower"]
-    for choice in ("--mode=lower.from=read", "--mode=from=read", "--workgroup=scale=8x8", "--coarsen=lower=2x2"):
+    for choice in ("--mode=lower.from=read", "--mode=from=read", "--workgroup=scale=8x8",
+                   "--coarsen=lower=2x2"):
         assert launches(tmp_path, source, choice) == ["scale", "lower"]
         assert "so --fuse auto leaves it alone" in notes(tmp_path, source, choice)
 
@@ -219,8 +226,8 @@ def test_under_on_a_choice_follows_its_kernel_or_is_warned_of(tmp_path):
 
 
 def test_each_kernel_has_its_own_workgroup_and_block(tmp_path):
-    said = report("run", three_passes(tmp_path), "--in", "src=pattern:noise", "--size", "src=16x16", "--fuse", "off",
-                  "--workgroup", "4x4,two=8x2", "--coarsen", "three=2x4")
+    said = report("run", three_passes(tmp_path), "--in", "src=pattern:noise", "--size", "src=16x16",
+                  "--fuse", "off", "--workgroup", "4x4,two=8x2", "--coarsen", "three=2x4")
     assert [(each["workgroup"][:2], each["block"][:2]) for each in said["kernels"]] == [
         ([4, 4], [1, 1]), ([8, 2], [1, 1]), ([4, 4], [2, 4])]
 
@@ -241,4 +248,5 @@ def test_quantize(tmp_path, format_, expected, flags):
           memref.store %stored, %dst[%y, %x] : memref<?x?xf32>
           return }}""")
     values = noise(20, 30) * 3 - 1.5
-    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *flags), expected(values).astype(np.float32))
+    np.testing.assert_array_equal(run(tmp_path, source, {"src": values}, *flags),
+                                  expected(values).astype(np.float32))

@@ -22,7 +22,8 @@ PATTERNS = {
     "nameless": r"\b_m?\d+",
     # A vector or a narrow number has no literal but its constructor.
     "cast of a constant": rf"\b(?:u?int|float|bool|double|u?long)\({NUMBER}\)"
-                          rf"|\b(?:[biu]?vec|u?int|float)[234]\({VECTOR}\)|\bu?int\d+_t\(u?int\d+_t\({NUMBER}\)\)",
+                          rf"|\b(?:[biu]?vec|u?int|float)[234]\({VECTOR}\)"
+                          rf"|\bu?int\d+_t\(u?int\d+_t\({NUMBER}\)\)",
     "test of a constant": rf"\bis(?:nan|inf)\({CONSTANT}\)|\b(?:true|false) \?",
     "endless for": r"for \(;;\)",
 }
@@ -33,7 +34,7 @@ def has_long_float(line: str) -> bool:
     def digits(text: str) -> int:
         return len(re.sub(r"e.*|[.-]", "", text).strip("0"))
 
-    return any(digits(text) > digits(np.format_float_scientific(np.float64(text) if wide else np.float32(text)))
+    return any(digits(text) > digits(np.format_float_scientific((np.float64 if wide else np.float32)(text)))
                for text, wide in re.findall(r"\b(\d+\.\d+(?:e[-+]?\d+)?)(lf|L)?", line))
 
 
@@ -42,7 +43,8 @@ def faults(text: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     for line in text.splitlines():
         if line.strip(" {};") and not line.startswith("//"):
-            counts.update(["lines", *(name for name, pattern in PATTERNS.items() if re.search(pattern, line))])
+            counts.update(["lines",
+                           *(name for name, pattern in PATTERNS.items() if re.search(pattern, line))])
             counts.update(["long float"] * has_long_float(line))
     return counts
 

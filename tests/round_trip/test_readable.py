@@ -32,16 +32,16 @@ def test_the_examples_have_no_faults(language, flags):
     counts = faults(text)
     assert counts.pop("lines") > 1000
     assert counts == {}
-    functions = re.findall(r"^(.*)\n(?:static inline .*\n)?(?:void|\w*(?:float|vec|int|bool)\d?) (\w+)\(", text,
-                           re.M)
+    functions = re.findall(r"^(.*)\n(?:static inline .*\n)?(?:void|\w*(?:float|vec|int|bool)\d?) (\w+)\(",
+                           text, re.M)
     helpers = [(name, above) for above, name in functions if not re.match("main$|comp_main$|spv", name)]
     assert len(helpers) > 50
     assert [name for name, above in helpers if not above.startswith("// ")] == []
 
 
 def test_the_faults_are_found():
-    lines = ["uint _12 = a;", "x = int(0u);", "x = ivec2(uvec2(1u, 2u));", "x = isnan(vec4(0.0));", "for (;;)",
-             "x = 0.199999988079071044921875;", "x = vec2(0.2, 16777216.0) * 0.1lf;"]
+    lines = ["uint _12 = a;", "x = int(0u);", "x = ivec2(uvec2(1u, 2u));", "x = isnan(vec4(0.0));",
+             "for (;;)", "x = 0.199999988079071044921875;", "x = vec2(0.2, 16777216.0) * 0.1lf;"]
     assert faults("\n".join(lines)) == {"lines": 7, "nameless": 1, "cast of a constant": 2, "long float": 1,
                                         "test of a constant": 1, "endless for": 1}
 
@@ -108,7 +108,8 @@ def test_the_disassembly_is_the_module(tmp_path, example):
         return binary.read_bytes()[20:]
 
     text = emitted(f"example:{example}", "spvasm")
-    subprocess.run(["spirv-as", "--target-env", "spv1.0", kernel(tmp_path, text), "-o", tmp_path / "a"], check=True)
+    subprocess.run(["spirv-as", "--target-env", "spv1.0", kernel(tmp_path, text), "-o", tmp_path / "a"],
+                   check=True)
     texel("compile", f"example:{example}", "--emit", "spirv", "-o", tmp_path / "b")
     assert plain(tmp_path / "a") == plain(tmp_path / "b")
     assert not re.search(r"^ *%\d+ = Op(?!TypeFunction|TypeArray|Constant|ExtInstImport)", text, re.M)
@@ -116,7 +117,8 @@ def test_the_disassembly_is_the_module(tmp_path, example):
 
 def test_the_disassembly_is_indented_by_blocks():
     text = emitted("example:blur", "spvasm")
-    depths = [len(re.search(rf"^( *)%{name} = ", text, re.M)[1]) for name in ("x", "variance", "pixel", "mean")]
+    depths = [len(re.search(rf"^( *)%{name} = ", text, re.M)[1])
+              for name in ("x", "variance", "pixel", "mean")]
     assert depths == [2, 4, 8, 4]
 
 

@@ -5,7 +5,7 @@ usage: integration.py LLVM-PROJECT/mlir/test/Integration [--only WORD] [-- FLAGS
 
 A file that MLIR 22 itself cannot parse, or that Texel refuses as out of scope, is listed and not counted.
 One that expects the value of an access out of range, or values that its transform script has changed, counts
-against the passes. The status is 1 if any file gives a wrong value, or a folder has fewer passes than it should.
+against the passes. The status is 1 if any file gives a wrong value, or a folder has too few passes.
 """
 import argparse
 import collections

@@ -24,8 +24,7 @@ Context::Context(func::FuncOp host)
 Part &Context::partOf(DispatchOp launch) {
   if (!parts_.contains(launch)) {
     // A CPU's driver is slow to compile long code, and shares no loads between points.
-    bool unrolls =
-        isForGpu() || choices.fuse == Switch::On || !choices.fusions.empty();
+    bool unrolls = isForGpu() || choices.fuse == Switch::On || !choices.fusions.empty();
     parts_[launch] = std::make_unique<Part>(launch, extents, unrolls);
   }
   return *parts_[launch];
