@@ -11,11 +11,12 @@ TEXEL_FIELD_NAMES(SourceLocation, "file line column")
 TEXEL_FIELD_NAMES(ElementType, "kind bits lanes")
 TEXEL_FIELD_NAMES(Array, "element shape bytes")
 TEXEL_FIELD_NAMES(Version, "major minor")
+TEXEL_FIELD_NAMES(DescriptorSlot, "set binding")
 
 TEXEL_FIELD_NAMES(Choices,
                   "kernel mode modes target capabilities unsupported workgroup coarsen opt specialize "
                   "uniform stage gather hoist passes lowering formats unchecked relaxed workarounds "
-                  "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout")
+                  "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout bindings")
 
 TEXEL_FIELD_NAMES(Target, "name vulkan spirv capabilities extensions limits formats float_controls "
                           "subgroup_size subgroup_extended_types robust_images processor driver "
@@ -25,7 +26,7 @@ TEXEL_FIELD_NAMES(Limits,
                   "push_constant_bytes storage_buffer_bytes uniform_buffer_bytes storage_buffers "
                   "uniform_buffers storage_images sampled_images image_1d image_2d image_3d image_cube "
                   "image_layers min_texel_offset max_texel_offset min_gather_offset max_gather_offset "
-                  "sub_texel_bits")
+                  "sub_texel_bits descriptor_sets")
 TEXEL_FIELD_NAMES(FormatFeatures, "sampled linear_filter storage atomic sample_counts")
 TEXEL_FIELD_NAMES(FloatControls, "signed_zero_inf_nan denorm_preserve round_to_even independent "
                                  "denorm_independence rounding_independence")
@@ -52,9 +53,9 @@ TEXEL_FIELD_NAMES(Kernel,
                   "stages reused probed pausing parts")
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
                           "requirements sites flat_workgroup scratch_start scratch_bytes pauses")
-TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler")
+TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler slot bytes")
 TEXEL_FIELD_NAMES(Sampler, "filter edge compare")
-TEXEL_FIELD_NAMES(Field, "name source argument index offset size spilled")
+TEXEL_FIELD_NAMES(Field, "name source argument index offset size spilled block constant shape strides")
 TEXEL_FIELD_NAMES(Requirements, "spirv capabilities extensions float_controls robust_images "
                                 "subgroup_extended_types shared_bytes subgroup_size full_subgroups "
                                 "shared_int64_atomics device_scope")

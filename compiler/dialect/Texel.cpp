@@ -19,6 +19,26 @@ void printControlTypes(OpAsmPrinter &printer, Operation *, Type value, Type cont
     printer << ", " << control;
 }
 
+ParseResult parseWord(OpAsmParser &parser, StringAttr &word) {
+  std::string text;
+  if (parser.parseKeywordOrString(&text))
+    return failure();
+  word = parser.getBuilder().getStringAttr(text);
+  return success();
+}
+
+void printWord(OpAsmPrinter &printer, Operation *, StringAttr word) {
+  printer.printKeywordOrString(word.getValue());
+}
+
+/// A ballot has only one type, which may be left out.
+ParseResult parseMask(OpAsmParser &parser, Type &mask) {
+  mask = VectorType::get({4}, parser.getBuilder().getI32Type());
+  return succeeded(parser.parseOptionalColon()) ? parser.parseType(mask) : ParseResult(success());
+}
+
+void printMask(OpAsmPrinter &, Operation *, Type) {}
+
 } // namespace
 
 #include "compiler/dialect/TexelDialect.cpp.inc"

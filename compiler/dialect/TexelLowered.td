@@ -40,6 +40,13 @@ def Texel_FieldOp : Texel_Op<"field", [Pure]> {
   let assemblyFormat = "$source $argument `[` $index `]` attr-dict";
 }
 
+def Texel_ParameterOp : Texel_Op<"parameter", [Pure]> {
+  let summary = "A lane, or a row of 2 to 4, of a parameter that is a matrix or an array; the indices are in range";
+  let arguments = (ins I32Attr:$argument, Variadic<Texel_Index>:$indices);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$argument `[` $indices `]` attr-dict `:` type($result) (`,` type($indices)^)?";
+}
+
 def Texel_InstructionOp : Texel_Op<"instruction", [Pure]> {
   let summary = "A pure SPIR-V instruction of ids alone: a core opcode, or with `glsl` one of GLSL.std.450";
   let arguments = (ins I32Attr:$opcode, UnitAttr:$glsl, Variadic<AnyType>:$arguments);

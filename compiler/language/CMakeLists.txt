@@ -4,7 +4,7 @@ set(definitions
     Index/IR/IndexOps Linalg/IR/LinalgOps Linalg/IR/LinalgStructuredOps Math/IR/MathOps MemRef/IR/MemRefOps
     SCF/IR/SCFOps Tensor/IR/TensorOps Vector/IR/VectorOps)
 list(TRANSFORM definitions REPLACE ".+" "${LLVM_INCLUDE_DIR}/mlir/Dialect/\\0.td")
-list(APPEND definitions "${PROJECT_SOURCE_DIR}/compiler/dialect/TexelMaths.td"
+list(APPEND definitions "${PROJECT_SOURCE_DIR}/compiler/dialect/TexelGraphics.td"
      "${PROJECT_SOURCE_DIR}/compiler/dialect/TexelSampling.td")
 add_custom_command(OUTPUT Summaries.inc DEPENDS ${definitions} Summaries.cmake VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DTBLGEN=${MLIR_TBLGEN}" "-DDEFINITIONS=${definitions}"

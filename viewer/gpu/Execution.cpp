@@ -252,6 +252,9 @@ std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, co
       update(commands, state.spilled, spilled);
       descriptors.push_back({binding.kind, {.buffer = state.spilled}});
       break;
+    case BindingRole::Parameters:
+    case BindingRole::Sampler:
+      throw Error(step.location, cat("the runtime cannot bind '", binding.name, "'"));
     case BindingRole::Report:
       descriptors.push_back({binding.kind, {.buffer = state.report, .writes = true}});
       break;

@@ -50,6 +50,7 @@ void addProperties(const vk::raii::PhysicalDevice &device, DeviceFacts &facts) {
   PROPERTY(limits, minTexelGatherOffset);
   PROPERTY(limits, maxTexelGatherOffset);
   PROPERTY(limits, subTexelPrecisionBits);
+  PROPERTY(limits, maxBoundDescriptorSets);
   PROPERTY(subgroups, subgroupSize);
   facts.properties["subgroupSupportedOperations"] = numbers(subgroups.supportedOperations);
   PROPERTY(sizes, minSubgroupSize);

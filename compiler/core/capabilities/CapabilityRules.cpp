@@ -39,6 +39,7 @@ std::span<const CapabilityRule> capabilityRules() {
       {GroupNonUniformShuffle, "", "", {1, 1}, 0x10},
       {GroupNonUniformShuffleRelative, "", "", {1, 1}, 0x20},
       {GroupNonUniformClustered, "", "", {1, 1}, 0x40},
+      {GroupNonUniformQuad, "", "", {1, 1}, 0x80},
       {SignedZeroInfNanPreserve, "", "VK_KHR_shader_float_controls", {1, 2}},
       {DenormPreserve, "", "VK_KHR_shader_float_controls", {1, 2}},
       {RoundingModeRTE, "", "VK_KHR_shader_float_controls", {1, 2}},

@@ -105,6 +105,7 @@ Limits limitsOf(const DeviceFacts &facts) {
   raise(limits.imageCube, "maxImageDimensionCube");
   raise(limits.imageLayers, "maxImageArrayLayers");
   raise(limits.subTexelBits, "subTexelPrecisionBits");
+  raise(limits.descriptorSets, "maxBoundDescriptorSets");
   widen(limits.minTexelOffset, limits.maxTexelOffset, "TexelOffset");
   widen(limits.minGatherOffset, limits.maxGatherOffset, "TexelGatherOffset");
   return limits;

@@ -37,6 +37,7 @@ enum class Capability : uint32_t {
   GroupNonUniformShuffle = 65,
   GroupNonUniformShuffleRelative = 66,
   GroupNonUniformClustered = 67,
+  GroupNonUniformQuad = 68,
   StorageBuffer16BitAccess = 4433,
   UniformAndStorageBuffer16BitAccess = 4434,
   StoragePushConstant16 = 4435,
@@ -85,6 +86,7 @@ struct Limits {
   int32_t minGatherOffset = -8;
   int32_t maxGatherOffset = 7;
   uint32_t subTexelBits = 4;
+  uint32_t descriptorSets = 4;
   bool operator==(const Limits &) const = default;
 };
 

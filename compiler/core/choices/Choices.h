@@ -3,6 +3,7 @@
 
 #include "compiler/core/capabilities/Target.h"
 #include "compiler/core/pixels/Image.h"
+#include "compiler/core/program/DescriptorSlot.h"
 
 namespace texel {
 
@@ -91,6 +92,9 @@ struct Choices {
 
   /// `--layout`
   CodeLayout layout = CodeLayout::Readable;
+
+  /// `--binding NAME=SET:BINDING`. A NAME may also be a block's, `parameters`, or an image's with `.sampler`.
+  std::map<std::string, DescriptorSlot> bindings;
 
   bool operator==(const Choices &) const = default;
 };

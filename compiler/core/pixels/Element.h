@@ -43,7 +43,7 @@ Dim3 extentOf(const Shape &shape);
 
 using Bytes = std::vector<std::byte>;
 
-/// A buffer's contents in row-major order. A parameter's value is an array of rank 0.
+/// A buffer's contents in row-major order. A parameter's value has rank 0, unless it is a matrix or an array.
 struct Array {
   ElementType element;
   Shape shape;

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "compiler/core/capabilities/Target.h"
+#include "compiler/core/program/DescriptorSlot.h"
 #include "compiler/core/program/Language.h"
 #include "compiler/core/program/Signature.h"
 
 namespace texel {
 
-enum class BindingKind : uint8_t { CombinedImageSampler, StorageImage, StorageBuffer, UniformBuffer };
+enum class BindingKind : uint8_t {
+  CombinedImageSampler,
+  StorageImage,
+  StorageBuffer,
+  UniformBuffer,
+  SampledImage,
+  Sampler
+};
 /// In VkImageViewType's order. Loads see a cube as a 2D array; only sampling sees it as a cube.
 enum class ViewType : uint8_t { D1, D2, D3, Cube, D1Array, D2Array, CubeArray };
 /// What a binding holds.
@@ -21,6 +29,10 @@ enum class BindingRole : uint8_t {
   Probe,
   /// Large tables and allocations, and what a paused invocation needs to go on: see Scratch.h.
   Scratch,
+  /// The fields whose `block` is this binding's name.
+  Parameters,
+  /// A sampler that stands apart from the images that use it.
+  Sampler,
 };
 
 Spellings spellings(BindingKind);
@@ -35,9 +47,8 @@ struct Sampler {
   auto operator<=>(const Sampler &) const = default;
 };
 
-/// A descriptor of set 0, numbered by its place in the list. An argument may have none (it is unused)
-/// or several (one for each sampler or view); these are then all images or all buffers. A buffer's
-/// range is its contents rounded up to 16 bytes.
+/// A descriptor. An argument may have none (it is unused) or several (one for each sampler or view); these
+/// are then all images or all buffers. A buffer's range is its contents rounded up to 16 bytes.
 struct Binding {
   std::string name;
   BindingRole role = BindingRole::Argument;
@@ -51,6 +62,10 @@ struct Binding {
   ViewType view = ViewType::D2;
   bool multisampled = false;
   Sampler sampler;
+  /// Without one it is in set 0, numbered by its place in the list: see `Shader::slotOf`.
+  std::optional<DescriptorSlot> slot;
+  /// The size of a block of parameters.
+  uint32_t bytes = 0;
   bool operator==(const Binding &) const = default;
 };
 
@@ -82,6 +97,16 @@ struct Field {
   uint32_t offset = 0;
   uint32_t size = 4;
   bool spilled = false;
+  /// If not empty, it is in the Parameters binding of this name instead.
+  std::string block;
+  /// If there is one, it is this specialisation constant instead, and has no offset.
+  std::optional<uint32_t> constant;
+  /// If not empty, it is a whole parameter whose lanes form this shape, and `size` spans them all. `strides`
+  /// has the bytes between neighbours along each dimension.
+  Shape shape;
+  std::vector<uint32_t> strides;
+
+  bool isPushed() const { return !spilled && block.empty() && !constant; }
   bool operator==(const Field &) const = default;
 };
 
@@ -148,6 +173,9 @@ struct Shader {
   /// Whether long loops pause, so that a slice is dispatched again until its report says that none did.
   bool pauses = false;
 
+  DescriptorSlot slotOf(size_t binding) const {
+    return bindings[binding].slot.value_or(DescriptorSlot{0, static_cast<uint32_t>(binding)});
+  }
   /// The module's LocalSize.
   Dim3 localSize() const {
     return flatWorkgroup ? Dim3{workgroup[0] * workgroup[1] * workgroup[2], 1, 1} : workgroup;
@@ -175,7 +203,7 @@ struct Stage {
   bool operator==(const Stage &) const = default;
 };
 
-enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result, Workaround, Order };
+enum class NoteTopic : uint8_t { Mode, Capability, Emulation, Schedule, Result, Workaround, Order, Binding };
 Spellings spellings(NoteTopic);
 
 /// Something that the compiler decided, and why. `Result` notes say that a flag changed results, and `Order`

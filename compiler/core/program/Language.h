@@ -12,7 +12,8 @@
   ROW(Glsl, "glsl", "GLSL", "comp", Shader)                                                                  \
   ROW(Hlsl, "hlsl", "HLSL", "hlsl", Shader)                                                                  \
   ROW(Msl, "msl", "MSL", "metal", Shader)                                                                    \
-  ROW(Mlir, "mlir", "MLIR", "mlir", Mlir)
+  ROW(Mlir, "mlir", "MLIR", "mlir", Mlir)                                                                    \
+  ROW(Essl, "essl", "GLSL ES", "essl", Shader)
 
 namespace texel {
 

@@ -87,6 +87,10 @@ struct FieldSettings {
 struct PackedFields {
   Bytes pushConstants;
   Bytes spilled;
+  /// By the names of the Parameters bindings.
+  std::map<std::string, Bytes> blocks;
+  /// Specialisation constants, by their ids.
+  std::map<uint32_t, Bytes> constants;
 };
 
 /// The fields of a launch whose base is zero.

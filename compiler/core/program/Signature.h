@@ -26,7 +26,7 @@ struct Argument {
   SourceLocation location;
   ArgumentKind kind = ArgumentKind::Parameter;
   ElementType element;
-  /// May hold kDynamic; empty for a parameter.
+  /// May hold kDynamic. A parameter has one only if it is a matrix or an array, whose `element` is a scalar.
   Shape shape;
   /// Whether its contents can reach a result. In a pipeline: before any pass has written it.
   bool read = false;
