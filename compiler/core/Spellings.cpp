@@ -19,7 +19,7 @@ TEXEL_SPELL(Compare, "never", "less", "equal", "less_equal", "greater", "not_equ
 TEXEL_SPELL(Unsupported, "emulate", "error")
 TEXEL_SPELL(OptLevel, "none", "speed", "size")
 TEXEL_SPELL(CodeLayout, "readable", "exact")
-TEXEL_SPELL(LoweringKind, "texel", "stock")
+TEXEL_SPELL(LoweringKind, "texel", "stock", "direct")
 TEXEL_SPELL(Switch, "auto", "on", "off")
 TEXEL_SPELL(WorkaroundSet, "auto", "all", "none")
 TEXEL_SPELL(ArgumentKind, "image", "buffer", "parameter")

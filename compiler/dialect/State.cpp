@@ -16,7 +16,10 @@ TEXEL_FIELD_NAMES(DescriptorSlot, "set binding")
 TEXEL_FIELD_NAMES(Choices,
                   "kernel mode modes target capabilities unsupported workgroup coarsen opt specialize "
                   "uniform stage gather hoist passes lowering formats unchecked relaxed workarounds "
-                  "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout bindings")
+                  "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout bindings "
+                  "include_folders defines samplers encodings")
+
+TEXEL_FIELD_NAMES(SamplerChoice, "filter edge")
 
 TEXEL_FIELD_NAMES(Target, "name vulkan spirv capabilities extensions limits formats float_controls "
                           "subgroup_size subgroup_extended_types robust_images processor driver "
@@ -42,7 +45,8 @@ TEXEL_FIELD_NAMES(
     Signature, "name location arguments is_pipeline grid observed workgroup size_rules prints is_runner_main")
 TEXEL_FIELD_NAMES(PrintSite, "kind location text element is_unsigned shape")
 TEXEL_FIELD_NAMES(Argument, "name location kind element shape read written image_kind format mips sampled "
-                            "previous_of default range color feed aliases role")
+                            "previous_of default range color feed aliases role "
+                            "encodes")
 TEXEL_FIELD_NAMES(GridRule, "argument size lane_rank")
 TEXEL_FIELD_NAMES(SizeRule, "location terms constant exact")
 TEXEL_FIELD_NAMES(SizeRule::Term, "argument dimension factor")
@@ -52,7 +56,8 @@ TEXEL_FIELD_NAMES(Kernel,
                   "signature shader instrumented images workgroup_fixed coarsen_illegal notes listings "
                   "stages reused probed pausing parts")
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
-                          "requirements sites flat_workgroup scratch_start scratch_bytes pauses")
+                          "requirements sites flat_workgroup scratch_start scratch_bytes pauses "
+                          "untouched")
 TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler slot bytes")
 TEXEL_FIELD_NAMES(Sampler, "filter edge compare")
 TEXEL_FIELD_NAMES(Field, "name source argument index offset size spilled block constant shape strides")

@@ -29,9 +29,12 @@ struct Description {
   std::vector<HostFunction> hosts;
   /// What the source says to no effect. A Program has these too.
   std::vector<Diagnostic> warnings;
+  /// For a GLSL or SPIR-V source: the kernel file that it becomes, and the files that it includes.
+  Listing imported;
+  std::vector<std::string> includedFiles;
 };
 
-/// Of the choices, `kernel`, `formats` and `passes` count.
+/// Of the choices, only those count that say how the source is read, such as `kernel` and `formats`.
 Description describe(const Source &source, const Choices &choices);
 
 struct CompileRequest {

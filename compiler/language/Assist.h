@@ -1,5 +1,5 @@
-// Hover and completion. They work on half-typed text and never throw for it. They use MLIR, so call them
-// in the compiler's process.
+// Hover, completion and expansion. They work on half-typed text, and the first two never throw for it. They
+// use MLIR, so call them in the compiler's process.
 #pragma once
 
 #include "compiler/core/support/Diagnostic.h"
@@ -14,6 +14,8 @@ struct AssistRequest {
   uint32_t line = 1;
   /// For completion, the cursor stands before this column.
   uint32_t column = 1;
+  /// The choices that a shader is read with, such as `-I` and `-D`.
+  std::string flags;
 };
 
 struct Hover {
@@ -44,5 +46,9 @@ struct Completion {
 
 /// Those that suit the word before the cursor, best first.
 std::vector<Completion> complete(const AssistRequest &request);
+
+/// The request's line holds a GLSL expression over values in scope, perhaps after `%name =`. Returns the
+/// lines of operations that take its place, indented as it is. Throws Error if there are none.
+std::string expand(const AssistRequest &request);
 
 } // namespace texel

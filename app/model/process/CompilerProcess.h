@@ -50,6 +50,7 @@ public:
   Trace trace(const TraceRequest &request, double seconds);
   std::optional<Hover> hover(const AssistRequest &request);
   std::vector<Completion> complete(const AssistRequest &request);
+  std::string expand(const AssistRequest &request);
   std::vector<std::vector<Diagnostic>> review(const Source &source, const std::string &flags);
   /// It must be this object's only call: see Upstream.h.
   std::string askUpstream(const UpstreamRequest &request);

@@ -4,6 +4,7 @@
 #include "compiler/core/support/Flags.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace texel {
 namespace {
@@ -119,6 +120,57 @@ void applyPart(Choices &choices, std::string_view value) {
     throw Error(cat("--module: '", value, "' is not a module's number; count from 1"));
 }
 
+void applyInclude(Choices &choices, std::string_view value) {
+  if (value.empty())
+    throw Error("-I needs a folder");
+  if (std::ranges::count(choices.includeFolders, value) == 0)
+    choices.includeFolders.emplace_back(value);
+}
+
+/// As in a C compiler, a name alone is defined as 1.
+void applyDefine(Choices &choices, std::string_view value) {
+  size_t equals = value.find('=');
+  std::string_view name = value.substr(0, equals);
+  auto isWordCharacter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
+      !std::ranges::all_of(name, isWordCharacter) || value.find_first_of("\r\n") != std::string_view::npos ||
+      value.ends_with('\\'))
+    throw Error(cat("-D: '", value, "' is not a definition; write NAME or NAME=VALUE, on one line"));
+  choices.defines[std::string(name)] = equals == std::string_view::npos ? "1" : value.substr(equals + 1);
+}
+
+void applySampler(Choices &choices, std::string_view value) {
+  size_t equals = value.find('=');
+  bool isNamed = equals != std::string_view::npos;
+  SamplerChoice &sampler =
+      choices.samplers[isNamed ? argumentName(value.substr(0, equals), "--sampler") : ""];
+  for (std::string_view item : split(value.substr(isNamed ? equals + 1 : 0), ','))
+    if (std::optional<Filter> filter = fromName<Filter>(item))
+      sampler.filter = filter;
+    else if (std::optional<Edge> edge = fromName<Edge>(item))
+      sampler.edge = edge;
+    else
+      throw Error(cat("--sampler: '", item, "' is not known; use a filter (", join(spellings(Filter{}), ", "),
+                      "), an edge (", join(spellings(Edge{}), ", "), "), or both with a comma between them"));
+}
+
+std::string samplerValue(const std::string &name, const SamplerChoice &sampler) {
+  std::vector<std::string> items;
+  if (sampler.filter)
+    items.push_back(cat(*sampler.filter));
+  if (sampler.edge)
+    items.push_back(cat(*sampler.edge));
+  return cat(name, name.empty() ? "" : "=", join(items, ","));
+}
+
+void applyEncoding(Choices &choices, std::string_view value) {
+  size_t equals = value.find('=');
+  std::optional<Format> format = fromName<Format>(value.substr(equals + 1));
+  if (equals == std::string_view::npos || !format || !infoOf(*format).compressed)
+    throw Error(cat("--encodes: '", value, "' is not an output and a compressed format, as in blocks=bc1"));
+  choices.encodings[argumentName(value.substr(0, equals), "--encodes")] = *format;
+}
+
 void insertNames(std::set<std::string> &names, std::string_view value, std::string_view flag) {
   for (std::string_view item : split(value, ','))
     names.insert(argumentName(item, flag));
@@ -130,6 +182,14 @@ constexpr ChoiceFlag kFlags[] = {
     {"--kernel", "NAME", "The kernel to use, where the file has several",
      [](Choices &c, Value v) { c.kernel = argumentName(v, "--kernel"); }},
     {"--module", "N", "The module to use, from 1, where `// -----` lines split the file", applyPart},
+    {"-I", "FOLDER", "Where GLSL's #include looks, after the including file's own folder", applyInclude},
+    {"-D", "NAME[=VALUE]", "Define a GLSL macro", applyDefine},
+    {"--sampler", "[NAME=]FILTER,EDGE",
+     "A GLSL or SPIR-V shader's sampler: nearest or linear (default), and zero, clamp (default), wrap or "
+     "mirror",
+     applySampler},
+    {"--encodes", "NAME=F", "An output holds the blocks of a compressed picture, such as bc1 or bc7",
+     applyEncoding},
     {"--mode", "[NAME=]M",
      "How images are accessed: auto, fetch, read or buffer. Without NAME, every image for which M is legal",
      applyMode},
@@ -169,7 +229,8 @@ constexpr ChoiceFlag kFlags[] = {
      [](Choices &c, Value v) { c.gpu = v; }},
     {"--passes", "PIPELINE", "Upstream MLIR passes to run on the source first",
      [](Choices &c, Value v) { c.passes = v; }},
-    {"--lowering", "texel|stock", "Texel's lowering (default), or stock MLIR's, faults included",
+    {"--lowering", "texel|stock|direct",
+     "Texel's lowering (default); stock MLIR's, faults included; or none, for a GLSL or SPIR-V source",
      [](Choices &c, Value v) { c.lowering = parseName<LoweringKind>(v, "--lowering"); }},
     {"--layout", "readable|exact",
      "GLSL, HLSL and MSL with helper functions and for loops (default), or laid out as the SPIR-V is",
@@ -246,6 +307,14 @@ std::vector<std::string> toFlags(const Choices &choices) {
   };
   addIfSet("--module", &Choices::part);
   addIfSet("--kernel", &Choices::kernel);
+  for (const std::string &folder : choices.includeFolders)
+    add("-I", folder);
+  for (const auto &[name, value] : choices.defines)
+    add("-D", cat(name, "=", value));
+  for (const auto &[name, sampler] : choices.samplers)
+    add("--sampler", samplerValue(name, sampler));
+  for (const auto &[name, format] : choices.encodings)
+    add("--encodes", cat(name, "=", format));
   if (choices.mode)
     add("--mode", cat(*choices.mode));
   for (const auto &[name, mode] : choices.modes)

@@ -9,7 +9,7 @@ namespace texel {
 
 enum class Unsupported : uint8_t { Emulate, Error };
 enum class OptLevel : uint8_t { None, Speed, Size };
-enum class LoweringKind : uint8_t { Texel, Stock };
+enum class LoweringKind : uint8_t { Texel, Stock, Direct };
 /// An optimisation that the cost model decides unless the user does.
 enum class Switch : uint8_t { Auto, On, Off };
 /// The work-arounds that are on before any is named: those that the target's driver needs, all, or none.
@@ -26,6 +26,13 @@ Spellings spellings(Switch);
 Spellings spellings(WorkaroundSet);
 Spellings spellings(Workaround);
 Spellings spellings(CodeLayout);
+
+/// How a shader's sampler differs from the default, which is linear and clamps.
+struct SamplerChoice {
+  std::optional<Filter> filter;
+  std::optional<Edge> edge;
+  bool operator==(const SamplerChoice &) const = default;
+};
 
 /// A NAME is an argument's name, `argN`, or either behind `KERNEL.`.
 struct Choices {
@@ -95,6 +102,15 @@ struct Choices {
 
   /// `--binding NAME=SET:BINDING`. A NAME may also be a block's, `parameters`, or an image's with `.sampler`.
   std::map<std::string, DescriptorSlot> bindings;
+
+  /// `-I FOLDER`
+  std::vector<std::string> includeFolders;
+  /// `-D NAME[=VALUE]`
+  std::map<std::string, std::string> defines;
+  /// `--sampler [NAME=]FILTER,EDGE`; the empty name stands for all of a shader's samplers.
+  std::map<std::string, SamplerChoice> samplers;
+  /// `--encodes NAME=F`, which beats `texel.encodes`.
+  std::map<std::string, Format> encodings;
 
   bool operator==(const Choices &) const = default;
 };

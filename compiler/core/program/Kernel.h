@@ -175,7 +175,10 @@ struct Shader {
 
   DescriptorSlot slotOf(size_t binding) const {
     return bindings[binding].slot.value_or(DescriptorSlot{0, static_cast<uint32_t>(binding)});
-  }
+  } /// Whether it is the user's own module (`--lowering direct`), which takes its buffers' lengths from their
+  /// ranges and has no range guards.
+  bool untouched = false;
+
   /// The module's LocalSize.
   Dim3 localSize() const {
     return flatWorkgroup ? Dim3{workgroup[0] * workgroup[1] * workgroup[2], 1, 1} : workgroup;

@@ -58,6 +58,9 @@ struct Argument {
 
   ArgumentRole role = ArgumentRole::Passed;
 
+  /// `texel.encodes`: its elements are the blocks of a picture in this compressed format.
+  std::optional<Format> encodes;
+
   bool operator==(const Argument &) const = default;
 };
 
