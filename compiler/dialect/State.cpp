@@ -17,9 +17,9 @@ TEXEL_FIELD_NAMES(Choices,
                   "kernel mode modes target capabilities unsupported workgroup coarsen opt specialize "
                   "uniform stage gather hoist passes lowering formats unchecked relaxed workarounds "
                   "workaround_changes fuse fusions fuse_depth workgroups blocks gpu part layout bindings "
-                  "include_folders defines samplers encodings")
+                  "include_folders defines samplers encodings constants")
 
-TEXEL_FIELD_NAMES(SamplerChoice, "filter edge")
+TEXEL_FIELD_NAMES(SamplerChoice, "filter edge compare")
 
 TEXEL_FIELD_NAMES(Target, "name vulkan spirv capabilities extensions limits formats float_controls "
                           "subgroup_size subgroup_extended_types robust_images processor driver "
@@ -42,11 +42,12 @@ TEXEL_FIELD_NAMES(Instruments, "loop_budget cut_loops probe storage_buffers cpu 
 TEXEL_FIELD_NAMES(Probe, "value line")
 
 TEXEL_FIELD_NAMES(
-    Signature, "name location arguments is_pipeline grid observed workgroup size_rules prints is_runner_main")
+    Signature, "name location arguments is_pipeline grid observed workgroup size_rules prints is_runner_main "
+               "local_size rounds_grid")
 TEXEL_FIELD_NAMES(PrintSite, "kind location text element is_unsigned shape")
 TEXEL_FIELD_NAMES(Argument, "name location kind element shape read written image_kind format mips sampled "
                             "previous_of default range color feed aliases role "
-                            "encodes")
+                            "encodes fixed")
 TEXEL_FIELD_NAMES(GridRule, "argument size lane_rank")
 TEXEL_FIELD_NAMES(SizeRule, "location terms constant exact")
 TEXEL_FIELD_NAMES(SizeRule::Term, "argument dimension factor")

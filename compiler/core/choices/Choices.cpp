@@ -149,9 +149,12 @@ void applySampler(Choices &choices, std::string_view value) {
       sampler.filter = filter;
     else if (std::optional<Edge> edge = fromName<Edge>(item))
       sampler.edge = edge;
+    else if (std::optional<Compare> compare = fromName<Compare>(item))
+      sampler.compare = compare;
     else
       throw Error(cat("--sampler: '", item, "' is not known; use a filter (", join(spellings(Filter{}), ", "),
-                      "), an edge (", join(spellings(Edge{}), ", "), "), or both with a comma between them"));
+                      "), an edge (", join(spellings(Edge{}), ", "), ") or a shadow's comparison (",
+                      join(spellings(Compare{}), ", "), "), with commas between them"));
 }
 
 std::string samplerValue(const std::string &name, const SamplerChoice &sampler) {
@@ -160,6 +163,8 @@ std::string samplerValue(const std::string &name, const SamplerChoice &sampler) 
     items.push_back(cat(*sampler.filter));
   if (sampler.edge)
     items.push_back(cat(*sampler.edge));
+  if (sampler.compare)
+    items.push_back(cat(*sampler.compare));
   return cat(name, name.empty() ? "" : "=", join(items, ","));
 }
 

@@ -31,6 +31,7 @@ Spellings spellings(CodeLayout);
 struct SamplerChoice {
   std::optional<Filter> filter;
   std::optional<Edge> edge;
+  std::optional<Compare> compare;
   bool operator==(const SamplerChoice &) const = default;
 };
 
@@ -111,6 +112,8 @@ struct Choices {
   std::map<std::string, SamplerChoice> samplers;
   /// `--encodes NAME=F`, which beats `texel.encodes`.
   std::map<std::string, Format> encodings;
+  /// What `--set` gives a shader's parameters that are `fixed`, as typed. It has no flag of its own.
+  std::map<std::string, std::string> constants;
 
   bool operator==(const Choices &) const = default;
 };

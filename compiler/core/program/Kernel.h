@@ -172,12 +172,13 @@ struct Shader {
   uint64_t scratchBytes = 0;
   /// Whether long loops pause, so that a slice is dispatched again until its report says that none did.
   bool pauses = false;
+  /// Whether it is the user's own module (`--lowering direct`), which takes its buffers' lengths from their
+  /// ranges and has no range guards.
+  bool untouched = false;
 
   DescriptorSlot slotOf(size_t binding) const {
     return bindings[binding].slot.value_or(DescriptorSlot{0, static_cast<uint32_t>(binding)});
-  } /// Whether it is the user's own module (`--lowering direct`), which takes its buffers' lengths from their
-  /// ranges and has no range guards.
-  bool untouched = false;
+  }
 
   /// The module's LocalSize.
   Dim3 localSize() const {

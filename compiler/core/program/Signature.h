@@ -60,6 +60,8 @@ struct Argument {
 
   /// `texel.encodes`: its elements are the blocks of a picture in this compressed format.
   std::optional<Format> encodes;
+  /// `texel.fixed`: a parameter that sizes an array or the workgroup, so its default is built in.
+  bool fixed = false;
 
   bool operator==(const Argument &) const = default;
 };
@@ -127,6 +129,11 @@ struct Signature {
   std::vector<PrintSite> prints;
   /// Whether it is a `main` that takes nothing, and launches the kernels of a `gpu.module`.
   bool isRunnerMain = false;
+
+  /// `texel.local_size`: a grid that is given is rounded up to a multiple of it.
+  std::optional<Dim3> localSize;
+  /// `texel.whole_workgroups`: so is the GridRule's.
+  bool roundsGrid = false;
 
   bool operator==(const Signature &) const = default;
 };
