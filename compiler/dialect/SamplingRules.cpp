@@ -131,6 +131,15 @@ LogicalResult SizeOp::verify() {
 
 LogicalResult LevelsOp::verify() { return verifyImage(*this, getImage().getType()); }
 
+LogicalResult LevelOp::verify() {
+  MemRefType image = getImage().getType();
+  if (failed(verifyImage(*this, image)))
+    return failure();
+  if (kindOf(image) == ImageKind::Multisample)
+    return emitOpError("takes no multisampled image, which has only one level");
+  return success();
+}
+
 LogicalResult SamplesOp::verify() {
   MemRefType image = getImage().getType();
   if (kindOf(image) != ImageKind::Multisample || image.getRank() != 3)

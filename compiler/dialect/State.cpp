@@ -48,7 +48,8 @@ TEXEL_FIELD_NAMES(PrintSite, "kind location text element is_unsigned shape")
 TEXEL_FIELD_NAMES(Argument, "name location kind element shape read written image_kind format mips sampled "
                             "previous_of default range color feed aliases role "
                             "encodes fixed")
-TEXEL_FIELD_NAMES(GridRule, "argument size lane_rank")
+TEXEL_FIELD_NAMES(GridRule, "argument size lane_rank indirect")
+TEXEL_FIELD_NAMES(IndirectGrid, "argument fixed")
 TEXEL_FIELD_NAMES(SizeRule, "location terms constant exact")
 TEXEL_FIELD_NAMES(SizeRule::Term, "argument dimension factor")
 TEXEL_FIELD_NAMES(Launch, "grid observed workgroup block")

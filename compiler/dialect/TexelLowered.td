@@ -97,3 +97,10 @@ def Texel_DispatchOp : Texel_Op<"dispatch", [AttrSizedOperandSegments]> {
     `:` `(` type($arguments) `)`
   }];
 }
+
+def Texel_SpanOp : Texel_Op<"span", [NoMemoryEffect]> {
+  let summary = "In host code, the grid points that a workgroup covers in the launch whose size a buffer holds";
+  let arguments = (ins AnyMemRef:$size);
+  let results = (outs VectorOfLengthAndType<[3], [I32]>:$result);
+  let assemblyFormat = "$size attr-dict `:` type($size) `to` type($result)";
+}

@@ -55,6 +55,14 @@ def Texel_LevelsOp : Texel_QueryOp<"levels"> {
   let summary = "The count of an image's mip levels";
 }
 
+def Texel_LevelOp : Texel_Op<"level", [NoMemoryEffect, AllTypesMatch<["image", "result"]>]> {
+  let summary = "One mip level of an image, as a memref of the same type";
+  let arguments = (ins AnyMemRef:$image, Index:$level);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$image `,` $level attr-dict `:` type($image)";
+  let hasVerifier = 1;
+}
+
 def Texel_SamplesOp : Texel_QueryOp<"samples"> {
   let summary = "The count of a multisampled image's samples";
 }

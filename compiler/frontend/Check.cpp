@@ -32,7 +32,8 @@ bool isSupported(Operation *op) {
   // clang-format on
   StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "texel")
-    return !isa<LoadOp, StoreOp, FieldOp, ParameterOp, InstructionOp, ImageInstructionOp, DispatchOp>(op);
+    return !isa<LoadOp, StoreOp, FieldOp, ParameterOp, InstructionOp, ImageInstructionOp, DispatchOp, SpanOp,
+                LevelOp>(op);
   if (dialect == "vector")
     return !isa<vector::PrintOp, vector::VectorScaleOp>(op);
   // Structured operations, named or not, have a body.

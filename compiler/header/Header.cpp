@@ -317,11 +317,12 @@ private:
         checks += cat("  ti::checkShape(", stringLiteral(argument.name), ", host.shape(", names[i],
                       "), ti::Shape", braced(argument.shape), ");\n");
     }
-    add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature), ", ti::Dim3 grid) {\n",
-        checks, "  PushConstants pushed;\n", pushed.filling,
+    const std::optional<IndirectGrid> &indirect = signature.grid.indirect;
+    add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature),
+        indirect ? "" : ", ti::Dim3 grid", ") {\n", checks, "  PushConstants pushed;\n", pushed.filling,
         spilled.size != 0 ? "  SpilledFields spilled;\n" : "", spilled.filling, "  host.dispatch(kKernel, ",
-        braced(names), ", &pushed, ", spilled.size != 0 ? "&spilled" : "nullptr",
-        ", workgroups(grid));\n}\n");
+        braced(names), ", &pushed, ", spilled.size != 0 ? "&spilled" : "nullptr", ", ",
+        indirect ? cat("ti::Indirect{", indirect->argument, "}") : "workgroups(grid)", ");\n}\n");
 
     const GridRule &rule = signature.grid;
     if (!runTakesGrid && !rule.argument && !rule.size)

@@ -156,7 +156,8 @@ vk::DescriptorSet Commands::allocateSet(const Pipeline &pipeline, std::span<cons
 }
 
 void Commands::dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::vector<Descriptor> descriptors,
-                        std::span<const std::byte> pushConstants, Dim3 workgroups, TimeSink sink) {
+                        std::span<const std::byte> pushConstants, Dim3 workgroups, TimeSink sink,
+                        const Buffer *indirect) {
   std::vector<Access> accesses;
   for (Descriptor &descriptor : descriptors) {
     bool stored = std::ranges::any_of(descriptors, [&](const Descriptor &other) {
@@ -181,7 +182,12 @@ void Commands::dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::ve
     buffer.dispatch(0, 0, 0);
     with(accesses);
   }
-  timed(std::move(sink), [&] { buffer.dispatch(workgroups[0], workgroups[1], workgroups[2]); });
+  timed(std::move(sink), [&] {
+    if (indirect)
+      buffer.dispatchIndirect(*indirect->handle, 0);
+    else
+      buffer.dispatch(workgroups[0], workgroups[1], workgroups[2]);
+  });
 }
 
 void Commands::timed(TimeSink sink, const std::function<void()> &record) {

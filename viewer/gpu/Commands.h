@@ -44,9 +44,10 @@ public:
   /// Orders all that follows after all that went before.
   void barrier();
 
-  /// Chooses the images' layouts itself.
+  /// Chooses the images' layouts itself. An `indirect` buffer, which must be bound too, gives the workgroups.
   void dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::vector<Descriptor> descriptors,
-                std::span<const std::byte> pushConstants, Dim3 workgroups, TimeSink sink = {});
+                std::span<const std::byte> pushConstants, Dim3 workgroups, TimeSink sink = {},
+                const Buffer *indirect = nullptr);
   /// `record` must not flush, nor time anything itself.
   void timed(TimeSink sink, const std::function<void()> &record);
 

@@ -15,9 +15,9 @@ constexpr std::string_view kOpcodes[] = {
     "equal", "not_equal", "less_s", "less_equal_s", "less_u", "less_equal_u",
     "add_f", "sub_f", "mul_f", "div_f", "min_f", "max_f", "pow_f", "equal_f", "less_f", "less_equal_f",
     "neg_f", "abs_f", "floor", "ceil", "sqrt", "exp", "exp2", "log", "log2", "sin", "cos",
-    "convert_s", "convert_u"};
+    "convert_s", "convert_u", "require", "level", "levels", "span"};
 // clang-format on
-static_assert(std::size(kOpcodes) == static_cast<size_t>(HostOpcode::ConvertU) + 1);
+static_assert(std::size(kOpcodes) == static_cast<size_t>(HostOpcode::Span) + 1);
 
 std::string versionText(Version version) { return cat(version.major, ".", version.minor); }
 
@@ -97,6 +97,8 @@ private:
     json_.field("grid", [&] {
       json_.field("argument", kernel.signature.grid.argument);
       json_.field("size", kernel.signature.grid.size);
+      if (const std::optional<IndirectGrid> &indirect = kernel.signature.grid.indirect)
+        json_.field("indirect", indirect->argument);
     });
     json_.field("workgroup", shader.workgroup);
     json_.field("block", shader.block);

@@ -172,8 +172,8 @@ private:
           continue;
         if (!start && type.read && !type.written && type.previousOf < 0)
           throw std::runtime_error(std::string("pass --in ") + type.name + "=FILE.npy");
-        memrefs[i] =
-            host.allocate(type, start ? start->shape : shapeFor(i, loaded), start ? start->levels : 1);
+        Shape shape = start ? start->shape : shapeFor(i, loaded);
+        memrefs[i] = host.allocate(type, shape, start ? start->levels : levelCount(type, shape));
         if (start)
           VulkanHost::copy(start, memrefs[i]);
       }

@@ -220,3 +220,29 @@ inline double toStickyDouble(int64_t value) {
 } // namespace texel_interface
 
 #endif
+
+#ifndef TEXEL_INTERFACE_V1_CHAINS
+#define TEXEL_INTERFACE_V1_CHAINS
+
+namespace texel_interface {
+
+/// In place of the counts of workgroups: the kernel's argument whose buffer starts with a
+/// VkDispatchIndirectCommand, which an earlier dispatch wrote.
+struct Indirect {
+  uint32_t argument;
+};
+
+/// How many levels a new memref of this type has.
+inline uint32_t levelCount(const Argument &type, const Shape &shape) {
+  uint32_t count = 1;
+  for (size_t i = type.layered ? 1 : 0; type.mips && i < shape.size(); ++i)
+    while (shape[i] >> count > 0)
+      ++count;
+  for (int64_t extent : shape)
+    count = extent == 0 ? 1 : count;
+  return count;
+}
+
+} // namespace texel_interface
+
+#endif

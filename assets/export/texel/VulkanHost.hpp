@@ -15,13 +15,17 @@ struct Memory {
   uint32_t levels = 1;
   MappedBuffer buffer;
   Cleanup cleanup;
+  /// A view of one level has its contents in a chain, and copies them to `buffer` for each dispatch.
+  std::shared_ptr<Memory> chain;
+  size_t chainOffset = 0;
 
-  Dim3 levelExtent(uint32_t level) const {
+  Shape levelShape(uint32_t level) const {
     Shape halved = shape;
     for (size_t i = type.layered ? 1 : 0; level > 0 && i < halved.size(); ++i)
       halved[i] = std::max<int64_t>(halved[i] >> level, 1);
-    return extentOf(halved);
+    return halved;
   }
+  Dim3 levelExtent(uint32_t level) const { return extentOf(levelShape(level)); }
 
   /// Where a level starts; with `levels`, the size of the whole.
   size_t levelOffset(uint32_t level) const {
@@ -37,7 +41,7 @@ struct Memory {
     return levelOffset(level - 1) + size;
   }
 
-  char *data() const { return buffer.bytes; }
+  char *data() const { return chain ? chain->data() + chainOffset : buffer.bytes; }
   size_t size() const { return levelOffset(levels); }
 };
 
@@ -50,7 +54,7 @@ public:
 
   const char *deviceName() const { return device_.properties().deviceName; }
 
-  // These five are all that a generated header asks of a host.
+  // These six are all that a generated header asks of a host. Only one that writes mip levels asks for `level`.
 
   /// Full of zeros.
   Memref allocate(const Argument &type, const Shape &shape, uint32_t levels = 1) {
@@ -70,6 +74,19 @@ public:
   static const Shape &shape(const Memref &memref) { return memref->shape; }
   static uint32_t levels(const Memref &memref) { return memref->levels; }
 
+  /// A view of one level. An engine would make a VkImageView whose baseMipLevel is `number`.
+  Memref level(const Memref &chain, int64_t number) {
+    if (number < 0 || number >= chain->levels)
+      throw std::runtime_error(std::string("'") + chain->type.name + "' has no level " +
+                               std::to_string(number));
+    if (chain->levels == 1)
+      return chain;
+    Memref view = allocate(chain->type, chain->levelShape(static_cast<uint32_t>(number)));
+    view->chain = chain;
+    view->chainOffset = chain->levelOffset(static_cast<uint32_t>(number));
+    return view;
+  }
+
   static void copy(const Memref &from, const Memref &to) {
     if (from->shape != to->shape)
       throw std::runtime_error(std::string("'") + from->type.name + "' and '" + to->type.name +
@@ -78,9 +95,14 @@ public:
   }
 
   /// `memrefs` has an entry for each of the kernel's arguments; those of parameters are empty.
+  /// `workgroups` is a Dim3 or an Indirect.
+  template <class Size = Dim3>
   void dispatch(const Kernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
-                const void *spilledFields, Dim3 workgroups) {
+                const void *spilledFields, Size workgroups) {
     refuseAliases(kernel, memrefs);
+    for (const Memref &view : memrefs)
+      if (view && view->chain)
+        std::memcpy(view->buffer.bytes, view->data(), view->size());
     const Pipeline &pipeline = pipelineOf(kernel);
     Launch launch;
     VkDescriptorSet set = makeSet(launch.cleanup, kernel, pipeline);
@@ -90,11 +112,19 @@ public:
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
       vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &set, 0,
                               nullptr);
-      recordSlices(commands, kernel, pipeline, pushConstants, workgroups);
+      if constexpr (std::is_same_v<Size, Indirect>)
+        recordIndirect(commands, kernel, pipeline, pushConstants, *memrefs[workgroups.argument]);
+      else
+        recordSlices(commands, kernel, pipeline, pushConstants, workgroups);
     });
     for (const auto &[key, image] : launch.images)
       if (image.written)
         transfer(*key.first, image, false);
+    for (const Binding &binding : kernel.bindings)
+      if (binding.role == Role::Argument && binding.written && memrefs[binding.argument]->chain) {
+        const Memory &view = *memrefs[binding.argument];
+        std::memcpy(view.data(), view.buffer.bytes, view.size());
+      }
     uint32_t failed = 0;
     if (launch.report.bytes)
       std::memcpy(&failed, launch.report.bytes + sizeof failed, sizeof failed);
@@ -102,8 +132,9 @@ public:
       throw std::runtime_error(kernel.reports.at(failed - 1));
   }
 
+  template <class Size = Dim3>
   void dispatch(const SubgroupKernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
-                const void *spilledFields, Dim3 workgroups) {
+                const void *spilledFields, Size workgroups) {
     auto [size, full] = device_.subgroupsFor(kernel);
     pipelineOf(kernel, size, full);
     dispatch(static_cast<const Kernel &>(kernel), memrefs, pushConstants, spilledFields, workgroups);
@@ -371,6 +402,14 @@ private:
                            nullptr, 0, nullptr, 1, &barrier);
       vkCmdCopyBufferToImage(commands, buffer, image.handle, VK_IMAGE_LAYOUT_GENERAL, count, regions.data());
     });
+  }
+
+  static void recordIndirect(VkCommandBuffer commands, const Kernel &kernel, const Pipeline &pipeline,
+                             const void *pushConstants, const Memory &size) {
+    if (kernel.pushConstantBytes != 0)
+      vkCmdPushConstants(commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, kernel.pushConstantBytes,
+                         pushConstants);
+    vkCmdDispatchIndirect(commands, size.buffer.handle, 0);
   }
 
   /// A launch past the device's limit on workgroups goes in slices, each told where it starts.

@@ -26,6 +26,13 @@ Contents zeroContents(const Layout &layout);
 /// `640x480 rgba8`, or `256 f32`.
 std::string toString(const Layout &layout);
 
+/// A mip level of another resource.
+struct LevelOf {
+  uint32_t chain = 0;
+  uint32_t level = 0;
+  auto operator<=>(const LevelOf &) const = default;
+};
+
 /// A memref of the run. Allocations of one `memref.alloc` share a resource if their lives do not overlap.
 struct PlannedResource {
   std::string name;
@@ -35,13 +42,16 @@ struct PlannedResource {
   std::optional<uint32_t> argument;
   /// Whether a launch or a copy writes it.
   bool written = false;
+  /// For a view, which has no contents of its own.
+  std::optional<LevelOf> levelOf;
 };
 
 /// A memref, by its place in `Plan::resources`, or a parameter's value.
 using Operand = std::variant<uint32_t, Array>;
 
 enum class StepKind : uint8_t {
-  /// Runs `Program::kernels[kernel]` on the operands, over a grid with no empty axis.
+  /// Runs `Program::kernels[kernel]` on the operands, over a grid with no empty axis; or, if the kernel's
+  /// GridRule is indirect, over the grid in memory.
   Launch,
   /// Copies operands[0] to operands[1].
   Copy,
@@ -60,7 +70,7 @@ struct Step {
 };
 
 struct Plan {
-  /// The memref arguments in order, then the intermediates.
+  /// The memref arguments in order, then the intermediates, then the views of levels.
   std::vector<PlannedResource> resources;
   std::vector<Step> steps;
 };

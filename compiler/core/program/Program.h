@@ -37,6 +37,10 @@ enum class HostOpcode : uint8_t {
   ConvertS, ConvertU,
   /// Ends the run with the error `message` if operands[0] is 0.
   Require,
+  /// results[0] = level operands[1] of the image operands[0], as a memref; its count of levels.
+  Level, Levels,
+  /// results[0] = the grid points that a workgroup of `kernels[index]` covers along x, y and z.
+  Span,
 };
 // clang-format on
 

@@ -35,7 +35,7 @@ struct Argument {
   // Images.
   ImageKind imageKind = ImageKind::Plain;
   Format format = Format::Rgba32f;
-  /// `texel.mips`: an input with one level gets a full chain.
+  /// `texel.mips`: it has a full chain, which is generated for an input with one level.
   bool mips = false;
   /// Whether the hardware may filter it, which widens the tolerance of results.
   bool sampled = false;
@@ -66,6 +66,22 @@ struct Argument {
   bool operator==(const Argument &) const = default;
 };
 
+/// A grid that an earlier launch leaves in a buffer of 32-bit words: a VkDispatchIndirectCommand, and then
+/// the grid's x, y and z.
+struct IndirectGrid {
+  static constexpr uint32_t kGridWord = 3;
+  static constexpr uint32_t kWords = 6;
+
+  /// The kernel's argument that is that buffer.
+  uint32_t argument = 0;
+  /// The extents that are constant; 0 for the others.
+  Dim3 fixed = {0, 0, 0};
+
+  /// Whether the dispatch lays a long row of workgroups out along z, to stay within any device's limit.
+  bool folds() const { return fixed[0] == 0 && fixed[2] == 1; }
+  bool operator==(const IndirectGrid &) const = default;
+};
+
 /// Where a kernel's grid comes from when `--grid` gives none.
 struct GridRule {
   /// One invocation for each element of this argument...
@@ -75,6 +91,8 @@ struct GridRule {
   /// How many of that argument's last dimensions are the lanes of one element, as in a buffer of
   /// `vector<8xf32>`.
   uint32_t laneRank = 0;
+  /// In place of `argument` and `size`.
+  std::optional<IndirectGrid> indirect;
 
   /// The grid, for that argument's shape.
   Dim3 over(const Shape &shape) const { return extentOf({shape.begin(), shape.end() - laneRank}); }
