@@ -14,6 +14,7 @@ PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, 
 PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
     gatherAtomics, shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
+PassFunction readGrid;
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields,
     pauseLoops, detectCuts, useScratch;
 // spirv/: it replaces the kernel by a `spirv.module`.

@@ -17,6 +17,8 @@ struct TraceRequest {
   /// Which pass of a pipeline, counting launches from 0; else the last that wrote the element.
   std::optional<uint32_t> launch;
   uint32_t maxSteps = 20000;
+  /// The mip level that the element lies in.
+  uint32_t level = 0;
 };
 
 /// One result of one executed operation, or a loop's counter or carried value as an iteration starts.

@@ -41,6 +41,8 @@ struct Comparison {
   /// The row-major index of the first element that differs, and of the one with the largest error.
   std::optional<uint64_t> first;
   std::optional<uint64_t> worst;
+  /// The mip level of `first`. Indices count on through the levels.
+  uint32_t firstLevel = 0;
 
   bool same() const { return mismatch.empty() && differing == 0; }
 };

@@ -79,7 +79,7 @@ public:
     if (number < 0 || number >= chain->levels)
       throw std::runtime_error(std::string("'") + chain->type.name + "' has no level " +
                                std::to_string(number));
-    if (chain->levels == 1)
+    if (chain->chain)
       return chain;
     Memref view = allocate(chain->type, chain->levelShape(static_cast<uint32_t>(number)));
     view->chain = chain;
@@ -164,10 +164,12 @@ private:
   /// A kernel is compiled on the promise that nothing else holds what it writes.
   static void refuseAliases(const Kernel &kernel, const std::vector<Memref> &memrefs) {
     for (const Binding &binding : kernel.bindings)
-      if (binding.role == Role::Argument && binding.written &&
-          std::count(memrefs.begin(), memrefs.end(), memrefs[binding.argument]) > 1)
-        throw std::runtime_error(std::string("'") + memrefs[binding.argument]->type.name +
-                                 "' is passed twice to '" + kernel.name + "', which writes it");
+      for (const Binding &other : kernel.bindings)
+        if (binding.role == Role::Argument && other.role == Role::Argument && binding.written &&
+            binding.argument != other.argument &&
+            memrefs[binding.argument]->data() == memrefs[other.argument]->data())
+          throw std::runtime_error(std::string("'") + memrefs[binding.argument]->type.name +
+                                   "' is passed twice to '" + kernel.name + "', which writes it");
   }
 
   /// Builds it the first time.

@@ -81,6 +81,8 @@ Shape levelShape(const Shape &shape, ImageKind kind, uint32_t level) {
 }
 
 uint32_t fullLevelCount(const Shape &shape, ImageKind kind) {
+  if (std::ranges::count(shape, 0) != 0)
+    return 1;
   int64_t largest = 1;
   for (size_t i = firstHalved(kind); kind != ImageKind::Multisample && i < shape.size(); ++i)
     largest = std::max(largest, shape[i]);

@@ -426,6 +426,12 @@ std::string toString(const Layout &layout) {
 
 Plan makePlan(const Program &program, const Inputs &inputs) { return Planner(program, inputs).run(); }
 
+std::string noSuchLevel(const std::string &image, int64_t level, uint32_t levels) {
+  return cat("'", image, "' has no level ", level,
+             levels == 1 ? ": it has only level 0; texel.mips gives an image a chain, down to 1x1"
+                         : cat(": its levels are 0 to ", levels - 1, "; texel.levels counts them"));
+}
+
 Dim3 workgroupCount(const Shader &shader, Dim3 grid) {
   Dim3 count{};
   for (size_t axis = 0; axis < 3; ++axis) {

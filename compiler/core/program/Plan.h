@@ -73,6 +73,9 @@ struct Plan {
   /// The memref arguments in order, then the intermediates, then the views of levels.
   std::vector<PlannedResource> resources;
   std::vector<Step> steps;
+
+  /// The resource that holds this one's contents: its chain, or itself.
+  uint32_t ownerOf(uint32_t index) const { return resources[index].levelOf.value_or(LevelOf{index}).chain; }
 };
 
 constexpr size_t kMaxPlanSteps = 100'000;
@@ -81,6 +84,9 @@ constexpr size_t kMaxHostOperations = 2'000'000;
 /// Reads only the layouts of memref inputs. Throws Error, at the line, for inputs that do not suit
 /// the program, a bad size, a division by zero, or host code that runs past the caps above.
 Plan makePlan(const Program &program, const Inputs &inputs);
+
+/// The error for a `texel.level` of host code that is out of range.
+std::string noSuchLevel(const std::string &image, int64_t level, uint32_t levels);
 
 /// The workgroups that cover `grid`.
 Dim3 workgroupCount(const Shader &shader, Dim3 grid);

@@ -67,6 +67,8 @@ enum class Opcode : uint8_t {
   /// Views of a, with the settings of `memrefs[number]`. For each dimension of a, `list` holds: offset, size and
   /// stride, then kNone if it is dropped; its source in the permutation. Reshape's are the new extents.
   Cast, Subview, Transpose, Reshape,
+  /// A view of level b of a.
+  Level,
   /// A view of what a starts from: `list` holds the offset, then each dimension's size and stride.
   Reinterpret,
   /// A view of a's bytes from b on, as the elements of `memrefs[number]`; `list` holds its extents.
@@ -162,6 +164,8 @@ struct MemrefInfo {
   std::optional<Format> format;
   /// A table's or a variable's first contents.
   Bytes bytes;
+  /// Whether an allocated image has a full chain of levels.
+  bool mips = false;
 };
 
 /// The operands of `texel.sample` or `texel.gather`.

@@ -208,6 +208,9 @@ void Machine::execute(Invocation &self) {
     case Opcode::Pun:
       self.views[op.result] = makeView(self, op);
       break;
+    case Opcode::Level:
+      self.views[op.result] = levelView(self, op);
+      break;
     case Opcode::Offset:
       data[op.result] = indexDatum(locator_.offsetOf(*self.views[op.a], std::nullopt));
       break;

@@ -73,6 +73,7 @@ private:
 
   // Views.cpp
   ViewPointer makeView(const Invocation &self, const Instruction &op);
+  ViewPointer levelView(const Invocation &self, const Instruction &op);
   /// These take the number of an element of a view that a Pun made.
   Datum loadPunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element);
   void storePunned(const Invocation &self, const Instruction &op, const Pun &pun, size_t element,

@@ -34,6 +34,8 @@ public:
   uint32_t levels() const { return shapes_.size(); }
   const Shape &shape(uint32_t level = 0) const { return shapes_[level]; }
   Dim3 coordinates(Place place) const;
+  /// Counts on through the levels; at `levels()`, all the elements.
+  size_t numberOf(Place place) const { return firstElements_[place.level] + place.element; }
   /// `'src' at [3, 4]`
   std::string describe(Place place) const;
   const Contents &contents() const { return contents_; }
@@ -59,6 +61,7 @@ private:
 
   Contents contents_;
   std::vector<Shape> shapes_;
+  std::vector<size_t> firstElements_ = {0};
   /// Scratch memory keeps poison, and starts as it.
   std::vector<Poison> poison_;
   std::vector<DecodedTexel> cache_;
@@ -104,11 +107,13 @@ struct View {
   bool linear = false;
   /// What its elements come from, if not straight from the memory.
   std::shared_ptr<const Pun> pun;
+  /// Without a parent: the one level that it shows.
+  std::optional<uint32_t> level;
 
-  bool isWhole() const { return !parent && !pun; }
+  bool isWhole() const { return !parent && !pun && !level; }
   ElementType element() const { return pun ? pun->element : memory->element; }
   uint32_t levels() const { return isWhole() ? memory->levels() : 1; }
-  const Shape &shapeAt(uint32_t level) const { return isWhole() ? memory->shape(level) : shape; }
+  const Shape &shapeAt(uint32_t at) const { return isWhole() ? memory->shape(at) : shape; }
 };
 using ViewPointer = std::shared_ptr<const View>;
 

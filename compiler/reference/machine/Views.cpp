@@ -1,5 +1,8 @@
 // Making views, and reaching through those that give memory another element.
+#include "compiler/core/program/Plan.h"
 #include "compiler/reference/machine/Machine.h"
+
+#include <algorithm>
 
 namespace texel::reference {
 namespace {
@@ -96,6 +99,25 @@ ViewPointer Machine::makeView(const Invocation &self, const Instruction &op) {
     }
   }
   view.settings = type.settings;
+  return std::make_shared<View>(std::move(view));
+}
+
+ViewPointer Machine::levelView(const Invocation &self, const Instruction &op) {
+  View view = *self.views[op.a];
+  int32_t level = defined(self, op.b, op).index();
+  if (level < 0 || level >= int64_t{view.levels()}) {
+    if (!inPass_)
+      throw Error(code_.sites[op.site].location, noSuchLevel(view.memory->name, level, view.levels()));
+    // In a kernel it is an image with no texels.
+    const MemrefInfo &type = code_.memrefs[op.number];
+    view.shape = type.shape;
+    std::ranges::replace(view.shape, kDynamic, 0);
+    view.level = 0;
+    view.parent = nullptr;
+  } else if (view.isWhole()) {
+    view.level = level;
+    view.shape = view.memory->shape(level);
+  }
   return std::make_shared<View>(std::move(view));
 }
 
