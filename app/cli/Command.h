@@ -25,6 +25,9 @@ struct Invocation {
   OpenedFile file;
   /// The command's own options, in the order given.
   std::vector<GivenFlag> options;
+  /// The second file of a command that takes two, and the inputs and choices to apply over it.
+  std::optional<std::string> otherPath;
+  std::vector<GivenFlag> sharedFlags;
 
   const Source &source() const { return file.source; }
   const Choices &choices() const { return file.project.choices; }
@@ -39,7 +42,7 @@ struct Invocation {
   std::optional<uint32_t> count(const Option &option, uint32_t least = 0) const;
 };
 
-enum class FileUse : uint8_t { None, Optional, Required };
+enum class FileUse : uint8_t { None, Optional, Required, OneOrTwo };
 
 struct Command {
   /// Empty for the studio.

@@ -14,9 +14,13 @@ Destinations::Destinations(const Invocation &invocation) {
   protectText(file.project.kernel, "the kernel");
   if (file.isProject)
     protectText(file.path, "the project");
-  for (const auto &[name, path] : invocation.inputs().files)
-    if (!path.starts_with(kPatternPrefix))
+  for (const auto &[name, path] : invocation.inputs().files) {
+    if (std::optional<Sequence> sequence = Sequence::at(path))
+      for (uint32_t number : sequence->names.present())
+        add(sequence->names.of(number), {cat("a frame of the input of '", name, "'")});
+    else if (!path.starts_with(kPatternPrefix))
       add(path, {cat("the input of '", name, "'"), name});
+  }
   protectProfile(invocation.choices());
   if (file.project.pinned)
     protectProfile(file.project.pinned->choices);

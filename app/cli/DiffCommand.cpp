@@ -1,9 +1,12 @@
 #include "app/cli/CodeColumns.h"
 #include "app/cli/Destinations.h"
 #include "app/cli/DiffJson.h"
+#include "app/cli/DiffStored.h"
+#include "app/cli/Parse.h"
 #include "app/cli/Session.h"
 #include "app/model/diff/DiffLayout.h"
 #include "app/model/page/DiffPage.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/core/support/Files.h"
 
 namespace texel::cli {
@@ -11,6 +14,8 @@ namespace {
 
 constexpr Option kSideA = {"-a", "'CHOICES'", "Variant A's choices, over those that both share"};
 constexpr Option kSideB = {"-b", "'CHOICES'", "Variant B's choices"};
+constexpr Option kExpect = {"--expect", "[NAME=]FILE",
+                            "Compare an output with a stored picture or array, or with numbered ones, a frame each"};
 constexpr Option kHtml = {"--html", "FILE", "Also write the comparison as one self-contained page"};
 constexpr Option kShow = {
     "--show", "FORM,...",
@@ -106,17 +111,61 @@ std::string closingText(const VariantDiff &diff, const Device &device, uint32_t 
   return table(rows);
 }
 
+/// A second file that is a picture counts as one.
+std::vector<Expectation> expectationsOf(const Invocation &invocation) {
+  std::vector<Expectation> expectations;
+  for (const std::string &text : invocation.values(kExpect))
+    if (text.find('=') == std::string::npos || text.find('/') < text.find('='))
+      expectations.push_back({"", text});
+    else
+      expectations.push_back(std::make_from_tuple<Expectation>(splitAssignment(text, kExpect.name, kExpect.value)));
+  if (invocation.otherPath && std::ranges::count(kLoadedExtensions, extensionOf(*invocation.otherPath)) != 0)
+    expectations.push_back({"", *invocation.otherPath});
+  else if (invocation.otherPath && !expectations.empty())
+    throw Error("--expect compares one kernel with stored results; leave it out, or the second kernel");
+  for (const Option &option : {kSideA, kSideB, kShow, kContext, kHtml})
+    if (invocation.has(option) && !expectations.empty())
+      throw Error(cat(option.name, " is for two variants, and a stored result has no code; leave it out"));
+  return expectations;
+}
+
+/// Two projects' inputs serve both sides.
+InputSpec sharedInputs(InputSpec a, const InputSpec &b) {
+  auto merge = [](auto &into, const auto &more) {
+    for (const auto &[name, value] : more)
+      if (into.emplace(name, value).first->second != value)
+        throw Error(cat("the two projects give '", name, "' different inputs; settle it with --in, --set or --size"));
+  };
+  merge(a.files, b.files);
+  merge(a.values, b.values);
+  merge(a.sizes, b.sizes);
+  a.mips.insert(b.mips.begin(), b.mips.end());
+  if (a.grid && b.grid && a.grid != b.grid)
+    throw Error("the two projects have different grids; settle it with --grid");
+  a.grid = a.grid ? a.grid : b.grid;
+  return a;
+}
+
 int run(const Invocation &invocation) {
+  if (std::vector<Expectation> expectations = expectationsOf(invocation); !expectations.empty())
+    return runStoredDiff(invocation, expectations);
   const std::optional<Pinned> &pinned = invocation.file.project.pinned;
-  if (!invocation.has(kSideA) && !invocation.has(kSideB) && !pinned)
+  if (!invocation.has(kSideA) && !invocation.has(kSideB) && !pinned && !invocation.otherPath)
     throw Error("there is nothing to compare; pass -a 'CHOICES' and -b 'CHOICES', as in -a '--mode fetch' "
-                "-b '--mode read', or a project with a pinned variant");
+                "-b '--mode read', a second kernel, a stored picture, or a project with a pinned variant");
   Variant a{invocation.source(), invocation.choices()};
   Variant b = a;
-  if (pinned && !invocation.has(kSideA)) {
+  InputSpec inputs = invocation.inputs();
+  std::optional<Invocation> other;
+  if (invocation.otherPath) {
+    other = {openWithFlags(invocation.otherPath, invocation.sharedFlags)};
+    b = {other->source(), other->choices()};
+    inputs = sharedInputs(inputs, other->inputs());
+  } else if (pinned && !invocation.has(kSideA)) {
     a.choices = pinned->choices;
+    // A shader's name gives its language, and the folder of its includes.
     if (pinned->text)
-      a.source = {a.source.name + " (pinned)", *pinned->text};
+      a.source = {a.source.name + (isShader(a.source) ? "" : " (pinned)"), *pinned->text};
   }
   a.choices = parseChoices(join(invocation.values(kSideA), " "), a.choices);
   b.choices = parseChoices(join(invocation.values(kSideB), " "), b.choices);
@@ -128,10 +177,12 @@ int run(const Invocation &invocation) {
     destinations.protectProfile(a.choices);
     destinations.protectProfile(b.choices);
     destinations.claim("--html", *path);
+    if (other)
+      Destinations(*other).claim("--html", *path);
   }
 
   Session session(invocation);
-  VariantDiff diff = diffVariants(session.bench(), a, b, invocation.inputs(), options);
+  VariantDiff diff = diffVariants(session.bench(), a, b, inputs, options);
   std::vector<CodeComparison> views = viewsOf(diff, forms);
   say(diff.notes, invocation);
   sayAll(diff.cautions, invocation);
@@ -159,18 +210,21 @@ int run(const Invocation &invocation) {
 Command diffCommand() {
   return {
       "diff",
-      "compares two sets of choices: code, pixels and time",
+      "compares two sets of choices, two files, or a result with a stored picture",
       "Compiles and runs two variants, says what differs and why, and shows their code in two columns, then "
       "their "
       "launches, times and pixels. Other names and numbers for the same values are no difference. With "
       "--gpu, it "
-      "compares machine code too. Without -a, a project's pinned variant is A. The exit status is 1 if the "
+      "compares machine code too. Without -a, a project's pinned variant is A. A second FILE, in any language, is B. If that is a picture, or with --expect, the result is held to what was stored. The exit status is 1 if the "
       "pixels differ.",
-      FileUse::Required,
-      {kSideA, kSideB, kShow, kContext, kHtml, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
+      FileUse::OneOrTwo,
+      {kSideA, kSideB, kExpect, kShow, kContext, kHtml, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
        kJsonOption, kQuiet, kVerbose},
       {"texel diff blur.mlir --in src=photo.jpg -a '--mode fetch' -b '--mode read'",
        "texel diff blur.mlir --in src=photo.jpg -b '--target android-2022' --html diff.html",
+       "texel diff blur.comp --in src=photo.jpg -a '--lowering direct'",
+       "texel diff blur.comp port.mlir --in src=photo.jpg",
+       "texel diff blur.mlir --in src=photo.jpg --expect dst=blurred.png --tolerance 0.01",
        "texel diff blur.mlir --in src=photo.jpg --gpu vangogh --show isa -a '--mode fetch' -b '--mode read'"},
       run};
 }

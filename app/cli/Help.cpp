@@ -43,7 +43,7 @@ std::string termOf(const Option &option) {
 }
 
 std::string headOf(const Command &command) {
-  constexpr std::string_view files[] = {"", " [FILE]", " FILE"};
+  constexpr std::string_view files[] = {"", " [FILE]", " FILE", " FILE [FILE]"};
   return cat("texel", command.name.empty() ? "" : " ", command.name,
              files[static_cast<size_t>(command.file)]);
 }

@@ -87,27 +87,38 @@ ParsedLine parseCommandLine(std::vector<std::string> arguments) {
     std::string hint = suggestion(sorted.unknown.front(), names);
     throw Error(cat("`", spelled, "` has no option ", sorted.unknown.front(), hint.empty() ? seeHelp : hint));
   }
-  for (const std::string &word : sorted.operands) {
-    if (line.file || line.command->file == FileUse::None)
-      throw Error(cat("`", spelled, "` takes ", line.file ? "one file" : "no file", ", so '", word,
-                      "' is one word too many", seeHelp));
-    line.file = word;
-  }
-  if (!line.file && line.command->file == FileUse::Required)
+  FileUse use = line.command->file;
+  size_t most = use == FileUse::None ? 0 : use == FileUse::OneOrTwo ? 2 : 1;
+  constexpr std::string_view kCounts[] = {"no file", "one file", "one or two files"};
+  if (sorted.operands.size() > most)
+    throw Error(cat("`", spelled, "` takes ", kCounts[most], ", so '", sorted.operands[most],
+                    "' is one word too many", seeHelp));
+  for (const std::string &word : sorted.operands)
+    (line.file ? line.otherFile : line.file) = word;
+  if (!line.file && (use == FileUse::Required || use == FileUse::OneOrTwo))
     throw Error(cat("`", spelled, "` needs a kernel or a project file", seeHelp));
   return line;
+}
+
+OpenedFile openWithFlags(const std::optional<std::string> &path, std::span<const GivenFlag> flags) {
+  OpenedFile file = path ? openFile(*path) : OpenedFile{};
+  Project &project = file.project;
+  for (const GivenFlag &flag : flags) {
+    if (project.pinned)
+      applyFlag(choiceFlags(), flag, project.pinned->choices);
+    if (!applyFlag(choiceFlags(), flag, project.choices))
+      applyFlag(inputFlags(), flag, project.inputs);
+  }
+  return file;
 }
 
 Invocation invocationOf(const ParsedLine &line) {
   if (line.command->file == FileUse::None)
     return {.options = line.options};
-  Invocation invocation{line.file ? openFile(*line.file) : OpenedFile{}};
-  Project &project = invocation.file.project;
+  Invocation invocation{.file = openWithFlags(line.file, line.options), .otherPath = line.otherFile};
   for (const GivenFlag &flag : line.options) {
-    if (project.pinned)
-      applyFlag(choiceFlags(), flag, project.pinned->choices);
-    if (!applyFlag(choiceFlags(), flag, project.choices) && !applyFlag(inputFlags(), flag, project.inputs))
-      invocation.options.push_back(flag);
+    bool isOwn = std::ranges::count(line.command->options, flag.name, &Option::name) != 0;
+    (isOwn ? invocation.options : invocation.sharedFlags).push_back(flag);
   }
   return invocation;
 }

@@ -11,10 +11,14 @@ struct ParsedLine {
   /// Every option, in the order given.
   std::vector<GivenFlag> options;
   bool wantsHelp = false;
+  std::optional<std::string> otherFile;
 };
 
 /// `arguments` lacks the program's name. Throws Error.
 ParsedLine parseCommandLine(std::vector<std::string> arguments);
+
+/// Opens a file, and applies those of the flags that are inputs and choices. Throws Error.
+OpenedFile openWithFlags(const std::optional<std::string> &path, std::span<const GivenFlag> flags);
 
 /// Opens the file and applies the inputs and choices. Throws Error.
 Invocation invocationOf(const ParsedLine &line);

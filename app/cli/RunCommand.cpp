@@ -1,9 +1,9 @@
 #include "app/cli/Destinations.h"
-#include "app/cli/FrameNames.h"
 #include "app/cli/RunOutput.h"
 #include "app/cli/Session.h"
 #include "app/cli/Watchdog.h"
 #include "app/model/export/Interface.h"
+#include "compiler/core/program/Encodings.h"
 #include "compiler/core/program/Printing.h"
 #include "viewer/image/Save.h"
 
@@ -13,13 +13,13 @@ namespace texel::cli {
 namespace {
 
 constexpr Option kOut = {"--out", "NAME=FILE",
-                         "Write an argument, or a pipeline's intermediate, as .png, .exr, .ktx2 or .npy"};
+                         "Write an argument, or a pipeline's intermediate, as .png, .jpg, .exr, .ktx2, .dds or .npy"};
 constexpr Option kPrint = {"--print", "NAME", "Print an argument's values"};
 constexpr Option kDevice = {"--device", "N|NAME|reference",
                             "A device of `texel devices`, or the reference interpreter"};
 constexpr Option kFrames = {"--frames", "N",
                             "Run N frames, 60 to the second. An --out whose name has %04d or #### gets every "
-                            "frame; any other gets the last"};
+                            "frame; any other gets the last. The default is 1, or all that a numbered input has"};
 constexpr Option kTimeout = {
     "--timeout", "SECONDS",
     "Give up when the frames have taken this long (default: 60 for each; 0 for never)"};
@@ -93,6 +93,14 @@ public:
 
 private:
   bool needsDevice() const { return invocation_.has(kBench) || !probes_.empty(); }
+  bool needsInputsLater() const {
+    return needsDevice() || traceRequest_ ||
+           std::ranges::any_of(signature().arguments, [](const Argument &each) { return each.encodes.has_value(); });
+  }
+  const Contents *compressed() const {
+    std::optional<uint32_t> index = compressedInput(signature());
+    return index ? &prepared_.inputs.arguments[*index] : nullptr;
+  }
   double stepTimeout() const { return timeout_.value_or(kDefaultTimeoutSeconds); }
   const Signature &signature() const { return prepared_.signature(); }
 
@@ -109,6 +117,7 @@ private:
     prepared_ =
         prepare(compiler_, {invocation_.source(), invocation_.choices()}, invocation_.inputs(), options);
     say(prepared_.notes, invocation_);
+    frames_ = framesToRun(prepared_, traceRequest_ ? frames_ : invocation_.count(kFrames, 1));
     if (onReference) {
       engine_ = std::make_unique<ReferenceEngine>(compiler_, prepared_, referenceTarget());
       reportResultChanges(invocation_.choices());
@@ -142,7 +151,7 @@ private:
   void claimFiles() {
     for (const auto &[name, path] : outputs_) {
       sequences_.push_back(FrameNames::in(path));
-      if (sequences_.back() && !invocation_.has(kFrames)) {
+      if (sequences_.back() && !invocation_.has(kFrames) && prepared_.sequences.empty()) {
         sequences_.back().reset();
         say({{Severity::Note, {}, cat("without --frames, '", path, "' is taken as it is, and not numbered")}},
             invocation_);
@@ -196,10 +205,10 @@ private:
       bool isLast = frame + 1 == frames_;
       if (timeout_ > 0 && spent > *timeout_)
         throw Error(std::vector{timedOut()});
-      applyFeeds(signature(), prepared_.spec, Feeds::atFrame(frame), prepared_.inputs);
+      goToFrame(prepared_, frame);
       Clock::time_point started = Clock::now();
       FrameReport report = watched(
-          [&] { return engine_->runFrame(stepTimeout(), isLast && !needsDevice() && !traceRequest_); });
+          [&] { return engine_->runFrame(stepTimeout(), isLast && !needsInputsLater()); });
       spent += std::chrono::duration<double>(Clock::now() - started).count();
       readPrints();
       absorb(std::move(report), frame);
@@ -211,6 +220,9 @@ private:
                engine_->fetch(outputs_[i].first));
     }
     printKernelMessages();
+    for (const Argument &argument : signature().arguments)
+      if (argument.encodes && compressed())
+        encodings_.push_back(measureEncoding(engine_->fetch(argument.name), signature(), *compressed()));
   }
 
   void readPrints() {
@@ -264,7 +276,9 @@ private:
   }
 
   void save(const std::string &path, const Named &named) {
-    for (const std::string &warning : saveFile(path, named.contents, named.argument))
+    for (const std::string &warning : named.argument.encodes
+                                          ? saveEncoded(path, named.contents, named.argument, compressed())
+                                          : saveFile(path, named.contents, named.argument))
       // A sequence would repeat it for every frame.
       if (warned_.insert(named.argument.name).second || frames_ == 1)
         sayOne({Severity::Warning, {}, warning});
@@ -301,6 +315,9 @@ private:
   void printAsText(bool onlyTrace) const {
     for (const std::string &name : printed_)
       printValues(engine_->fetch(name));
+    for (const EncodingReport &encoding : encodings_)
+      if (!invocation_.has(kQuietOption))
+        printEncoding(encoding);
     if (timing_)
       printBench();
     if (trace_)
@@ -367,6 +384,7 @@ private:
         json.field("name", file.first);
         json.field("path", file.second);
       });
+      writeEncodings(json, encodings_);
       writeFindings(json, total_.findings);
       writeMessages(json, total_.messages);
       json.field("printed", printout_);
@@ -405,6 +423,7 @@ private:
   std::string printout_;
   Assignments written_;
   std::set<std::string> warned_;
+  std::vector<EncodingReport> encodings_;
   std::optional<Timing> timing_;
   std::optional<Trace> trace_;
 };

@@ -1,6 +1,8 @@
 #include "app/cli/RunOutput.h"
 
 #include "app/cli/Session.h"
+#include "compiler/core/program/Encodings.h"
+#include "viewer/image/Encoded.h"
 #include "viewer/image/Values.h"
 
 #include <cmath>
@@ -39,6 +41,37 @@ void printValues(const Named &named) {
     print(line + (endsSlice ? "\n\n" : "\n"));
     line.clear();
   }
+}
+
+EncodingReport measureEncoding(const Named &blocks, const Signature &signature, const Contents &source) {
+  EncodingReport report{blocks.argument.name, signature.arguments[*compressedInput(signature)].name,
+                        *blocks.argument.encodes};
+  if (shapeOfBlocks(blocks.argument, shapeOf(source)) == shapeOf(blocks.contents))
+    report.error = encodingError(encodedPicture(blocks.contents, blocks.argument, &source), source);
+  else
+    report.error.mismatch = "it has another count of blocks";
+  return report;
+}
+
+void printEncoding(const EncodingReport &report) {
+  const Comparison &error = report.error;
+  print(cat(report.name, " as ", report.format, ", against ", report.source, ": ",
+            error.mismatch.empty()
+                ? cat("PSNR ", briefly(error.psnr), " dB, largest error ", briefly(error.largestError))
+                : error.mismatch,
+            "\n"));
+}
+
+void writeEncodings(JsonWriter &json, const std::vector<EncodingReport> &reports) {
+  json.objects("encodings", reports, [&](const EncodingReport &report) {
+    json.field("name", report.name);
+    json.field("source", report.source);
+    json.field("format", report.format);
+    if (!report.error.mismatch.empty())
+      return json.field("mismatch", report.error.mismatch);
+    json.field("largest_error", report.error.largestError);
+    json.field("psnr", report.error.psnr);
+  });
 }
 
 void printRunnerTimes(const FrameReport &report) {

@@ -3,6 +3,7 @@
 
 #include "app/cli/Engine.h"
 #include "app/model/json/JsonWriter.h"
+#include "viewer/image/Compare.h"
 
 namespace texel::cli {
 
@@ -19,5 +20,17 @@ void writeTrace(JsonWriter &json, const Trace &trace);
 
 /// What upstream's Vulkan runner says of a run, which is all that a `main` that prints nothing has to show.
 void printRunnerTimes(const FrameReport &report);
+
+/// How well an output that `encodes` a picture stands for its source.
+struct EncodingReport {
+  std::string name;
+  std::string source;
+  Format format = Format::Bc1;
+  Comparison error;
+};
+EncodingReport measureEncoding(const Named &blocks, const Signature &signature, const Contents &source);
+void printEncoding(const EncodingReport &report);
+/// The field `encodings`.
+void writeEncodings(JsonWriter &json, const std::vector<EncodingReport> &reports);
 
 } // namespace texel::cli

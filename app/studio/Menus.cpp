@@ -3,6 +3,7 @@
 
 #include "app/model/live/Controls.h"
 #include "app/studio/panels/Panels.h"
+#include "viewer/image/Save.h"
 
 namespace texel {
 namespace {
@@ -35,10 +36,10 @@ void saveProjectAs(Ui &ui) {
 
 void savePicture(Ui &ui) {
   const Picture &picture = *ui.work.preview.shown().b;
-  ui.chooseFile({"Save as PNG, EXR, KTX2 or NumPy",
+  ui.chooseFile({"Save as PNG, JPEG, EXR, KTX2, DDS or NumPy",
                  "Save",
                  cat(picture.argument.name, usualExtension(picture.argument)),
-                 {"png", "exr", "ktx2", "npy"},
+                 {std::begin(kSavedExtensions), std::end(kSavedExtensions)},
                  [&ui](const std::string &path) { ui.work.savePicture(path); }});
 }
 
@@ -354,7 +355,7 @@ constexpr Action kPicture[] = {
     {"Table of values", "v", [](Ui &ui) { ui.preview.table = !showsTable(ui); }, Scope::Preview, hasPicture},
     {"Next way to compare", "d",
      [](Ui &ui) { ui.preview.compare = after(ui.preview.compare, CompareMode::Difference); }, Scope::Preview,
-     isPinned},
+     [](const Ui &ui) { return isPinned(ui) || ui.work.preview.shown().encodingError; }},
     {"Trace the middle texel", "t", traceCenter, Scope::Preview, hasPicture},
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/driver/Compiler.h"
 
+#include "compiler/core/program/Encodings.h"
 #include "compiler/driver/KernelCache.h"
 #include "compiler/driver/Probe.h"
 #include "compiler/frontend/Calls.h"
@@ -122,6 +123,7 @@ Description describe(const Source &source, const Choices &choices) {
   description.warnings = workspace.takeWarnings();
   runHostPasses(workspace, *module, entry, request, describingPasses());
   description.signature = signatureOfHost(hostOf(*module));
+  applyEncodings(description.signature, choices.encodings);
   return description;
 }
 
@@ -134,6 +136,7 @@ Program compile(const CompileRequest &request) {
   std::vector<Stage> hostStages =
       runHostPasses(workspace, *module, chooseEntry(workspace, *module, request), request, hostPipeline());
   Program program = workspace.take(translateToProgram(*module));
+  applyEncodings(program.signature, request.choices.encodings);
 
   thread_local KernelCache cache;
   for (ModuleOp source : module->getOps<ModuleOp>()) {

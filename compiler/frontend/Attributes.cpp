@@ -1,5 +1,6 @@
 #include "compiler/frontend/Attributes.h"
 
+#include "compiler/core/program/Encodings.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/UpstreamForm.h"
 
@@ -74,6 +75,11 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     return require(argument.kind == ArgumentKind::Image && argument.imageKind != ImageKind::Multisample,
                    "an image that is not multisampled");
   }
+  if (key == "encodes") {
+    argument.encodes =
+        isSpelling<Format>(value) ? fromName<Format>(cast<StringAttr>(value).getValue()) : Format::Rgba8;
+    return needToEncode(argument, *argument.encodes);
+  }
   if (key == "aliases") {
     for (Attribute item : itemsOf(value))
       if (auto name = dyn_cast<StringAttr>(item))
@@ -88,7 +94,7 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
   if (key == "coherent" || key == "volatile")
     return require(!parameter, "a memref");
   return require(key == "name" && isa<StringAttr>(value),
-                 "to be one of texel.default, range, color, feed, previous, mips, coherent and volatile");
+                 "to be one of texel.default, range, color, feed, previous, mips, encodes, coherent and volatile");
 }
 
 std::optional<Dim3> constantSize(gpu::KernelDim3 values) {

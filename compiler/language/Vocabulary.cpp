@@ -115,6 +115,7 @@ constexpr Word kAttributes[] = {
     {"texel.feed", "Feeds a parameter with \"time\", \"frame\" or \"mouse\"."},
     {"texel.previous", "This memref holds what the named one held after the frame before."},
     {"texel.mips", "An input with one level gets a full mip chain."},
+    {"texel.encodes", "This output holds the blocks of a picture in a compressed format, such as \"bc1\"."},
     {"texel.coherent", "Other invocations see accesses to this memref."},
     {"texel.volatile", "Accesses to this memref are never merged or dropped."},
     {"texel.grid", "The kernel's grid: an argument's name, or [x, y, z]."},

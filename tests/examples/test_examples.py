@@ -49,7 +49,7 @@ def device(request):
 
 
 def test_every_example_has_a_test():
-    assert sorted([*PICTURES, "histogram", "life", "convolution", "network"]) == NAMES
+    assert sorted([*PICTURES, "histogram", "life", "convolution", "network", "bc1"]) == NAMES
 
 
 @pytest.mark.parametrize("name", PICTURES)

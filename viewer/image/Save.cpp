@@ -1,6 +1,7 @@
 #include "viewer/image/Save.h"
 
 #include "compiler/core/support/Files.h"
+#include "viewer/image/Encoded.h"
 #include "viewer/image/TexelReader.h"
 #include "viewer/image/Values.h"
 #include "viewer/image/formats/Formats.h"
@@ -60,9 +61,40 @@ void saveExr(Saving &saving, const Image &image, uint32_t channels) {
   writeExr(saving.sink, convertImage(image, as), channels);
 }
 
+void saveJpeg(Saving &saving, const Image &image, uint32_t channels) {
+  const FormatInfo &format = infoOf(image.format);
+  Format as = format.numeric == Numeric::Srgb                          ? Format::Srgba8
+              : format.numeric == Numeric::Sint && format.bits[0] == 8 ? Format::Rgba8i
+              : format.isInteger()                                     ? Format::Rgba8ui
+                                                                       : Format::Rgba8;
+  if (lossOf(image, as, std::min(channels, 3U)) == Loss::Range)
+    saving.warn(cat(format.isInteger() ? "keeps only the low 8 bits of each integer"
+                                       : "has its values clamped to 0..1",
+                    "; save as .exr or .npy to keep them"));
+  Image codes = convertImage(withLevels(image, 1), as);
+  bool isOpaque = true;
+  for (size_t i = 3; channels == 4 && i < codes.bytes.size(); i += 4)
+    isOpaque &= codes.bytes[i] == std::byte{255};
+  if (!isOpaque)
+    saving.warn("has no alpha; save as .png to keep it");
+  writeJpeg(saving.sink, codes, channels == 1);
+}
+
+void saveTexture(Saving &saving, void (*write)(const Sink &, const Image &), const Image &image) {
+  const FormatInfo &format = infoOf(image.format);
+  if (image.kind == ImageKind::Multisample)
+    saving.warn("holds the samples as the layers of an array");
+  if (!format.depth || image.kind != ImageKind::Plain || image.shape.size() != 3)
+    return write(saving.sink, image);
+  Image colours = image;
+  colours.format = format.bytes == 2 ? Format::R16 : Format::R32f;
+  saving.warn(cat("holds the same values as ", colours.format, ", since it can have no 3D depth image"));
+  write(saving.sink, colours);
+}
+
 void warnOfLevels(Saving &saving, const Image &image) {
   if (image.levels > 1)
-    saving.warn(cat("holds only level 0 of ", image.levels, "; save as .ktx2 to keep them all"));
+    saving.warn(cat("holds only level 0 of ", image.levels, "; save as .ktx2 or .dds to keep them all"));
 }
 
 void savePicture(Saving &saving, std::string_view extension, const Image &image, uint32_t lanes) {
@@ -70,15 +102,8 @@ void savePicture(Saving &saving, std::string_view extension, const Image &image,
   if (image.bytes.empty())
     throw Error(
         cat("cannot save '", saving.argument.name, "' as '", saving.path, "': it is empty; save as .npy"));
-  if (extension == "ktx2" && format.depth && image.kind == ImageKind::Plain && image.shape.size() == 3) {
-    Image colours = image;
-    colours.format = format.bytes == 2 ? Format::R16 : Format::R32f;
-    saving.warn(cat("holds the same values as ", colours.format, ", since KTX2 has no 3D depth images"));
-    writeKtx2(saving.sink, colours);
-  } else if (extension == "ktx2") {
-    if (image.kind == ImageKind::Multisample)
-      saving.warn("holds the samples as the layers of an array");
-    writeKtx2(saving.sink, image);
+  if (extension == "ktx2" || extension == "dds") {
+    saveTexture(saving, extension == "dds" ? writeDds : writeKtx2, image);
   } else if (format.compressed) {
     savePicture(saving, extension, convertImage(image, format.decoded), lanes);
   } else {
@@ -86,7 +111,8 @@ void savePicture(Saving &saving, std::string_view extension, const Image &image,
     if (uint32_t depth = extentOf(image.shape)[2]; depth > 1)
       saving.warn(
           cat("holds the ", depth, " layers or slices one below another; .ktx2 and .npy keep them apart"));
-    (extension == "png" ? savePng : saveExr)(saving, image, std::min<uint32_t>(lanes, format.channels));
+    auto *save = extension == "png" ? savePng : extension == "exr" ? saveExr : saveJpeg;
+    save(saving, image, std::min<uint32_t>(lanes, format.channels));
   }
 }
 
@@ -151,8 +177,8 @@ void checkSavePath(const std::string &path, const Argument &argument) {
   std::string start = cat("cannot save '", argument.name, "' as '", path, "': ");
   if (extension == "npy")
     return;
-  if (extension != "png" && extension != "exr" && extension != "ktx2")
-    throw Error(start + "the name must end in .png, .exr, .ktx2 or .npy");
+  if (std::ranges::count(kSavedExtensions, extension) == 0)
+    throw Error(start + "the name must end in .png, .jpg, .exr, .ktx2, .dds or .npy");
   if (argument.shape.empty() || argument.shape.size() > 3)
     throw Error(cat(start, "it has rank ", argument.shape.size(),
                     ", and a picture has 1 to 3 dimensions; save as .npy"));
@@ -174,6 +200,20 @@ Warnings saveFile(const std::string &path, const Contents &contents, const Argum
     warnOfLevels(saving, *image);
   file.commit();
   return std::move(saving.warnings);
+}
+
+Warnings saveEncoded(const std::string &path, const Contents &blocks, const Argument &argument,
+                     const Contents *source) {
+  if (extensionOf(path) == "npy")
+    return saveFile(path, blocks, argument);
+  Image picture = encodedPicture(blocks, argument, source);
+  Argument decoded = argument;
+  decoded.element.lanes = infoOf(picture.format).channels;
+  Warnings warnings = saveFile(path, picture, decoded);
+  if (const auto *image = std::get_if<Image>(&blocks); image && image->levels > picture.levels)
+    warnings.push_back(cat("'", path, "' holds only ", picture.levels, " of ", image->levels,
+                           " levels: the next has not one element for each of its blocks"));
+  return warnings;
 }
 
 std::string encodePng(const Image &image) {

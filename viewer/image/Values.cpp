@@ -77,4 +77,10 @@ Array withChannelsAsLanes(Array array) {
   return array;
 }
 
+Image withLevels(Image image, uint32_t count) {
+  image.bytes.resize(levelOffset(image.format, image.shape, image.kind, count));
+  image.levels = count;
+  return image;
+}
+
 } // namespace texel

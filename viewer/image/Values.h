@@ -22,6 +22,9 @@ Texel elementAt(const Contents &contents, size_t index);
 /// depths take the first texel of each box). A compressed image keeps its level 0.
 Image withMipChain(Image image);
 
+/// Its first `count` levels, which it must have.
+Image withLevels(Image image, uint32_t count);
+
 /// An image of any format in a block-compressed one. The encoder is quick and plain: one line of colours
 /// for each block.
 Image compressImage(const Image &image, Format format);

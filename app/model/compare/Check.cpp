@@ -208,6 +208,7 @@ CheckReport check(const Workbench &bench, const Variant &variant, const InputSpe
                   const CheckOptions &options) {
   Prepared prepared = prepare(bench, variant, spec);
   const Signature &signature = prepared.signature();
+  framesToRun(prepared, options.frames);
   std::vector<CheckRow> rows = planRows(prepared);
   size_t done = 0;
   auto step = [&] {
@@ -226,7 +227,7 @@ CheckReport check(const Workbench &bench, const Variant &variant, const InputSpe
   Checker checker(bench, prepared, options.tolerance);
   for (uint32_t frame = 0; frame < options.frames; ++frame) {
     step();
-    applyFeeds(signature, spec, Feeds::atFrame(frame), prepared.inputs);
+    goToFrame(prepared, frame);
     ReferenceJudge judge(bench, {variant.source, prepared.variant.choices, bench.runner.device().target(),
                                  prepared.inputs, feedsBack ? 0 : options.maxInvocations});
     const ReferenceResult &reference = judge.reference();

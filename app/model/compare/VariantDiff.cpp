@@ -164,6 +164,7 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
                          DiffOptions options) {
   options.languages.insert({Language::SpirvAssembly, Language::Glsl});
   Prepared preparedA = prepare(bench, a, spec);
+  framesToRun(preparedA, options.frames);
   // One copy of the inputs serves both sides, unless their arguments differ.
   std::optional<Prepared> own;
   Description descriptionB = bench.compiler.describe(b.source, b.choices);

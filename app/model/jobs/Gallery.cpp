@@ -6,6 +6,7 @@
 #include "viewer/gpu/Native.h"
 
 #include <algorithm>
+#include "viewer/image/Encoded.h"
 
 namespace texel {
 namespace {
@@ -30,7 +31,10 @@ Contents runExample(const Workbench &bench, const Example &example) {
   }
   auto shown = std::ranges::max_element(
       arguments, {}, [](const Argument &each) { return std::pair(each.written, each.shape.size() > 1); });
-  return asPicture(result.arguments[shown - arguments.begin()].download());
+  Contents contents = result.arguments[shown - arguments.begin()].download();
+  if (shown->encodes)
+    return convertImage(encodedPicture(contents, *shown), infoOf(*shown->encodes).decoded);
+  return asPicture(std::move(contents));
 }
 
 } // namespace

@@ -108,9 +108,15 @@ void RunOrder::setParameters(Inputs &inputs) const {
   fillParameters(build->signature(), {.values = values}, feeds, inputs);
 }
 
+void RunOrder::loadSequences(Inputs &inputs) const {
+  for (const InputSequence &sequence : build->loaded->sequences)
+    inputs.arguments[sequence.argument] = sequence.load(feeds.frame % sequence.files.count);
+}
+
 Inputs RunOrder::hostInputs() const {
   Inputs inputs = build->loaded->inputs;
   setParameters(inputs);
+  loadSequences(inputs);
   for (const auto &[argument, resource] : resident)
     inputs.arguments[argument] = resource.download();
   return inputs;

@@ -79,6 +79,8 @@ struct RunOrder {
   bool operator==(const RunOrder &other) const;
   /// Gives each parameter its value.
   void setParameters(Inputs &inputs) const;
+  /// Gives each sequence the frame's file, starting over at its end. Throws Error.
+  void loadSequences(Inputs &inputs) const;
   /// All that the run starts from, on the host.
   Inputs hostInputs() const;
 };

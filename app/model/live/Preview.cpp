@@ -1,7 +1,9 @@
 #include "app/model/live/Preview.h"
 
+#include "compiler/core/program/Encodings.h"
 #include "compiler/core/program/Printing.h"
 #include "viewer/gpu/Native.h"
+#include "viewer/image/Encoded.h"
 #include "viewer/image/Values.h"
 
 #include <algorithm>
@@ -24,6 +26,11 @@ Argument argumentFor(const std::string &name, const Layout &layout) {
   return argument;
 }
 
+Image encodedPictureOf(const Viewable &blocks) {
+  std::optional<Contents> source = blocks.compressed ? std::optional(blocks.compressed.download()) : std::nullopt;
+  return encodedPicture(blocks.resource.download(), blocks.argument, source ? &*source : nullptr);
+}
+
 /// Reuses what `before` has of the same resource. With `shared`, `display` is the resource's own device.
 Picture makePicture(const Viewable &viewable, const std::optional<Picture> &before, const Device &display,
                     bool shared, bool needsValues) {
@@ -33,10 +40,15 @@ Picture makePicture(const Viewable &viewable, const std::optional<Picture> &befo
     static_cast<Viewable &>(picture) = viewable;
   }
   const Layout &layout = viewable.resource.layout();
-  bool reshaped = !layout.isImage && hasChannelsLast(layout.element, layout.shape);
-  if (reshaped)
+  bool reshaped = viewable.argument.encodes || (!layout.isImage && hasChannelsLast(layout.element, layout.shape));
+  if (std::optional<Format> format = viewable.argument.encodes) {
+    if (!picture.values)
+      picture.values =
+          std::make_shared<const Contents>(convertImage(encodedPictureOf(viewable), infoOf(*format).decoded));
+  } else if (reshaped) {
     picture.argument =
         argumentFor(viewable.name, layoutOf(withChannelsAsLanes({layout.element, layout.shape})));
+}
   if (!picture.values && (needsValues || reshaped || !shared))
     picture.values = std::make_shared<const Contents>(asPicture(viewable.resource.download()));
   if (!picture.onDisplay) {
@@ -58,7 +70,7 @@ std::vector<std::string> linesPrinted(const Outcome &outcome) {
 void addDifference(Preview::Shown &shown, const Device &display) {
   if (shown.a->layout().shape != shown.b->layout().shape)
     return;
-  Array map = differenceMap(*shown.a->values, *shown.b->values, shown.b->argument.element.lanes);
+  Array map = differenceMap(*shown.a->values, *shown.b->values, shown.b->argument.encodes ? std::min<uint32_t>(shown.b->lanes, 3) : shown.b->argument.element.lanes);
   shown.largestDifference = statisticsOf(map, {.bins = 1}).channels.front().max;
   Picture &picture = shown.difference.emplace();
   picture.values = std::make_shared<const Contents>(std::move(map));
@@ -97,6 +109,12 @@ std::vector<Viewable> viewablesOf(const Outcome &outcome) {
   add(MemrefRole::Output, [](const Argument &each) { return each.role == Result; });
   add(MemrefRole::Output, [](const Argument &each) { return each.role == Passed && each.written; });
   add(MemrefRole::Input, [](const Argument &each) { return !each.written; });
+  if (std::optional<uint32_t> source = compressedInput(outcome.build().signature()))
+    for (Viewable &viewable : all)
+      if (viewable.argument.encodes) {
+        viewable.compressed = result.arguments[*source];
+        viewable.lanes = infoOf(*viewable.argument.encodes).channels;
+      }
   for (const Intermediate &made : result.intermediates) {
     all.push_back(
         {made.name, MemrefRole::Intermediate, argumentFor(made.name, made.resource.layout()), made.resource});
@@ -118,6 +136,16 @@ std::vector<Viewable> viewablesOf(const Outcome &outcome) {
 }
 
 Dim3 Picture::elementAt(Dim3 pixel) const {
+  if (argument.encodes) {
+    constexpr auto kSide = static_cast<uint32_t>(kBlockExtent);
+    Dim3 block = {pixel[0] / kSide, pixel[1] / kSide, pixel[2]};
+    if (argument.shape.size() > 1)
+      return block;
+    uint32_t columns = (extent(0)[0] + kSide - 1) / kSide;
+    uint32_t rows = (extent(0)[1] + kSide - 1) / kSide;
+    uint32_t elements = infoOf(*argument.encodes).bytes / argument.element.bytes();
+    return {((((block[2] * rows) + block[1]) * columns) + block[0]) * elements, 0, 0};
+  }
   return layout() == resource.layout() ? pixel : Dim3{0, pixel[0], (pixel[2] * extent(0)[1]) + pixel[1]};
 }
 
@@ -197,23 +225,28 @@ void Preview::update(const Outcome *b, const Outcome *a) {
     if (same != others.end() && same->resource)
       viewA = *same;
   }
+  bool withSource = a == nullptr && viewB.compressed;
+  if (withSource)
+    viewA = *std::ranges::find(all, viewB.compressed, &Viewable::resource);
 
   Order order{viewB.resource, viewA ? viewA->resource : Resource{}};
   order.difference = wantsDifference && viewA;
   if (wantsStatistics || viewB.role == MemrefRole::Probe)
     order.statistics = {level, slice};
-  order.values = wantsValues || order.statistics || order.difference || !services_.shareDevice();
+  order.values = wantsValues || withSource || order.statistics || order.difference || !services_.shareDevice();
   if (order == order_)
     return;
   order_ = order;
   std::optional<Outcome> printer = viewB.role == MemrefRole::Printed ? std::optional(*b) : std::nullopt;
   errand_.follow(
-      [this, order, viewB, viewA, printer, before = shown_, display = services_.display,
+      [this, order, viewB, viewA, withSource, printer, before = shown_, display = services_.display,
        shared = services_.shareDevice()](Errand::Tools &tools) {
         Shown shown;
         shown.b = makePicture(viewB, before.b, display, shared, order.values);
         if (viewA)
           shown.a = makePicture(*viewA, before.a, display, shared, order.values);
+        if (withSource)
+          shown.encodingError = encodingError(encodedPictureOf(viewB), *shown.a->values);
         if (printer)
           shown.printedLines = std::make_shared<const std::vector<std::string>>(linesPrinted(*printer));
         if (order.difference)

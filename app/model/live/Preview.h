@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/model/live/Build.h"
+#include "viewer/image/Compare.h"
 #include "viewer/image/Statistics.h"
 
 namespace texel {
@@ -18,6 +19,8 @@ struct Viewable {
   Resource resource;
   /// How many channels mean something.
   uint32_t lanes = 4;
+  /// For an output that `encodes` a picture, the input that it compresses, if there is one.
+  Resource compressed;
 
   /// Its size and format, or why it has none.
   std::string summary() const;
@@ -37,9 +40,10 @@ struct Picture : Viewable {
   /// Null until `Preview::wantsValues`.
   std::shared_ptr<const Contents> values;
 
-  /// A buffer whose last dimension is channels shows as one of vectors, and so do its `values`.
+  /// A buffer whose last dimension is channels shows as one of vectors, blocks show decoded, and so do their
+  /// `values`.
   const Layout &layout() const { return onDisplay.layout(); }
-  /// The element of the memref where such a buffer's pixel starts; any other's own.
+  /// The element of the memref where such a buffer's pixel, or the pixel's block, starts; any other's own.
   Dim3 elementAt(Dim3 pixel) const;
   /// A buffer's leading dimensions all count as z.
   Dim3 extent(uint32_t level) const;
@@ -65,10 +69,12 @@ public:
 
   struct Shown {
     std::optional<Picture> b;
-    /// A's memref of the same name, else of the same place.
+    /// A's memref of the same name, else of the same place. With no A, the source of a compressed picture.
     std::optional<Picture> a;
     std::optional<Picture> difference;
     double largestDifference = 0;
+    /// Where `a` is such a source.
+    std::optional<Comparison> encodingError;
     std::optional<Statistics> statistics;
     /// For MemrefRole::Printed.
     std::shared_ptr<const std::vector<std::string>> printedLines;

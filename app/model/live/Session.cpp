@@ -182,7 +182,11 @@ void Session::runLane(Errand::Tools &tools, const LaneHandle &handle, const RunO
       working.source.reset();
       working.inputs = order.build->loaded->inputs;
       working.source = order.build->loaded;
+      working.frame = 0;
     }
+    if (working.frame != order.feeds.frame)
+      order.loadSequences(working.inputs);
+    working.frame = order.feeds.frame;
     order.setParameters(working.inputs);
     RunResult result = tools.runner().run(order.build->program, working.inputs,
                                           {tools.limits(), order.fields, order.resident, true});
@@ -322,6 +326,8 @@ std::vector<Diagnostic> Session::problems() const {
 }
 
 bool Session::animated() const {
+  if (b_.side.build && !b_.side.build->loaded->sequences.empty())
+    return true;
   return anyArgument(b_.side, [](const Argument &argument) {
     return argument.previousOf || argument.feed == Feed::Time || argument.feed == Feed::Frame;
   });

@@ -81,7 +81,7 @@ public:
   const std::shared_ptr<const BuildDiff> &diff() const { return diff_; }
   /// Errors, warnings and notes from every source, in that order of sources.
   std::vector<Diagnostic> problems() const;
-  /// Whether it takes the time, the frame or a previous frame.
+  /// Whether it takes the time, the frame, a previous frame or a sequence.
   bool animated() const;
   bool takesMouse() const;
   uint32_t frame() const { return frame_; }
@@ -99,6 +99,8 @@ private:
     /// The run thread's, so that it copies no picture to change a parameter.
     std::shared_ptr<const ResolvedInputs> source;
     Inputs inputs;
+    /// Whose files `inputs` has.
+    uint32_t frame = 0;
   };
   struct Lane {
     Side side;

@@ -264,8 +264,12 @@ void StudioModel::savePicture(const std::string &path) {
   saver_.follow(
       [this, path, picture = *preview.shown().b](Errand::Tools &tools) {
         checkSavePath(path, picture.argument);
+        std::optional<Contents> source =
+            picture.compressed ? std::optional(picture.compressed.download()) : std::nullopt;
         std::vector<std::string> warnings =
-            saveFile(path, picture.values ? *picture.values : picture.resource.download(), picture.argument);
+            picture.argument.encodes
+                ? saveEncoded(path, picture.resource.download(), picture.argument, source ? &*source : nullptr)
+                : saveFile(path, picture.values ? *picture.values : picture.resource.download(), picture.argument);
         tools.report([this, path, warnings] {
           notify(Severity::Note, cat("Saved ", path));
           for (const std::string &warning : warnings)

@@ -240,6 +240,8 @@ std::string quoteWords(const std::vector<std::string> &words) {
 }
 
 std::string_view usualExtension(const Argument &argument) {
+  if (argument.encodes)
+    return ".ktx2";
   if (argument.kind != ArgumentKind::Image || argument.shape.size() != 2)
     return ".npy";
   Numeric numeric = infoOf(argument.format).numeric;

@@ -50,7 +50,7 @@ void saveProject(const Project &project, const std::string &path);
 /// The words as one line that a POSIX shell, or `parseChoices`, splits into the same words.
 std::string quoteWords(const std::vector<std::string> &words);
 
-/// `.png`, `.exr` or `.npy`: the first that suits the argument.
+/// `.ktx2` for compressed blocks; else `.png`, `.exr` or `.npy`: the first that suits the argument.
 std::string_view usualExtension(const Argument &argument);
 
 /// The `texel run` line for a state, with an `--out` for each argument that `signature` writes.

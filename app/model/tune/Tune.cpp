@@ -94,7 +94,7 @@ private:
 
   uint32_t lastFrame() const { return options_.frames - 1; }
   void feedLastFrame() {
-    applyFeeds(prepared_.signature(), prepared_.spec, Feeds::atFrame(lastFrame()), prepared_.inputs);
+    goToFrame(prepared_, lastFrame());
   }
   void advance(FrameState &state, const RunResult &result) const {
     for (auto &[argument, resource] : feedback(prepared_.signature(), result))
@@ -205,7 +205,13 @@ private:
   std::string differenceInEarlierFrames(const Choices &choices, const RunLimits &limits) {
     if (lastFrame() == 0)
       return {};
-    llvm::scope_exit restore([&] { feedLastFrame(); });
+    // Loading a file again could throw.
+    llvm::scope_exit restore([&, last = prepared_.sequences.empty() ? Inputs{} : prepared_.inputs] {
+ if (!prepared_.sequences.empty()) {
+ prepared_.inputs = last;
+ prepared_.frame = lastFrame();
+}
+ feedLastFrame(); });
     Workbench bench{bench_.compiler, bench_.runner, limits};
     Player plain(bench, prepared_, requestFor(prepared_, plainChoices(prepared_.variant.choices), device_));
     Player candidate(bench, prepared_, requestFor(prepared_, choices, device_));

@@ -1,6 +1,7 @@
 // What the user gives a kernel, and how that becomes each argument's contents.
 #pragma once
 
+#include "app/model/variant/Sequence.h"
 #include "compiler/driver/Compiler.h"
 
 namespace texel {
@@ -74,6 +75,7 @@ struct ResolvedInputs {
   /// At frame 0. A memref that starts as zero has no `bytes`, which both Runner and runReference accept.
   Inputs inputs;
   std::vector<Diagnostic> notes;
+  std::vector<InputSequence> sequences;
 };
 
 /// Loads files and works out sizes. An argument that is only read needs an input; one that is also

@@ -7,7 +7,7 @@ Player::Player(const Workbench &bench, Prepared &prepared, CompileRequest reques
       program_(bench.compiler.compile(request_)) {}
 
 RunResult Player::run(uint32_t frame, const FrameState &state) {
-  applyFeeds(prepared_.signature(), prepared_.spec, Feeds::atFrame(frame), prepared_.inputs);
+  goToFrame(prepared_, frame);
   if (updateFacts(request_, prepared_))
     program_ = bench_.compiler.compile(request_);
   RunResult result = bench_.runner.run(program_, prepared_.inputs, {bench_.limits, {}, state});

@@ -2,6 +2,7 @@
 #include "app/model/variant/InputSpec.h"
 #include "app/model/variant/SizeRules.h"
 
+#include "compiler/core/program/Encodings.h"
 #include "compiler/core/program/Plan.h"
 #include "compiler/core/support/SizeText.h"
 #include "viewer/image/Load.h"
@@ -89,6 +90,7 @@ public:
       if (slots_[i].contents)
         resolved.inputs.arguments[i] = std::move(*slots_[i].contents);
     resolved.notes = std::move(notes_);
+    resolved.sequences = std::move(sequences_);
     std::ranges::move(checkSizeRules(signature_, resolved.inputs), std::back_inserter(resolved.notes));
     return resolved;
   }
@@ -167,12 +169,21 @@ private:
     LoadLimits limits;
     if (options_.limits && memref.kind == ArgumentKind::Image)
       limits.maxExtent = std::max(options_.limits->image2D, options_.limits->image1D);
-    Fitted fitted =
-        forArgument(memref, [&] { return fitToArgument(loadFile(*slots_[index].file, limits), memref); });
+    std::optional<Sequence> sequence = Sequence::at(*slots_[index].file);
+    if (sequence && memref.previousOf)
+      throw Error(memref.location, cat("--in ", memref.name, ": '", memref.name,
+                                       "' holds the previous frame, so it takes one file and no sequence"));
+    std::string file = sequence ? sequence->fileOf(0) : *slots_[index].file;
+    Fitted fitted = forArgument(memref, [&] { return fitToArgument(loadFile(file, limits), memref); });
     const Shape &shape = shapeOf(fitted.contents);
     if (slots_[index].size && completeShape(memref, sizedShape(index), shape) != shape && !options_.forgiving)
       throw Error(memref.location, cat("--size ", memref.name, ": ", *slots_[index].file, " is ",
                                        sizeText(shape), ", and inputs are not resized; leave --size out"));
+    if (sequence) {
+      sequences_.push_back({*sequence, index, memref, shape, limits});
+      notes_.push_back({sequence->stranded == 0 ? Severity::Note : Severity::Warning, memref.location,
+                        cat("'", memref.name, "' is a sequence: ", sequence->describe())});
+    }
     for (std::string &note : fitted.notes)
       notes_.push_back({Severity::Note, memref.location, std::move(note)});
     slots_[index].contents = std::move(fitted.contents);
@@ -262,6 +273,9 @@ private:
     }
     const Shape *input = firstInput(memref);
     Shape model = input ? *input : Shape{kDefaultExtent, kDefaultExtent};
+    if (std::optional<uint32_t> source = compressedInput(signature_);
+        memref.encodes && source && slots_[*source].contents)
+      model = shapeOfBlocks(memref, shapeOf(*slots_[*source].contents));
     bool isVolume =
         memref.kind == ArgumentKind::Image && memref.imageKind == ImageKind::Plain && shape.size() == 3;
     if (isPattern && isVolume && model.size() < 3 && !slots_[index].size)
@@ -312,6 +326,7 @@ private:
   const ResolveOptions &options_;
   std::vector<Slot> slots_;
   std::vector<Diagnostic> notes_;
+  std::vector<InputSequence> sequences_;
 };
 
 /// A name behind `KERNEL.` may reach any of a pipeline's arguments under another name.

@@ -51,7 +51,7 @@ Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputS
   requireInterface(description);
   ResolvedInputs resolved = resolveInputs(description.signature, spec, options);
   return {std::move(chosen), std::move(description), spec, std::move(resolved.inputs),
-          std::move(resolved.notes)};
+          std::move(resolved.notes), std::move(resolved.sequences)};
 }
 
 Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec &spec) {
@@ -92,6 +92,21 @@ void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &
   for (uint32_t i = 0; i < signature.arguments.size(); ++i)
     if (signature.arguments[i].feed != Feed::None)
       inputs.arguments[i] = parameterValue(signature, i, spec, feeds, true);
+}
+
+void goToFrame(Prepared &prepared, uint32_t frame) {
+  applyFeeds(prepared.signature(), prepared.spec, Feeds::atFrame(frame), prepared.inputs);
+  if (prepared.frame != frame)
+    for (const InputSequence &sequence : prepared.sequences)
+      prepared.inputs.arguments[sequence.argument] = sequence.load(frame);
+  prepared.frame = frame;
+}
+
+uint32_t framesToRun(const Prepared &prepared, std::optional<uint32_t> asked) {
+  uint32_t frames = asked.value_or(frameCountOf(prepared.sequences).value_or(1));
+  for (const InputSequence &sequence : prepared.sequences)
+    sequence.files.fileOf(frames - 1);
+  return frames;
 }
 
 void applyFeedback(const Signature &signature, const std::vector<Contents> &results, Inputs &inputs) {

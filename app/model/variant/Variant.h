@@ -41,6 +41,9 @@ struct Prepared {
   InputSpec spec;
   Inputs inputs;
   std::vector<Diagnostic> notes;
+  std::vector<InputSequence> sequences;
+  /// Whose files `inputs` has.
+  uint32_t frame = 0;
 
   const Signature &signature() const { return description.signature; }
 };
@@ -60,6 +63,12 @@ std::set<std::string> kernelNamesIn(const Choices &a, const Choices &b);
 
 /// Sets the fed parameters that `--set` does not fix.
 void applyFeeds(const Signature &signature, const InputSpec &spec, const Feeds &feeds, Inputs &inputs);
+
+/// Sets the fed parameters, and loads each sequence's file, for a frame of a headless run. Throws Error.
+void goToFrame(Prepared &prepared, uint32_t frame);
+
+/// `asked`, else all that the sequences have, else 1. Throws Error if one of them is too short.
+uint32_t framesToRun(const Prepared &prepared, std::optional<uint32_t> asked);
 
 /// Gives each `texel.previous` argument what the frame before left in `results`.
 void applyFeedback(const Signature &signature, const std::vector<Contents> &results, Inputs &inputs);

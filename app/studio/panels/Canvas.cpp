@@ -157,8 +157,8 @@ void drawReadout(Ui &ui, Box canvas, ImVec2 share, bool comparing) {
     Dim3 texel = {static_cast<uint32_t>(share.x * size.x), static_cast<uint32_t>(share.y * size.y),
                   preview.slice};
     rows.emplace_back(cat(!comparing                      ? ""
-                          : picture == &preview.shown().a ? "A "
-                                                          : "B ",
+                          : picture == &preview.shown().a ? sideTitles(preview.shown())[0] + ' '
+                                                          : sideTitles(preview.shown())[1] + ' ',
                           texel[0], ", ", texel[1]),
                       (*picture)->lanesAt(texel, preview.level));
     ui.preview.readout = cat(rows.back().first, ": ", join(rows.back().second, " "));
@@ -239,8 +239,9 @@ void drawBadges(Ui &ui, Box canvas, CompareMode mode, float divide) {
     if (wipe)
       list.AddRectFilled({divide - px(2), canvas.center().y - px(12)},
                          {divide + px(3), canvas.center().y + px(12)}, IM_COL32_WHITE, px(2));
-    drawBadge({divide - widthOf("A") - px(20), corner.y}, "A", color::kText);
-    drawBadge({divide + px(7), corner.y}, "B", color::kText);
+    auto [titleA, titleB] = sideTitles(shown);
+    drawBadge({divide - widthOf(titleA) - px(20), corner.y}, titleA, color::kText);
+    drawBadge({divide + px(7), corner.y}, titleB, color::kText);
   } else if (mode == CompareMode::Difference) {
     corner.y = drawBadge(corner,
                          shown.largestDifference > 0
@@ -255,6 +256,12 @@ void drawBadges(Ui &ui, Box canvas, CompareMode mode, float divide) {
 }
 
 } // namespace
+
+std::array<std::string, 2> sideTitles(const Preview::Shown &shown) {
+  if (!shown.encodingError)
+    return {"A", "B"};
+  return {shown.a->name, cat(*shown.b->argument.encodes)};
+}
 
 void zoomPreview(PreviewState &state, float factor) {
   float zoom = state.zoom.value_or(state.fittedZoom) * factor;
@@ -284,7 +291,7 @@ void drawCanvas(Ui &ui) {
     drawHistogram(*shown.statistics, {{canvas.min.x, top}, canvas.max});
     canvas.max.y = top;
   }
-  CompareMode mode = shown.a && ui.work.session.pinned ? state.compare : CompareMode::B;
+  CompareMode mode = shown.a && (ui.work.session.pinned || shown.encodingError) ? state.compare : CompareMode::B;
   if (mode == CompareMode::Difference && !shown.difference)
     mode = CompareMode::B;
   bool apart = mode == CompareMode::SideBySide;

@@ -101,7 +101,7 @@ void drawSourceControl(Ui &ui, const Signature &signature, const Argument &memre
     ui.chooseFile({cat("Choose the input ", memref.name),
                    "Open",
                    "",
-                   {"png", "jpg", "jpeg", "exr", "hdr", "tga", "bmp", "ktx2", "dds", "npy"},
+                   {std::begin(kLoadedExtensions), std::end(kLoadedExtensions)},
                    use});
   else if (chosen)
     use(*chosen > patterns().size() ? "" : cat(kPatternPrefix, patterns()[*chosen - 1].name));

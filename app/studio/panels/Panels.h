@@ -33,6 +33,8 @@ void drawCanvas(Ui &ui);
 void drawValueTable(Ui &ui, const Picture &picture);
 void drawHistogram(const Statistics &statistics, Box box);
 bool showsTable(const Ui &ui);
+/// What the two pictures that are compared are called.
+std::array<std::string, 2> sideTitles(const Preview::Shown &shown);
 /// Keeps the middle of the view where it is.
 void zoomPreview(PreviewState &state, float factor);
 /// Draws the part of a picture at `placed` that lies within `clip`.

@@ -93,13 +93,16 @@ void drawHeader(Ui &ui) {
 }
 
 void drawCompareBar(Ui &ui) {
-  constexpr std::string_view kModes[] = {"B", "A", "Side by side", "Wipe", "Difference"};
+  std::array<std::string, 2> titles = sideTitles(ui.work.preview.shown());
+  const std::string_view modes[] = {titles[1], titles[0], "Side by side", "Wipe", "Difference"};
   beginStrip(0);
   ImGui::SetNextItemWidth(std::min(px(330), ImGui::GetWindowWidth() - px(42)));
-  if (auto chosen = segmented("compare", optionsOf(kModes), static_cast<size_t>(ui.preview.compare)))
+  if (auto chosen = segmented("compare", optionsOf(modes), static_cast<size_t>(ui.preview.compare)))
     ui.preview.compare = static_cast<CompareMode>(*chosen);
-  alignRight(ImGui::GetFrameHeight());
-  actionIcon(ui, "Swap A and B", Icon::Swap);
+  if (ui.work.session.pinned) {
+    alignRight(ImGui::GetFrameHeight());
+    actionIcon(ui, "Swap A and B", Icon::Swap);
+  }
   endStrip();
 }
 
@@ -208,6 +211,12 @@ void drawFooter(Ui &ui) {
   std::string about = session.animated()                            ? cat("Frame ", session.frame())
                       : shown && shown->role != MemrefRole::Printed ? toString(shown->resource.layout())
                                                                     : "";
+  if (const std::optional<Comparison> &error = ui.work.preview.shown().encodingError) {
+    about = error->mismatch.empty()
+                ? cat("PSNR ", briefly(error->psnr), " dB, largest error ", briefly(error->largestError))
+                : error->mismatch;
+    mark(cat("encoding/", about));
+  }
   label(elided(cat(' ', about), ImGui::GetContentRegionAvail().x - right - px(10)));
   if (shown) {
     alignRight(showsTable(ui) ? widthOf(time) + px(4) : right);
@@ -246,7 +255,7 @@ void drawPreview(Ui &ui) {
   }
   if (ui.source.probing)
     drawProbeBar(ui);
-  if (session.pinned)
+  if (session.pinned || preview.shown().encodingError)
     drawCompareBar(ui);
   if (preview.shown().b)
     drawSliceBar(ui, *preview.shown().b);

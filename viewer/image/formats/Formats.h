@@ -74,6 +74,9 @@ void writePng(const Sink &sink, const Image &image, Format as, uint32_t channels
 /// Level 0 of an image of half, float or 32-bit unsigned channels.
 void writeExr(const Sink &sink, const Image &image, uint32_t channels);
 void writeKtx2(const Sink &sink, const Image &image);
+void writeDds(const Sink &sink, const Image &image);
+/// Level 0 of an image of four 8-bit channels, of which the first is written as grey, or three as colour.
+void writeJpeg(const Sink &sink, const Image &image, bool grey);
 /// An array's bytes follow this. `shape` excludes the lanes.
 std::string npyHeader(ElementType element, Shape shape);
 

@@ -74,6 +74,34 @@ void placeRow(Image &image, uint32_t orientation, int64_t y, const std::vector<J
   }
 }
 
+/// Hands the library's output to a sink, a buffer at a time.
+struct Destination : jpeg_destination_mgr {
+  const Sink &sink;
+  std::array<char, 1U << 16U> buffer{};
+
+  explicit Destination(const Sink &to) : jpeg_destination_mgr{}, sink(to) {
+    init_destination = [](j_compress_ptr jpeg) { pass(jpeg, 0); };
+    empty_output_buffer = [](j_compress_ptr jpeg) -> boolean {
+      pass(jpeg, sizeof buffer);
+      return TRUE;
+    };
+    term_destination = [](j_compress_ptr jpeg) { pass(jpeg, sizeof buffer - jpeg->dest->free_in_buffer); };
+  }
+
+  static void pass(j_compress_ptr jpeg, size_t bytes) {
+    auto &self = *static_cast<Destination *>(jpeg->dest);
+    self.sink({self.buffer.data(), bytes});
+    self.next_output_byte = reinterpret_cast<JOCTET *>(self.buffer.data());
+    self.free_in_buffer = self.buffer.size();
+  }
+};
+
+[[noreturn]] void onWriteError(j_common_ptr jpeg) {
+  char message[JMSG_LENGTH_MAX];
+  jpeg->err->format_message(jpeg, message);
+  throw Error(cat("cannot save a JPEG: ", message, "; save as .png"));
+}
+
 } // namespace
 
 std::optional<uint32_t> exifOrientation(std::string_view segment) {
@@ -139,6 +167,37 @@ LoadedFile decodeJpeg(const InputFile &file) {
   if (inks)
     loaded.notes.push_back(cat("'", file.name, "' is CMYK; it was turned into RGB with no colour profile"));
   return loaded;
+}
+
+void writeJpeg(const Sink &sink, const Image &image, bool grey) {
+  constexpr int kQuality = 95;
+  auto [width, height, depth] = extentOf(image.shape);
+  jpeg_error_mgr errors{};
+  Destination destination(sink);
+  jpeg_compress_struct jpeg{};
+  jpeg.err = jpeg_std_error(&errors);
+  errors.error_exit = onWriteError;
+  std::unique_ptr<jpeg_compress_struct, void (*)(j_compress_ptr)> owner(&jpeg, jpeg_destroy_compress);
+  jpeg_create_compress(&jpeg);
+  jpeg.dest = &destination;
+  jpeg.image_width = width;
+  jpeg.image_height = height * depth;
+  jpeg.input_components = grey ? 1 : 4;
+  jpeg.in_color_space = grey ? JCS_GRAYSCALE : JCS_EXT_RGBX;
+  jpeg_set_defaults(&jpeg);
+  jpeg_set_quality(&jpeg, kQuality, TRUE);
+  // A shader's colours change from one pixel to the next, so they are not subsampled.
+  jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+  jpeg_start_compress(&jpeg, TRUE);
+  std::vector<JSAMPLE> row(size_t{width} * 4);
+  for (size_t y = 0; y < jpeg.image_height; ++y) {
+    std::memcpy(row.data(), &image.bytes[y * row.size()], row.size());
+    for (size_t x = 0; grey && x < width; ++x)
+      row[x] = row[4 * x];
+    JSAMPROW start = row.data();
+    jpeg_write_scanlines(&jpeg, &start, 1);
+  }
+  jpeg_finish_compress(&jpeg);
 }
 
 } // namespace texel

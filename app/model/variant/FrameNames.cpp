@@ -1,4 +1,4 @@
-#include "app/cli/FrameNames.h"
+#include "app/model/variant/FrameNames.h"
 
 #include "compiler/core/support/Text.h"
 
@@ -6,7 +6,10 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
-namespace texel::cli {
+#include <algorithm>
+#include <filesystem>
+
+namespace texel {
 namespace {
 
 struct Form {
@@ -52,4 +55,19 @@ std::string FrameNames::of(uint32_t frame) const {
   return cat(before_, std::string(digits_ - std::min(digits_, number.size()), '0'), number, after_);
 }
 
-} // namespace texel::cli
+std::vector<uint32_t> FrameNames::present() const {
+  std::string folder = before_.substr(0, before_.rfind('/') + 1);
+  std::vector<uint32_t> numbers;
+  std::error_code failed;
+  for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, failed), end; entry != end;
+       entry.increment(failed)) {
+    std::string path = folder + entry->path().filename().string();
+    if (llvm::StringRef digits = path; digits.consume_front(before_) && digits.consume_back(after_))
+      if (std::optional<uint32_t> number = parseNumber<uint32_t>(digits); number && of(*number) == path)
+        numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+} // namespace texel

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
-namespace texel::cli {
+namespace texel {
 
 class FrameNames {
 public:
@@ -13,6 +14,8 @@ public:
   static std::optional<FrameNames> in(const std::string &path);
 
   std::string of(uint32_t frame) const;
+  /// The numbers for which there is a file, in order.
+  std::vector<uint32_t> present() const;
 
 private:
   std::string before_;
@@ -20,4 +23,4 @@ private:
   std::string after_;
 };
 
-} // namespace texel::cli
+} // namespace texel
