@@ -85,6 +85,13 @@ TraceRequest parseTracePoint(std::string_view text) {
   std::string coordinates(text);
   if (text.find('=') != std::string_view::npos)
     std::tie(request.memref, coordinates) = splitAssignment(text, "--trace", "[NAME=]X,Y[,Z]");
+  if (size_t at = request.memref.rfind('@'); at != std::string::npos) {
+    std::optional<uint32_t> level = parseNumber<uint32_t>(request.memref.substr(at + 1));
+    if (!level)
+      throw Error(cat("--trace: '", request.memref, "' is not a mip level; write NAME@N, as in depths@2"));
+    request.level = *level;
+    request.memref.resize(at);
+  }
   std::vector<std::string_view> parts = split(coordinates, ',');
   for (size_t i = 0; i < parts.size(); ++i) {
     std::optional<uint32_t> coordinate = parseNumber<uint32_t>(parts[i]);

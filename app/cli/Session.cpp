@@ -60,6 +60,8 @@ void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &out
     json.field("largest_error", comparison.largestError);
     json.field("psnr", comparison.psnr);
     json.field("first_differing", comparison.first);
+    if (comparison.first && comparison.firstLevel != 0)
+      json.field("first_differing_level", comparison.firstLevel);
   });
 }
 

@@ -101,7 +101,8 @@ void Ui::trace(Dim3 element) {
     auto written = std::ranges::find(arguments, true, &Argument::written);
     memref = written != arguments.end() ? written->name : "";
   }
-  work.debugger.pick(memref, picture->elementAt(element));
+  work.debugger.pick(memref, picture->elementAt(element),
+                     std::min(work.preview.level, picture->layout().levels - 1));
   reportTab = ReportTab::Debug;
 }
 

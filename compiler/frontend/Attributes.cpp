@@ -91,6 +91,8 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     argument.written = true;
     return require(!parameter, "a memref");
   }
+  if (key == "launch_size")
+    return require(!parameter, "a memref");
   if (key == "coherent" || key == "volatile")
     return require(!parameter, "a memref");
   return require(key == "name" && isa<StringAttr>(value),

@@ -130,7 +130,9 @@ func::FuncOp kernelOf(BlockArgument argument) {
 
 bool isAtomic(Operation *op) { return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op); }
 
-bool makesView(Operation *op) { return isa_and_present<ViewLikeOpInterface, memref::TransposeOp>(op); }
+bool makesView(Operation *op) {
+  return isa_and_present<ViewLikeOpInterface, memref::TransposeOp, LevelOp>(op);
+}
 
 Value rootOf(Value memref) {
   while (makesView(memref.getDefiningOp()))

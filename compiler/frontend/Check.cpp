@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Globals.h"
 #include "compiler/frontend/Vectors.h"
@@ -32,8 +33,8 @@ bool isSupported(Operation *op) {
   // clang-format on
   StringRef dialect = op->getName().getDialectNamespace();
   if (dialect == "texel")
-    return !isa<LoadOp, StoreOp, FieldOp, ParameterOp, InstructionOp, ImageInstructionOp, DispatchOp, SpanOp,
-                LevelOp>(op);
+    return !isa<LoadOp, StoreOp, FieldOp, ParameterOp, InstructionOp, ImageInstructionOp, DispatchOp, SpanOp>(
+        op);
   if (dialect == "vector")
     return !isa<vector::PrintOp, vector::VectorScaleOp>(op);
   // Structured operations, named or not, have a body.
@@ -149,7 +150,8 @@ private:
     if (constant && isa<ShapedType>(constant.getType()) &&
         !(tensors && isa<SplatElementsAttr>(constant.getValue())))
       return checkTable(op, constant.getValue());
-    return success(succeeded(checkCast(op)) && succeeded(checkVectorOperation(op)));
+    return success(succeeded(checkCast(op)) && succeeded(checkChainOperation(op)) &&
+                   succeeded(checkVectorOperation(op)));
   }
 
   /// Memory is row-major whatever an allocation's type says, which only an operation that sees layouts can

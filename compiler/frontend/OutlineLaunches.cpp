@@ -30,7 +30,9 @@ unsigned replaceAllIds(OpBuilder &builder, gpu::LaunchOp launch) {
   return launch.getNumConfigRegionAttributes();
 }
 
-bool isRepeated(Operation *op) { return op->hasTrait<OpTrait::ConstantLike>() || makesView(op); }
+bool isRepeated(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() || (makesView(op) && !isa<LevelOp>(op));
+}
 
 /// A copy of a global that can change would be other memory, so the host passes it.
 void passMutableGlobals(gpu::LaunchOp launch) {

@@ -5,6 +5,7 @@
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Excerpts.h"
 #include "compiler/frontend/HostSpellings.h"
+#include "compiler/frontend/Indirect.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Scope.h"
 #include "compiler/frontend/UpstreamForm.h"
@@ -50,7 +51,7 @@ FunctionOpInterface findEntry(Workspace &workspace, ModuleOp module, const Sourc
 }
 
 LogicalResult openEntry(FunctionOpInterface entry, const DenseMap<Value, std::string> &names) {
-  if (failed(refuseOutOfScope(entry)))
+  if (failed(refuseOutOfScope(entry)) || failed(refuseOwnLaunchSizes(entry)))
     return failure();
   inlineResources(entry);
   if (!isHostFunction(entry) || !isa<func::FuncOp>(entry))

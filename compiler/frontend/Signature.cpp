@@ -1,8 +1,10 @@
 // What a kernel or a pipeline takes.
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Check.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Indirect.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/frontend/UpstreamForm.h"
 #include "compiler/frontend/Vectors.h"
@@ -85,6 +87,9 @@ LogicalResult describeResults(FunctionOpInterface entry, const std::map<std::str
       return failure();
     result->name = name;
     result->written = true;
+    result->mips = entry.getResultAttr(position, attr::kMips) != nullptr;
+    if (result->mips && (result->kind != ArgumentKind::Image || result->imageKind == ImageKind::Multisample))
+      return entry.emitError() << "texel.mips on '" << name << "' needs an image that is not multisampled";
     result->role = log ? ArgumentRole::Log : ArgumentRole::Result;
     signature.arguments.push_back(*result);
   }
@@ -204,6 +209,7 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   for (unsigned i = 0; i < signature.arguments.size(); ++i)
     if (failed(readArgumentAttributes(function, i, signature)))
       return failure();
+  shareChainsWithPrevious(signature);
   if (signature.isPipeline) {
     signature.isRunnerMain = isRunnerMain(function);
     if (failed(describeResults(function, formats, signature)))
@@ -214,6 +220,8 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   if (failed(readLaunchAttributes(function, signature)))
     return failure();
   signature.observesWorkgroup = observesWorkgroup(function);
+  if (std::optional<IndirectGrid> indirect = indirectGridOf(function))
+    signature.grid = {.indirect = indirect};
   if (signature.grid == GridRule{})
     signature.grid = defaultGrid(function, signature);
   if (std::optional<uint32_t> memref = signature.grid.argument)

@@ -15,9 +15,8 @@ void warn(Location location, StringRef attribute, const Twine &why) {
 void checkOperation(Operation *op) {
   for (NamedAttribute attribute : op->getDiscardableAttrs()) {
     StringRef key = attribute.getName();
-    if (key == "texel.mips" && isa<memref::AllocOp, memref::AllocaOp>(op))
-      warn(op->getLoc(), key, "an intermediate has one level");
-    else if (key.starts_with("texel.") && key != "texel.names")
+    bool givesChain = key == "texel.mips" && isa<memref::AllocOp, memref::AllocaOp>(op);
+    if (key.starts_with("texel.") && key != "texel.names" && !givesChain)
       warn(op->getLoc(), key, cat("'", op->getName().getStringRef(), "' takes no such attribute"));
   }
   if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op); launch && launch.hasClusterSize())
@@ -46,8 +45,6 @@ void checkArgument(FunctionOpInterface function, unsigned position, bool isEntry
       warn(argument.getLoc(), key, "it counts only on a kernel's argument");
     else if (!ofAccesses && !isEntry)
       warn(argument.getLoc(), key, "it counts only on an argument of the entry");
-    else if (key == "texel.mips" && isImage(argument.getType()) && accessOf(argument).written())
-      warn(argument.getLoc(), "texel.mips on an output", "only its level 0 is written");
   }
 }
 

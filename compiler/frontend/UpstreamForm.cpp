@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Names.h"
 
@@ -42,6 +43,8 @@ void exposeAllocations(func::FuncOp host) {
     Value allocated = op.getResult(0);
     NamedAttrList attributes;
     attributes.set(attr::kAllocated, builder.getUnitAttr());
+    if (Attribute mips = op.getAttr(attr::kMips))
+      attributes.set(attr::kMips, mips);
     if (std::string name = typedNameOf(allocated); !name.empty())
       attributes.set("texel.name", builder.getStringAttr(name));
     unsigned position = host.getNumArguments();

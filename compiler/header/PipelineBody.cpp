@@ -253,10 +253,11 @@ private:
       grid.push_back(substitute("static_cast<uint32_t>($x < 0 ? 0 : $x)", operand(op, i), {}, 0));
     if (!grid.empty())
       arguments.push_back(braced(grid));
-    else if (!kernel.grid.argument && !kernel.grid.size)
+    else if (!kernel.grid.argument && !kernel.grid.size && !kernel.grid.indirect)
       throw Error(kernel.location,
                   cat("nothing gives the grid of '", kernel.name, "'; put texel.grid on the kernel"));
-    line(cat(kernels_[op.index], grid.empty() ? "::run(" : "::dispatch(", join(arguments, ", "), ");"));
+    line(cat(kernels_[op.index], grid.empty() && !kernel.grid.indirect ? "::run(" : "::dispatch(",
+             join(arguments, ", "), ");"));
   }
 
   Value allocation(const HostOp &op) const {
@@ -264,8 +265,9 @@ private:
     size_t next = 0;
     for (int64_t extent : program_.intermediates[op.index].shape)
       extents.push_back(extent == kDynamic ? operand(op, next++).asSigned() : cat(extent));
-    return {std::nullopt,
-            {cat("host.allocate(kIntermediates[", op.index, "], ti::Shape", braced(extents), ")")}};
+    std::string what = cat("kIntermediates[", op.index, "], ti::Shape", braced(extents));
+    std::string levels = program_.intermediates[op.index].mips ? cat(", ti::levelCount(", what, ")") : "";
+    return {std::nullopt, {cat("host.allocate(", what, levels, ")")}};
   }
 
   Value selection(const HostOp &op) const {
@@ -286,6 +288,11 @@ private:
     }
     case Extract:
       return operand(op, 0).lanes[op.index];
+    case Levels:
+      return cat("host.levels(", operand(op, 0).lanes[0], ")");
+    case Span:
+      return cat(kernels_[op.index], "::kWorkgroup[", lane, "] * ", kernels_[op.index], "::kBlock[", lane,
+                 "]");
     case Pack:
       return operand(op, lane).lanes[0];
     case ConvertS:
@@ -302,6 +309,9 @@ private:
       return allocation(op);
     if (op.opcode == Select)
       return selection(op);
+    if (op.opcode == Level)
+      return {std::nullopt,
+              {cat("host.level(", operand(op, 0).lanes[0], ", ", operand(op, 1).asSigned(), ")")}};
     if (op.opcode == Dim)
       return {ElementType{ScalarKind::Index},
               {cat("static_cast<uint64_t>(host.shape(", operand(op, 0).lanes[0], ")[", op.index, "])")}};

@@ -1,6 +1,7 @@
 // texel-allocate-results: see Passes.td.
 #include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
 #include "compiler/passes/Emitter.h"
@@ -23,13 +24,19 @@ LogicalResult allocateResults(ModuleOp module) {
   Operation *end = host.front().getTerminator();
   Emitter emit(end);
   DenseSet<Value> taken;
+  Signature signature = signatureOfHost(host);
   for (auto [returned, result] : llvm::zip(
-           end->getOpOperands(), ArrayRef(signatureOfHost(host).arguments).take_back(host.getNumResults()))) {
+           end->getOpOperands(), MutableArrayRef(signature.arguments).take_back(host.getNumResults()))) {
     Value memory = withoutCasts(returned.get());
+    result.mips |= mayBeChain(memory);
     bool isOwn = memory.getDefiningOp<memref::AllocOp>() && taken.insert(memory).second &&
-                 storedFormatOf(memory).value_or(result.format) == result.format;
+                 storedFormatOf(memory).value_or(result.format) == result.format &&
+                 mayBeChain(memory) == result.mips;
     returned.set(isOwn ? memory : copyToNewMemory(emit, memory, typeOfResult(memory, result)));
+    if (result.mips)
+      returned.get().getDefiningOp()->setAttr(attr::kMips, emit.getUnitAttr());
   }
+  setState<SignatureAttr>(host, std::move(signature));
   host.setType(emit.getFunctionType(host.getArgumentTypes(), end->getOperandTypes()));
   return success();
 }

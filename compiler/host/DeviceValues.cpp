@@ -62,7 +62,8 @@ bool hostHas(Operation *op) {
   if (auto dim = dyn_cast<memref::DimOp>(op))
     return dim.getConstantIndex().has_value();
   if (isPass(op) || op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<scf::ForOp, scf::IfOp, memref::AllocaOp, memref::CastOp, memref::MemorySpaceCastOp>(op))
+      isa<scf::ForOp, scf::IfOp, memref::AllocaOp, memref::CastOp, memref::MemorySpaceCastOp, LevelOp,
+          LevelsOp, SpanOp>(op))
     return true;
   auto isHeld = [](Type type) { return isa<MemRefType>(type) || elementTypeOf(type); };
   return llvm::all_of(op->getOperandTypes(), isHeld) && llvm::all_of(op->getResultTypes(), isHeld) &&
@@ -134,7 +135,7 @@ void dropDeviceMarks(Operation *root) {
 }
 
 bool isRepeatedInKernels(Operation *op) {
-  return isOnDevice(op) || op->hasTrait<OpTrait::ConstantLike>() || makesView(op);
+  return isOnDevice(op) || op->hasTrait<OpTrait::ConstantLike>() || (makesView(op) && !isa<LevelOp>(op));
 }
 
 llvm::MapVector<Operation *, llvm::BitVector> markDeviceOperations(func::FuncOp host) {

@@ -33,7 +33,8 @@ std::optional<Format> storedFormatOf(Value memref) {
 LogicalResult refuseDeviceValue(Operation *user) {
   return user->emitError("only host code can run this, but it depends on a value from memory or on a view, "
                          "and those stay on the "
-                         "device; compute sizes and choices from arguments and memref.dim");
+                         "device; compute sizes and choices from arguments and memref.dim. Only the size of "
+                         "a gpu.launch_func may come from memory");
 }
 
 bool keepsBytes(Value memref) {

@@ -121,6 +121,8 @@ private:
       return sizeOf(op->getOperand(type.getDynamicDimIndex(dimension)));
     if (auto window = dyn_cast_if_present<memref::SubViewOp>(op))
       return sizeOf(window.getSizes()[type.getDynamicDimIndex(dimension)]);
+    if (auto level = dyn_cast_if_present<LevelOp>(op); level && isConstantIntValue(level.getLevel(), 0))
+      return extent(level.getImage(), dimension);
     if (auto transpose = dyn_cast_if_present<memref::TransposeOp>(op))
       return extent(transpose.getIn(), transpose.getPermutation().getDimPosition(dimension));
     if (auto collapse = dyn_cast_if_present<memref::CollapseShapeOp>(op)) {

@@ -1,6 +1,7 @@
 #include "compiler/host/Intermediates.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Parse.h"
@@ -36,6 +37,7 @@ FailureOr<Argument> describeIntermediate(Value allocated) {
   if (succeeded(memory)) {
     memory->name = intermediateName(allocated);
     memory->written = true;
+    memory->mips = mayBeChain(allocated);
   }
   return memory;
 }

@@ -1,6 +1,7 @@
 // texel-lower-host-loops: see Passes.td.
 #include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Passes.h"
 #include "compiler/host/ViewSizes.h"
@@ -27,9 +28,34 @@ void copyInParallel(memref::CopyOp copy) {
   copy.erase();
 }
 
+/// With `?` for each side, as the type of a level needs.
+Value withOpenSides(Emitter &emit, Value image) {
+  auto type = cast<MemRefType>(image.getType());
+  SmallVector<int64_t> shape(type.getShape());
+  std::fill(shape.end() - spatialRank(type), shape.end(), ShapedType::kDynamic);
+  return memref::CastOp::create(emit, type.clone(shape), image);
+}
+
+/// Returns the copy of one level, in a loop over those that both images have.
+memref::CopyOp copyByLevels(memref::CopyOp copy) {
+  Emitter emit(copy);
+  Value from = withOpenSides(emit, copy.getSource());
+  Value to = withOpenSides(emit, copy.getTarget());
+  Value available = LevelsOp::create(emit, from);
+  Value levels = emit.minS(available, LevelsOp::create(emit, to));
+  Value first = emit.like(levels, 0);
+  auto loop = scf::ForOp::create(emit, first, levels, emit.like(levels, 1));
+  emit.setInsertionPointToStart(loop.getBody());
+  from = LevelOp::create(emit, from.getType(), from, loop.getInductionVar());
+  to = LevelOp::create(emit, to.getType(), to, loop.getInductionVar());
+  copy.erase();
+  return memref::CopyOp::create(emit, from, to);
+}
+
 bool isWholeMemory(Value memref) {
   Operation *source = withoutCasts(memref).getDefiningOp();
-  return !makesView(source) && !isa_and_present<memref::GetGlobalOp>(source);
+  return isa_and_present<LevelOp>(source) ||
+         (!makesView(source) && !isa_and_present<memref::GetGlobalOp>(source));
 }
 
 /// Within one memory, the elements may have to move in order.
@@ -51,7 +77,8 @@ LogicalResult lowerHostLoops(ModuleOp module) {
                               "call it from an scf.for");
   for (memref::CopyOp copy : collect<memref::CopyOp>(host))
     if (!copy->getParentOfType<scf::ParallelOp>() && needsLoop(copy))
-      copyInParallel(copy);
+      copyInParallel(mayBeChain(copy.getTarget()) && isWholeMemory(copy.getSource()) ? copyByLevels(copy)
+                                                                                     : copy);
   resolveViewSizes(host);
   return success();
 }

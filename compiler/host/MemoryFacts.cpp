@@ -1,6 +1,7 @@
 #include "compiler/host/MemoryFacts.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/passes/Lowering.h"
 #include "compiler/passes/State.h"
 #include "compiler/passes/schedule/CostModel.h"
@@ -20,7 +21,8 @@ MemoryFacts::MemoryFacts(func::FuncOp host) : extents_(host) {
         continue;
       alternatives.push_back(originsOf(given));
       ImageMode mode = viewOf(cast<MemRefType>(argument.getType())).getMode();
-      if (mode == ImageMode::Fetch || mode == ImageMode::Read || !isAccessedByRows(argument))
+      if (mode == ImageMode::Fetch || mode == ImageMode::Read || !isAccessedByRows(argument) ||
+          mayLieInChain(given))
         textures_.insert_range(alternatives.back());
     }
   // Images that take turns at one argument share its mode.

@@ -84,6 +84,19 @@ def LowerHostLoops : Texel_Pass<"lower-host-loops", "Turn linalg, affine and cop
   }];
 }
 
+def LaunchIndirectly : Texel_Pass<"launch-indirectly", "Leave in memory the grids that only the device knows"> {
+  let description = [{
+    Host code stores the counts of workgroups and the grid to a buffer, which the next passes make a launch of one
+    invocation. The kernel takes that buffer, and is dispatched indirectly from it.
+
+      %n = memref.load %count[]; texel.dispatch @k(%out) grid(%n, 1, 1)
+    becomes
+      %n = memref.load %count[]; %size = memref.alloc() : memref<6xi32>
+      memref.store ceil(%n / texel.span %size), %size[0]; ...; memref.store %n, %size[3]; ...
+      texel.dispatch @k(%out, %size)
+  }];
+}
+
 def PlaceHostCode : Texel_Pass<"place-host-code", "Find what the host cannot do, and group it for one invocation",
     OfTarget> {
   let description = [{
@@ -114,6 +127,18 @@ def Outline : Texel_Pass<"outline", "Make kernels of what host code does to memo
     becomes
       func.func @f_line2(%v, %m) { memref.store %v, %m[gpu.global_id x] }
       texel.dispatch @f_line2(%v, %m) grid(%n, 1, 1)
+  }];
+}
+
+def PassLevels : Texel_Pass<"pass-levels", "Have the host pass the mip levels that kernels take"> {
+  let description = [{
+    A level is a binding of its own. One that the image lacks becomes an empty image.
+
+      func.func @k(%chain) { %one = texel.level %chain, 1; ... }
+      texel.dispatch @k(%chain)
+    becomes
+      func.func @k(%chain, %one) { ... }
+      texel.dispatch @k(%chain, 1 < texel.levels %chain ? texel.level %chain, 1 : memref.alloc(0, 0))
   }];
 }
 

@@ -22,10 +22,13 @@ constexpr PassMaker kPipeline[] = {
     pass<SizeLaunchesBase, sizeLaunches>,
     pass<AllocateGlobalsBase, allocateGlobals>,
     pass<LowerHostLoopsBase, lowerHostLoops>,
+    // What it adds is for the device too.
+    pass<LaunchIndirectlyBase, launchIndirectly>,
     pass<PlaceHostCodeBase, placeHostCode>,
     pass<SinkArgumentsBase, sinkArguments>,
     // From here on the host function touches memory only by launches and whole copies.
     pass<OutlineBase, outline>,
+    pass<PassLevelsBase, passLevels>,
     // Before the passes that make a kernel observe its workgroup, which no producer may.
     pass<FuseBase, fuse>,
     pass<SpreadSumsBase, spreadSums>,

@@ -6,6 +6,7 @@
 // never changes again; and the rest go through cells.
 #include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/host/Cells.h"
 #include "compiler/host/ChosenMemrefs.h"
 #include "compiler/host/DeviceValues.h"
@@ -15,6 +16,7 @@
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
 #include "compiler/passes/State.h"
+#include "compiler/passes/source/Independence.h"
 
 #include "mlir/IR/Iterators.h"
 
@@ -64,6 +66,17 @@ bool isLongReduction(Operation *op) {
          (isa<scf::ParallelOp>(op) || (loop && tripCount(loop).value_or(UINT64_MAX) > kMaxShortLoop));
 }
 
+/// The whole images and the levels that it uses.
+SmallVector<Value> imagesOf(Operation *root) {
+  SmallVector<Value> images;
+  root->walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (LevelOp level = levelBehind(operand); isImage(operand.getType()))
+        images.push_back(level ? level.getResult() : rootOf(operand));
+  });
+  return images;
+}
+
 class Placer {
 public:
   explicit Placer(func::FuncOp host)
@@ -107,16 +120,27 @@ private:
     SetVector<Value> memories = memoriesOf(op);
     size_t added = llvm::count_if(memories, [&](Value memory) { return !memories_.contains(memory); });
     // One binding is kept for a cell or a report.
-    if (!reach_ && (isLongReduction(op) || (added != 0 && memories_.size() + added >= maxMemories_)))
+    if (!reach_ &&
+        (isLongReduction(op) || meetsLevel(op) || (added != 0 && memories_.size() + added >= maxMemories_)))
       close();
     members_.insert(op);
     memories_.insert_range(memories);
+    images_.insert_range(imagesOf(op));
     holdUsersOfMemrefs(op);
     if (op == reach_)
       reach_ = nullptr;
     if (!reach_ && isLongReduction(op))
       close();
     return success();
+  }
+
+  /// A level is bound apart from its chain, so one kernel cannot rely on both being the same memory.
+  bool meetsLevel(Operation *op) const {
+    return llvm::any_of(imagesOf(op), [&](Value image) {
+      return llvm::any_of(images_, [&](Value other) {
+        return image != other && (levelBehind(image) || levelBehind(other)) && mayOverlap(image, other);
+      });
+    });
   }
 
   /// No cell holds a memref, so the group must reach to the last use of one that it chose.
@@ -148,6 +172,7 @@ private:
       group.erase();
     members_.clear();
     memories_.clear();
+    images_.clear();
   }
 
   void exportValues(scf::ExecuteRegionOp group, ImplicitLocOpBuilder &after) {
@@ -180,6 +205,7 @@ private:
   /// The open group, the memory that it uses, and the operation that it must still take in.
   SetVector<Operation *> members_;
   DenseSet<Value> memories_;
+  DenseSet<Value> images_;
   Operation *reach_ = nullptr;
 };
 

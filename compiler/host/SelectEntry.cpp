@@ -1,5 +1,7 @@
 // texel-select-entry: see Passes.td.
 #include "compiler/frontend/Attributes.h"
+#include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/Globals.h"
 #include "compiler/frontend/Names.h"
@@ -45,14 +47,17 @@ LogicalResult selectProgramEntry(ModuleOp module) {
   func::FuncOp host = signature->isPipeline ? dyn_cast<func::FuncOp>(**entry) : launchOnce(*entry);
   if (!host)
     return entry->emitError("a pipeline is host code, so it must be a func.func");
-  // Its host code will allocate and fill them.
-  signature->isPipeline |= !variablesOf(host).empty();
+  // Its host code will allocate and fill them, or take the levels.
+  signature->isPipeline |= !variablesOf(host).empty() || reachesOperation(host, llvm::IsaPred<LevelOp>);
   // --format may have changed these from what the types say.
   for (auto [position, argument] : llvm::enumerate(signature->arguments))
-    if (argument.kind == ArgumentKind::Image && argument.role == ArgumentRole::Passed)
+    if (argument.kind == ArgumentKind::Image && argument.role == ArgumentRole::Passed) {
       host.setArgAttr(position, attr::kImage,
                       ImageAttr::get(host.getContext(), ImageMode::Auto, argument.format, std::nullopt,
                                      argument.imageKind, std::nullopt));
+      if (argument.mips)
+        host.setArgAttr(position, attr::kMips, UnitAttr::get(host.getContext()));
+    }
   host->removeAttr(attr::kPrints);
   setState<SignatureAttr>(host, std::move(*signature));
   return success();

@@ -2,26 +2,17 @@
 #include "compiler/frontend/Building.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Indirect.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/host/DeviceValues.h"
 #include "compiler/host/HostCode.h"
+#include "compiler/host/OwnKernel.h"
 #include "compiler/host/Passes.h"
 #include "compiler/host/ViewSizes.h"
 #include "compiler/passes/Lowering.h"
 
 namespace texel {
 namespace {
-
-/// Has the launch run a copy of its kernel, and returns that.
-FunctionOpInterface copyKernel(DispatchOp launch) {
-  SymbolTableCollection symbols;
-  FunctionOpInterface kernel = calleeOf(launch, symbols);
-  Operation *copy = kernel->clone();
-  auto name = FlatSymbolRefAttr::get(SymbolTable(kernel->getParentOp()).insert(copy, kernel->getIterator()));
-  bool isNested = !launch.getKernel().getNestedReferences().empty();
-  launch.setKernelAttr(isNested ? SymbolRefAttr::get(launch.getKernel().getRootReference(), name) : name);
-  return cast<FunctionOpInterface>(copy);
-}
 
 /// A kernel's own grid and workgroup may follow from an argument that it is about to lose.
 LogicalResult stateLaunch(DispatchOp launch, FunctionOpInterface kernel) {
@@ -55,7 +46,8 @@ LogicalResult sink(DispatchOp launch) {
     return success();
 
   FunctionOpInterface kernel = copyKernel(launch);
-  if (launch.getGrid().empty() && llvm::any_of(sunk, isMemref) && failed(stateLaunch(launch, kernel)))
+  if (launch.getGrid().empty() && !indirectGridOf(kernel) && llvm::any_of(sunk, isMemref) &&
+      failed(stateLaunch(launch, kernel)))
     return failure();
   IRMapping inside;
   for (auto [value, argument] : llvm::zip(passed, kernel.getArguments()))

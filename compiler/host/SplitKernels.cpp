@@ -39,10 +39,11 @@ std::map<std::string, Format> formatsOf(DispatchOp launch) {
 }
 
 /// The entry's arguments that the launches pass at a position; nothing stands for any other value.
-std::set<std::optional<uint32_t>> sourcesAt(const Launches &launches, unsigned position) {
+std::set<std::optional<uint32_t>> sourcesAt(const Launches &launches, unsigned position,
+                                            function_ref<Value(Value)> behind) {
   std::set<std::optional<uint32_t>> sources;
   for (DispatchOp launch : launches) {
-    auto argument = dyn_cast<BlockArgument>(withoutCasts(launch.getArguments()[position]));
+    auto argument = dyn_cast<BlockArgument>(behind(launch.getArguments()[position]));
     bool isPassedIn = argument && isa<func::FuncOp>(argument.getOwner()->getParentOp());
     sources.insert(isPassedIn ? std::optional(argument.getArgNumber()) : std::nullopt);
   }
@@ -64,7 +65,7 @@ void passSettingsOn(ModuleOp alone, FunctionOpInterface kernel, const Launches &
   for (BlockArgument argument : kernelIn(alone).getArguments()) {
     std::string own = positionKey(argument.getArgNumber());
     ArgumentFacts &facts = run.arguments.emplace_back();
-    std::set<std::optional<uint32_t>> sources = sourcesAt(launches, argument.getArgNumber());
+    std::set<std::optional<uint32_t>> sources = sourcesAt(launches, argument.getArgNumber(), withoutCasts);
     for (std::optional<uint32_t> source : sources) {
       if (!source)
         continue;
@@ -78,11 +79,14 @@ void passSettingsOn(ModuleOp alone, FunctionOpInterface kernel, const Launches &
         facts.value = entry.arguments[*source].defaultValue;
       if (entry.isPipeline && llvm::any_of(asked.uniform, names))
         choices.uniform.insert(own);
-      // To name a pipeline's image is to name it wherever that is legal: some pass has to write it.
-      for (const auto &[key, mode] : asked.modes)
-        if (entry.isPipeline && names(key) && !(mode == ImageMode::Fetch && accessOf(argument).written()))
-          choices.modes.try_emplace(own, mode);
     }
+    // To name a pipeline's image is to name it and its levels wherever that is legal: some pass has to write
+    // it.
+    for (std::optional<uint32_t> source : sourcesAt(launches, argument.getArgNumber(), rootOf))
+      for (const auto &[key, mode] : asked.modes)
+        if (entry.isPipeline && source && namesArgument(key, entry, *source) &&
+            !(mode == ImageMode::Fetch && accessOf(argument).written()))
+          choices.modes.try_emplace(own, mode);
   }
   if (entry.isPipeline && mayAddStages(asked))
     for (auto [position, facts] : llvm::enumerate(run.arguments))

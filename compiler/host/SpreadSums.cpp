@@ -4,6 +4,7 @@
 // elements. So an invocation may take one turn: it then does all that is done to its elements, in order.
 // Turns past the memref's end are left out, since all their stores are dropped.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Indirect.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Passes.h"
@@ -26,7 +27,7 @@ bool runsOnce(func::FuncOp kernel, ArrayRef<DispatchOp> launches) {
   auto isOne = [](OpFoldResult size) { return isConstantIntValue(size, 1); };
   Attribute rule = kernel->getAttr("texel.grid");
   auto sizes = dyn_cast_if_present<ArrayAttr>(rule);
-  return !runOf(kernel).gridGiven && !kernel->hasAttr("texel.workgroup") &&
+  return !runOf(kernel).gridGiven && !indirectGridOf(kernel) && !kernel->hasAttr("texel.workgroup") &&
          (!rule || (sizes && llvm::all_of(sizes, isOne))) && llvm::all_of(launches, [&](DispatchOp launch) {
            return !launch.getWorkgroup() && llvm::all_of(launch.getGrid(), isOne);
          });

@@ -1,4 +1,5 @@
 // The host function, as the serialisable Program.
+#include "compiler/frontend/Indirect.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/host/ChoiceNames.h"
 #include "compiler/host/HostCode.h"
@@ -6,6 +7,7 @@
 #include "compiler/host/Pipeline.h"
 #include "compiler/host/Scalars.h"
 #include "compiler/host/reductions/Reordered.h"
+#include "compiler/passes/ExtractKernel.h"
 #include "compiler/passes/State.h"
 
 namespace texel {
@@ -35,6 +37,17 @@ private:
     for (Value value : values)
       registers.push_back(registers_.at(value));
     return registers;
+  }
+
+  /// Of the launches that use the buffer, the one whose size it holds.
+  uint32_t kernelOf(SpanOp span) const {
+    for (Operation *user : span.getSize().getUsers())
+      if (auto launch = dyn_cast<DispatchOp>(user)) {
+        auto kernel = SymbolTable::lookupNearestSymbolFrom<ModuleOp>(launch, launch.getKernel());
+        if (indirectGridOf(kernelIn(kernel)))
+          return kernels_.at(kernel.getSymNameAttr());
+      }
+    throw Error(locate(span.getLoc()), "internal error: no launch takes its size from this buffer");
   }
 
   LogicalResult translate(Block &block, HostRegion &region) {
@@ -73,6 +86,12 @@ private:
               .type = {ScalarKind::Index},
               .index = static_cast<uint32_t>(*dim.getConstantIndex())};
       operands.pop_back();
+    } else if (isa<LevelOp, LevelsOp>(op)) {
+      step = {.opcode = isa<LevelOp>(op) ? HostOpcode::Level : HostOpcode::Levels,
+              .type = {ScalarKind::Index}};
+    } else if (auto span = dyn_cast<SpanOp>(op)) {
+      step = {.opcode = HostOpcode::Span, .type = *elementTypeOf(span.getType()), .index = kernelOf(span)};
+      operands.clear();
     } else if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
       step = {.opcode = HostOpcode::Require, .message = assertion.getMsg().str()};
     } else if (isa<memref::CopyOp>(op)) {

@@ -37,7 +37,25 @@ Value hostExtentOf(Emitter &emit, Value memref, int64_t dimension) {
   return isa<Value>(size) ? cast<Value>(size) : emit.integer(emit.getIndexType(), *getConstantIntValue(size));
 }
 
+namespace {
+
+Value extentAtLevel(Emitter &emit, SizeOp size) {
+  MemRefType type = size.getImage().getType();
+  Value extent = hostExtentOf(emit, size.getImage(), size.getDimension());
+  if (!size.getLevel() || size.getDimension() + spatialRank(type) < type.getRank())
+    return extent;
+  Value one = emit.like(extent, 1);
+  Value last = emit.sub(LevelsOp::create(emit, size.getImage()), one);
+  Value level = emit.maxS(emit.minS(size.getLevel(), last), emit.like(extent, 0));
+  return emit.maxS(emit.shrU(extent, level), emit.minS(extent, one));
+}
+
+} // namespace
+
 void resolveViewSizes(func::FuncOp host) {
+  for (SizeOp size : collect<SizeOp>(host))
+    if (Emitter emit(size); !size->getParentOfType<scf::ParallelOp>())
+      replaceOp(size, extentAtLevel(emit, size));
   for (auto layout : collect<memref::ExtractStridedMetadataOp>(host))
     for (auto [dimension, size] : llvm::enumerate(layout.getSizes()))
       if (Emitter emit(layout); !size.use_empty())

@@ -132,7 +132,7 @@ private:
   std::string afterMemref(StringRef operation, const ScopedValue &memref) {
     std::string type = cat(" : ", scope().spelledType(memref));
     if (operation == "memref.dim" || operation == "texel.sample" || operation == "texel.gather" ||
-        operation == "texel.size")
+        operation == "texel.size" || operation == "texel.level")
       return cat(", |", type);
     if (operation == "texel.levels" || operation == "texel.samples" || operation == "memref.dealloc")
       return type;

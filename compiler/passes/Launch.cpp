@@ -7,6 +7,8 @@ namespace texel {
 
 std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
   GridRule grid = Launch::of(kernel).grid;
+  if (grid.indirect && grid.indirect->fixed[axis] != 0)
+    return grid.indirect->fixed[axis];
   if (!grid.argument)
     return grid.size ? std::optional<int64_t>((*grid.size)[axis]) : std::nullopt;
   ArrayRef<int64_t> shape =

@@ -357,6 +357,15 @@ def ClaimWords : Texel_Pass<"claim-words", "Find narrow stores that need no atom
   }];
 }
 
+def ReadGrid : Texel_Pass<"read-grid", "Take the grid of an indirect launch from its buffer"> {
+  let description = [{
+    Where the grid is flat along z, the dispatch folds a long row of workgroups into z, and the kernel unfolds it.
+
+      texel.field "grid" 0[0]   =>   memref.load %launch_size[3]
+      texel.field "base" 0[0]   =>   texel.field "base" 0[0] + gpu.block_id z * memref.load %launch_size[0]
+  }];
+}
+
 def LowerFields : Texel_Pass<"lower-fields", "Lay out the push constants",
     OfTarget> {
   let description = [{

@@ -63,6 +63,8 @@ constexpr PassMaker kPipeline[] = {
     kSimplify,
     pass<WidenBase, widenAccesses>,
     pass<ClaimWordsBase, claimWords>,
+    // After all that make use of what a field is: never negative, and the same for all invocations.
+    pass<ReadGridBase, readGrid>,
     // Last of all that asks the host for values.
     pass<LowerFieldsBase, lowerFields>,
     // Types are legalised here, so that the conversion never has to widen anything.

@@ -1,3 +1,4 @@
+#include "compiler/core/program/Plan.h"
 #include "compiler/reference/machine/Machine.h"
 #include "compiler/reference/translator/Translate.h"
 
@@ -31,7 +32,10 @@ std::string tracedMemref(const TraceRequest &request, const Code &code) {
       signature.arguments[*argument].role != ArgumentRole::Passed)
     return name;
 
-  const Shape &shape = shapeOf(request.run.inputs.arguments[*argument]);
+  Layout layout = layoutOf(request.run.inputs.arguments[*argument]);
+  if (request.level >= layout.levels)
+    throw Error(cat("cannot trace there: ", noSuchLevel(name, request.level, layout.levels)));
+  Shape shape = levelShape(layout.shape, layout.kind, request.level);
   Dim3 extent = extentOf(shape);
   auto [x, y, z] = request.element;
   if (x >= extent[0] || y >= extent[1] || ((int64_t{z} * extent[1]) + y) * extent[0] >= elementCount(shape))

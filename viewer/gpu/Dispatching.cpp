@@ -1,6 +1,8 @@
 // How an Execution has the driver compile a kernel, and turns a launch into dispatches.
 #include "viewer/gpu/Execution.h"
 
+#include "viewer/gpu/Checks.h"
+
 #include <future>
 #include <thread>
 
@@ -69,6 +71,63 @@ void Execution::prepareKernel(uint32_t index, uint64_t mostWorkgroups, const Wat
 }
 
 void Execution::launch(Commands &commands, const Step &step, Times &times) {
+  if (program_.kernels[step.kernel].signature.grid.indirect)
+    launchIndirectly(commands, step, times);
+  else
+    launchInSlices(commands, step, times);
+  returnLevels(commands, step, times);
+}
+
+void Execution::launchIndirectly(Commands &commands, const Step &step, Times &times) {
+  constexpr uint64_t kBytes = IndirectGrid::kWords * sizeof(uint32_t);
+  KernelState &state = kernels_[step.kernel];
+  const Kernel &kernel = program_.kernels[step.kernel];
+  const Shader &shader = kernel.runnable();
+  Memref &size = memrefs_[step.resource(kernel.signature.grid.indirect->argument)];
+  makeCurrent(commands, size, Form::Buffer, times);
+  const std::shared_ptr<Buffer> &counts = size.storage->buffer();
+  if (!launchSizes_)
+    launchSizes_ =
+        context_->makeBuffer(plan_.steps.size() * kBytes, MemoryUse::Download, "sizes of launches");
+  uint64_t offset = (&step - plan_.steps.data()) * kBytes;
+  auto fetchGrid = [&] { copyBytes(commands, counts, 0, launchSizes_, offset, kBytes); };
+  auto fetchedGrid = [words = launchSizes_->mapped + offset] {
+    Dim3 grid;
+    std::memcpy(grid.data(), words + (IndirectGrid::kGridWord * sizeof(uint32_t)), sizeof grid);
+    return grid;
+  };
+
+  // These instruments need slices, or memory for each workgroup, so the host must learn the grid.
+  if (fields_.loopBudget != kNoLoopBudget || shader.scratchBytes != 0 || shader.pauses ||
+      std::ranges::count(shader.bindings, BindingRole::Probe, &Binding::role) != 0) {
+    fetchGrid();
+    flush(commands);
+    Step direct = step;
+    direct.grid = fetchedGrid();
+    if (failed_ || std::ranges::min(direct.grid) == 0)
+      return times.passes.push_back({step.kernel, step.location, direct.grid});
+    checkLaunch(context_->hardware(), kernel, plan_, direct);
+    return launchInSlices(commands, direct, times);
+  }
+
+  PackedFields fields = packFields(shader, plan_, step, fields_);
+  std::vector<Descriptor> descriptors = bind(commands, step, fields.spilled, times);
+  if (context_->hardware().isCpu() && !std::exchange(state.dispatched, true))
+    compileByDispatch(commands, step, [&] {
+      commands.dispatch(state.pipeline, descriptors, fields.pushConstants, {0, 0, 0});
+    });
+  // Only for the report. It also has the dispatch wait for the counts, whether or not they are bound.
+  fetchGrid();
+  size_t pass = times.passes.size();
+  times.passes.push_back({step.kernel, step.location});
+  TimeSink sink = [&times, pass, fetchedGrid](double milliseconds) {
+    times.passes[pass].milliseconds = milliseconds;
+    times.passes[pass].grid = fetchedGrid();
+  };
+  commands.dispatch(state.pipeline, descriptors, fields.pushConstants, {}, sink, counts.get());
+}
+
+void Execution::launchInSlices(Commands &commands, const Step &step, Times &times) {
   KernelState &state = kernels_[step.kernel];
   const Shader &shader = program_.kernels[step.kernel].runnable();
   Dim3 count = workgroupCount(shader, step.grid), limit = context_->hardware().target.limits.workgroupCount;

@@ -35,13 +35,13 @@ std::vector<std::optional<uint32_t>> lastWritingLaunches(const Program &program,
   uint32_t launch = 0;
   for (const Step &step : plan.steps) {
     if (step.kind == StepKind::Copy)
-      launches[step.resource(1)].reset();
+      launches[plan.ownerOf(step.resource(1))].reset();
     if (step.kind != StepKind::Launch)
       continue;
     const Kernel &kernel = program.kernels[step.kernel];
     for (const Binding &binding : kernel.runnable().bindings)
       if (binding.role == BindingRole::Argument && binding.written)
-        launches[step.resource(binding.argument)] =
+        launches[plan.ownerOf(step.resource(binding.argument))] =
             kernel.parts.empty() ? std::optional(launch) : std::nullopt;
     launch += std::max<size_t>(kernel.parts.size(), 1);
   }
@@ -68,6 +68,7 @@ Execution::Execution(std::shared_ptr<Context> context, const Program &program, c
       checkLaunch(context_->hardware(), kernel, plan_, step);
       uint64_t &most = mostWorkgroups[step.kernel];
       most = std::max(most, Slice{.size = workgroupCount(kernel.runnable(), step.grid)}.workgroups());
+      most = kernel.signature.grid.indirect ? UINT64_MAX : most;
     }
   for (auto [kernel, most] : mostWorkgroups)
     prepareKernel(kernel, most, watch);
@@ -82,7 +83,7 @@ void Execution::chooseFirstForms() {
     if (step->kind == StepKind::Launch)
       for (const Binding &binding : program_.kernels[step->kernel].runnable().bindings)
         if (binding.role == BindingRole::Argument) {
-          uint32_t index = step->resource(binding.argument);
+          uint32_t index = plan_.ownerOf(step->resource(binding.argument));
           memrefs_[index].firstForm =
               bindsDecoded(binding, plan_.resources[index].layout) ? Form::Buffer : formOf(binding);
         }
@@ -203,6 +204,8 @@ void Execution::makeCurrent(Commands &commands, Memref &memref, Form form, Times
 }
 
 void Execution::copyMemref(Commands &commands, const Step &step, Times &times) {
+  if (plan_.resources[step.resource(0)].levelOf || plan_.resources[step.resource(1)].levelOf)
+    return copyOneLevel(commands, step, times);
   Memref &from = memrefs_[step.resource(0)], &to = memrefs_[step.resource(1)];
   const Layout &source = from.storage->layout(), &target = to.storage->layout();
   bool alike =
@@ -217,23 +220,30 @@ void Execution::copyMemref(Commands &commands, const Step &step, Times &times) {
   commands.expect(context_->hardware().isCpu() ? static_cast<double>(target.bytes()) / 1e6 : 0);
 }
 
-Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, Memref &memref, Times &times) {
+Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, uint32_t index, Times &times) {
   Form form = formOf(binding);
+  const std::optional<LevelOf> &view = plan_.resources[index].levelOf;
+  Memref &memref = memrefs_[plan_.ownerOf(index)];
   std::shared_ptr<Storage> storage = memref.storage;
+  bool staged = view && form == Form::Buffer;
   if (bindsDecoded(binding, storage->layout())) {
     if (!memref.shared)
       commands.flush();
     storage = decodedOf(*storage, form, commands.watch());
-  } else {
+  } else if (!staged) {
     makeCurrent(commands, memref, form, times);
   }
+  if (staged)
+    return {binding.kind,
+            {.buffer = stageLevel(commands, index, *storage, times), .writes = binding.written}};
   if (form == Form::Buffer)
     return {binding.kind, {.buffer = storage->buffer(), .writes = binding.written}};
   const std::shared_ptr<DeviceImage> &image = storage->image(form);
   bool sampled = binding.kind == BindingKind::CombinedImageSampler;
   return {binding.kind,
           {.image = image, .writes = binding.written},
-          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format, sampled),
+          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format, sampled && !view,
+                      view ? view->level : 0),
           sampled ? context_->sampler(binding.sampler, infoOf(binding.format).isInteger()) : vk::Sampler()};
 }
 
@@ -245,8 +255,7 @@ std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, co
   for (const Binding &binding : bindings) {
     switch (binding.role) {
     case BindingRole::Argument:
-      descriptors.push_back(
-          bindArgument(commands, binding, memrefs_[step.resource(binding.argument)], times));
+      descriptors.push_back(bindArgument(commands, binding, step.resource(binding.argument), times));
       break;
     case BindingRole::SpilledFields:
       update(commands, state.spilled, spilled);
@@ -277,6 +286,8 @@ std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, co
   for (const Binding &binding : bindings)
     if (binding.role == BindingRole::Argument && binding.written) {
       uint32_t index = step.resource(binding.argument);
+      // A level in buffer mode goes back to its chain after the launch.
+      index = formOf(binding) == Form::Buffer ? index : plan_.ownerOf(index);
       if (written.emplace(index, formOf(binding)).first->second != formOf(binding))
         throw Error(step.location, cat("this launch writes '", plan_.resources[index].name,
                                        "' through two arguments in different modes; give both one mode"));
@@ -327,7 +338,7 @@ RunResult Execution::result() const {
     const PlannedResource &resource = plan_.resources[i];
     if (resource.argument)
       result.arguments[*resource.argument] = Resource(memrefs_[i].storage);
-    else if (!isUnseen(program_, resource))
+    else if (!resource.levelOf && !isUnseen(program_, resource))
       result.intermediates.push_back({resource.name, resource.location, Resource(memrefs_[i].storage),
                                       sharesItsAlloc(plan_, resource) ? lastLaunches[i] : std::nullopt});
   }

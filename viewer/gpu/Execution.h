@@ -42,6 +42,7 @@ private:
   static constexpr uint64_t kReportBytes = report::kWords * sizeof(uint32_t);
 
   struct Memref {
+    /// For the view of a level, only what stands in for it in buffer mode.
     std::shared_ptr<Storage> storage;
     /// Whether other runs and threads may be reading `storage`.
     bool shared = false;
@@ -74,13 +75,21 @@ private:
 
   void restart(Commands &commands);
   void makeCurrent(Commands &commands, Memref &memref, Form form, Times &times);
-  Descriptor bindArgument(Commands &commands, const Binding &binding, Memref &memref, Times &times);
+  Descriptor bindArgument(Commands &commands, const Binding &binding, uint32_t index, Times &times);
   std::vector<Descriptor> bind(Commands &commands, const Step &step, const Bytes &spilled, Times &times);
   void launch(Commands &commands, const Step &step, Times &times);
+  void launchIndirectly(Commands &commands, const Step &step, Times &times);
+  void launchInSlices(Commands &commands, const Step &step, Times &times);
   void compileByDispatch(Commands &commands, const Step &step, const std::function<void()> &dispatchNothing);
   void dispatchUntilDone(Commands &commands, const Step &step, const std::function<void()> &dispatch,
                          const TimeSink &sink);
   void copyMemref(Commands &commands, const Step &step, Times &times);
+  // Levels.cpp
+  Form holdSomehow(Commands &commands, Memref &memref, Times &times);
+  std::shared_ptr<Buffer> stageLevel(Commands &commands, uint32_t view, Storage &chain, Times &times);
+  void returnLevels(Commands &commands, const Step &step, Times &times);
+  void copyOneLevel(Commands &commands, const Step &step, Times &times);
+
   void flushIfFull(Commands &commands);
   void flush(Commands &commands);
   void fetchReports(Commands &commands);
@@ -92,6 +101,8 @@ private:
   std::vector<Memref> memrefs_;
   std::vector<KernelState> kernels_;
   std::shared_ptr<Storage> probe_;
+  /// The host's copy of the size of each indirect launch, by its place in the plan.
+  std::shared_ptr<Buffer> launchSizes_;
   bool consumed_ = false;
   bool scratch_ = false;
   bool failed_ = false;

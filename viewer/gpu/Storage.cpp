@@ -33,14 +33,15 @@ DeviceImage::DeviceImage(Context &context, const vk::ImageCreateInfo &info, bool
   handle_.bindMemory(memory_.handle(), 0);
 }
 
-vk::ImageView DeviceImage::view(vk::ImageViewType type, vk::Format format, bool allLevels) {
+vk::ImageView DeviceImage::view(vk::ImageViewType type, vk::Format format, bool allLevels,
+                                uint32_t firstLevel) {
   std::scoped_lock lock(viewsLock_);
-  std::tuple key(type, format, allLevels);
+  std::tuple key(type, format, allLevels, firstLevel);
   if (auto found = views_.find(key); found != views_.end())
     return *found->second;
   vk::ImageSubresourceRange range = everything();
-  if (!allLevels)
-    range.levelCount = 1;
+  range.baseMipLevel = firstLevel;
+  range.levelCount = allLevels ? range.levelCount - firstLevel : 1;
   if (type == vk::ImageViewType::e1D || type == vk::ImageViewType::e2D)
     range.layerCount = 1;
   else if (type == vk::ImageViewType::eCube)

@@ -23,7 +23,7 @@ public:
   vk::Image handle() const { return *handle_; }
   const vk::ImageCreateInfo &info() const { return info_; }
   vk::ImageSubresourceRange everything() const { return {aspect_, 0, info_.mipLevels, 0, info_.arrayLayers}; }
-  vk::ImageView view(vk::ImageViewType type, vk::Format format, bool allLevels);
+  vk::ImageView view(vk::ImageViewType type, vk::Format format, bool allLevels, uint32_t firstLevel = 0);
 
   /// Whether a command has taken it out of the undefined layout.
   bool started = false;
@@ -35,7 +35,7 @@ private:
   Memory memory_;
   vk::raii::Image handle_;
   std::mutex viewsLock_;
-  std::map<std::tuple<vk::ImageViewType, vk::Format, bool>, vk::raii::ImageView> views_;
+  std::map<std::tuple<vk::ImageViewType, vk::Format, bool, uint32_t>, vk::raii::ImageView> views_;
 };
 
 /// Each form is allocated on first use, and Transfer.h keeps them in step. One run writes a Storage;

@@ -314,4 +314,37 @@ void copy(Commands &commands, Storage &from, Storage &to, Form form) {
   to.markWritten(form);
 }
 
+void copyLevel(Commands &commands, HeldLevel from, HeldLevel to) {
+  if (from.storage.layout().bytes() == 0)
+    return;
+  auto pieceOf = [](HeldLevel held) {
+    std::vector<Piece> pieces;
+    const Layout &layout = held.storage.layout();
+    addLevelPieces(layout, held.form == Form::Buffer ? naturalForm(layout) : held.form, held.level, INT64_MAX,
+                   pieces);
+    return pieces.front();
+  };
+  Piece source = pieceOf(from), target = pieceOf(to);
+  if (from.form == Form::Buffer) {
+    copyPiece(commands, to.storage, to.form, target, from.storage.buffer(), source.offset,
+              Direction::IntoForm);
+  } else if (to.form == Form::Buffer) {
+    copyPiece(commands, from.storage, from.form, source, to.storage.buffer(), target.offset,
+              Direction::OutOfForm);
+  } else {
+    const std::shared_ptr<DeviceImage> &read = from.storage.image(from.form),
+                                       &written = to.storage.image(to.form);
+    commands
+        .with({{.image = read, .layout = kSourceLayout},
+               {.image = written, .writes = true, .layout = kTargetLayout}})
+        .copyImage(read->handle(), kSourceLayout, written->handle(), kTargetLayout,
+                   vk::ImageCopy{source.region.imageSubresource,
+                                 {},
+                                 target.region.imageSubresource,
+                                 {},
+                                 source.region.imageExtent});
+  }
+  to.storage.markWritten(to.form);
+}
+
 } // namespace texel::gpu

@@ -31,4 +31,13 @@ void refresh(Commands &commands, Storage &storage, Form form);
 /// Copies the levels that both have. `form` must be current in `from`, and in `to` if that has more levels.
 void copy(Commands &commands, Storage &from, Storage &to, Form form);
 
+/// One level of a Storage, in a form that is current.
+struct HeldLevel {
+  Storage &storage;
+  Form form;
+  uint32_t level = 0;
+};
+/// The two have one shape, and if both forms are images they are the same form.
+void copyLevel(Commands &commands, HeldLevel from, HeldLevel to);
+
 } // namespace texel::gpu

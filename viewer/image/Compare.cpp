@@ -45,8 +45,15 @@ bool isCovered(const CompareOptions &options, size_t index) {
   return options.covered.empty() || (index < options.covered.size() && options.covered[index] != 0);
 }
 
+uint32_t levelsOf(const Contents &contents) {
+  const auto *image = std::get_if<Image>(&contents);
+  return image ? image->levels : 1;
+}
+
 /// For each channel, the size under which errors count as absolute: that of its greatest value, up to 1.
-Texel floorsOf(TexelReader &a, TexelReader &b, uint32_t channels, const CompareOptions &options) {
+/// `before` counts the elements of earlier levels.
+Texel floorsOf(TexelReader &a, TexelReader &b, uint32_t channels, const CompareOptions &options,
+               size_t before) {
   Texel floors{};
   auto settled = [&] {
     return std::all_of(floors.begin(), floors.begin() + channels, [](double size) { return size == 1; });
@@ -54,7 +61,7 @@ Texel floorsOf(TexelReader &a, TexelReader &b, uint32_t channels, const CompareO
   for (size_t first = 0; first < a.size() && !settled(); first += kTexelBatch)
     for (std::span<Texel> texels : {a.read(first), b.read(first)})
       for (size_t i = 0; i < texels.size(); ++i)
-        for (uint32_t c = 0; c < channels && isCovered(options, first + i); ++c)
+        for (uint32_t c = 0; c < channels && isCovered(options, before + first + i); ++c)
           if (std::isfinite(texels[i][c]))
             floors[c] = std::clamp(std::abs(texels[i][c]), floors[c], 1.0);
   return floors;
@@ -133,26 +140,26 @@ void takeWideDifferences(const Array &a, const Array &b, size_t first, std::span
       }
 }
 
-} // namespace
+/// A comparison so far, over the levels before the next.
+struct Progress {
+  Comparison result;
+  size_t elements = 0;
+  uint64_t lanes = 0;
+  double squaredErrors = 0;
+  double peak = 1;
+};
 
-Comparison compareContents(const Contents &a, const Contents &b, const CompareOptions &options,
-                           uint32_t lanes) {
-  Comparison result{.mismatch = mismatchOf(a, b)};
-  if (!result.mismatch.empty())
-    return result;
-  result.psnr = kInfinity;
-  if (options.covered.empty() && a == b) {
-    result.compared = elementCount(shapeOf(a));
-    return result;
-  }
-  TexelReader readerA(a);
-  TexelReader readerB(b);
+void compareLevel(const Contents &a, const Contents &b, uint32_t level, const CompareOptions &options,
+                  uint32_t lanes, Progress &progress) {
+  Comparison &result = progress.result;
+  TexelReader readerA(a, level);
+  TexelReader readerB(b, level);
   uint32_t channels = std::min(lanes, std::max(readerA.channels(), readerB.channels()));
   Judge judge(options, sharedQuantisedFormat(a, b), readerA.isInteger() && readerB.isInteger(),
-              floorsOf(readerA, readerB, channels, options));
+              floorsOf(readerA, readerB, channels, options, progress.elements));
   std::list<TexelReader> otherReaders;
   for (const Contents *alternative : options.alternatives)
-    otherReaders.emplace_back(*alternative);
+    otherReaders.emplace_back(*alternative, level);
   const auto *arrayA = std::get_if<Array>(&a);
   const auto *arrayB = std::get_if<Array>(&b);
   bool wide = arrayA && arrayB && arrayA->element == arrayB->element && readerA.isInteger() &&
@@ -166,7 +173,7 @@ Comparison compareContents(const Contents &a, const Contents &b, const CompareOp
       others.push_back(reader.read(first));
     if (wide)
       takeWideDifferences(*arrayA, *arrayB, first, left, right);
-    for (size_t i = 0, index = first; i < left.size(); ++i, ++index) {
+    for (size_t i = 0, index = progress.elements + first; i < left.size(); ++i, ++index) {
       if (!isCovered(options, index))
         continue;
       Match match = Match::Exact;
@@ -181,18 +188,41 @@ Comparison compareContents(const Contents &a, const Contents &b, const CompareOp
       }
       ++result.compared;
       result.inexact += match == Match::Inexact;
-      if (match == Match::Different && result.differing++ == 0)
+      if (match == Match::Different && result.differing++ == 0) {
         result.first = index;
+        result.firstLevel = level;
+      }
       if (judge.largestError > result.largestError) {
         result.largestError = judge.largestError;
         result.worst = index;
       }
     }
   }
-  if (judge.squaredErrors > 0)
-    result.psnr = (20 * std::log10(judge.peak)) -
-                  (10 * std::log10(judge.squaredErrors / static_cast<double>(result.compared * channels)));
-  return result;
+  progress.elements += readerA.size();
+  progress.lanes = result.compared * channels;
+  progress.squaredErrors += judge.squaredErrors;
+  progress.peak = std::max(progress.peak, judge.peak);
+}
+
+} // namespace
+
+Comparison compareContents(const Contents &a, const Contents &b, const CompareOptions &options,
+                           uint32_t lanes) {
+  if (std::string mismatch = mismatchOf(a, b); !mismatch.empty())
+    return {.mismatch = mismatch};
+  Progress progress{{.psnr = kInfinity}};
+  bool equal = options.covered.empty() && a == b;
+  const auto *image = std::get_if<Image>(&a);
+  for (uint32_t level = 0; level < std::min(levelsOf(a), levelsOf(b)); ++level)
+    if (equal)
+      progress.result.compared +=
+          elementCount(image ? levelShape(image->shape, image->kind, level) : shapeOf(a));
+    else
+      compareLevel(a, b, level, options, lanes, progress);
+  if (progress.squaredErrors > 0)
+    progress.result.psnr = (20 * std::log10(progress.peak)) -
+                           (10 * std::log10(progress.squaredErrors / static_cast<double>(progress.lanes)));
+  return progress.result;
 }
 
 } // namespace texel

@@ -49,7 +49,8 @@ struct Comparison {
 
 /// Integers must be equal. Floats must agree within 1e-5 of their size, or of the greatest size in their
 /// channel (up to 1), NaN being equal to NaN; or within one step, where both have the same quantised format.
-/// Images compare at level 0, and may differ in format; only the first `lanes` channels count.
+/// Images compare at each level that both have, and may differ in format; only the first `lanes` channels
+/// count.
 Comparison compareContents(const Contents &a, const Contents &b, const CompareOptions &options = {},
                            uint32_t lanes = 4);
 

@@ -110,6 +110,8 @@ std::string summarize(const Comparison &comparison, const Argument &argument) {
     return comparison.mismatch;
   std::string text = cat(comparison.differing, " of ", comparison.compared,
                          argument.kind == ArgumentKind::Image ? " pixels differ" : " elements differ");
+  if (comparison.differing != 0 && comparison.firstLevel != 0)
+    text += cat(", the first in level ", comparison.firstLevel);
   if (comparison.inexact != 0)
     text += cat(", ", comparison.inexact, " inexact");
   if (comparison.differing != 0 || comparison.inexact != 0)

@@ -6,9 +6,10 @@ namespace texel {
 
 std::string allocOf(const std::string &memref) { return memref.substr(0, memref.find('#')); }
 
-void Debugger::pick(const std::string &memref, Dim3 element) {
+void Debugger::pick(const std::string &memref, Dim3 element, uint32_t level) {
   memref_ = memref;
   element_ = element;
+  level_ = level;
   traced_.reset();
 }
 
@@ -30,12 +31,13 @@ void Debugger::update(const Session &session) {
     return;
   traced_ = session.b().outcome;
   errand_.restart(
-      [this, outcome = traced_, memref = memref_, element = element_](Errand::Tools &tools) {
+      [this, outcome = traced_, memref = memref_, element = element_, level = level_](Errand::Tools &tools) {
         const Build &build = outcome->build();
         const Variant &variant = build.order.variant;
         TraceRequest request{{variant.source, variant.choices, build.target(), outcome->order.hostInputs()},
                              allocOf(memref),
                              element};
+        request.level = level;
         request.run.choices.kernel = build.signature().name;
         for (const Intermediate &made : outcome->result.intermediates)
           if (made.name == memref)

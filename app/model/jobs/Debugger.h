@@ -13,7 +13,7 @@ class Debugger {
 public:
   explicit Debugger(Services &services) : errand_(services) {}
 
-  void pick(const std::string &memref, Dim3 element);
+  void pick(const std::string &memref, Dim3 element, uint32_t level = 0);
   void stop();
   /// Traces again whenever the outcome is new.
   void update(const Session &session);
@@ -21,6 +21,7 @@ public:
   bool active() const { return !memref_.empty(); }
   const std::string &memref() const { return memref_; }
   Dim3 element() const { return element_; }
+  uint32_t level() const { return level_; }
   bool busy() const { return errand_.busy(); }
   const std::optional<Trace> &trace() const { return trace_; }
   const std::vector<Diagnostic> &errors() const { return errors_; }
@@ -39,6 +40,7 @@ private:
 
   std::string memref_;
   Dim3 element_{};
+  uint32_t level_ = 0;
   std::shared_ptr<const Outcome> traced_;
   std::optional<Trace> trace_;
   std::vector<Diagnostic> errors_;

@@ -46,9 +46,10 @@ Shape completeShape(const Argument &argument, Shape shape, const Shape &model) {
 }
 
 Contents zerosWithoutBytes(const Argument &argument, Shape shape) {
-  if (argument.kind == ArgumentKind::Image)
-    return Image{argument.format, argument.imageKind, std::move(shape)};
-  return Array{argument.element, std::move(shape)};
+  if (argument.kind != ArgumentKind::Image)
+    return Array{argument.element, std::move(shape)};
+  uint32_t levels = argument.mips ? fullLevelCount(shape, argument.imageKind) : 1;
+  return Image{argument.format, argument.imageKind, std::move(shape), levels};
 }
 
 class Resolver {

@@ -127,7 +127,8 @@ void drawTrace(const Ui &ui, const Placement &at) {
     if (!read.empty())
       mark(cat("texels read/", read.size()), at.clip);
   }
-  if (at.picture->name == debugger.memref() || (debugger.active() && at.picture->role == MemrefRole::Probe))
+  if ((at.picture->name == debugger.memref() && ui.work.preview.level == debugger.level()) ||
+      (debugger.active() && at.picture->role == MemrefRole::Probe))
     outline(debugger.element(), IM_COL32_WHITE, px(4));
 }
 

@@ -65,6 +65,8 @@ void drawDebugger(Ui &ui) {
   const Trace &trace = *debugger.trace();
   Dim3 at = debugger.element();
   std::string element = cat(debugger.memref(), " at ", join(std::span(at).first(at[2] > 0 ? 3 : 2), ", "));
+  if (debugger.level() != 0)
+    element += cat(" of level ", debugger.level());
   if (!trace.written)
     return text(cat("Nothing wrote ", element), color::kWarning);
   paragraph(cat(element, " = ", trace.result, ", by @", trace.kernel, " (", join(trace.invocation, ", "), ')',

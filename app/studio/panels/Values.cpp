@@ -109,7 +109,8 @@ void drawValueTable(Ui &ui, const Picture &picture) {
       if (!values.empty() && ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(box.min, box.max) &&
           ImGui::IsMouseClicked(0))
         ui.trace(element);
-      if (ui.work.debugger.memref() == shown.name && ui.work.debugger.element() == element)
+      if (ui.work.debugger.memref() == shown.name && ui.work.debugger.element() == element &&
+          ui.work.debugger.level() == preview.level)
         list.AddRectFilled(box.min, box.max, color::kSelected, px(3));
       for (size_t lane = 0; lane < values.size(); ++lane)
         drawRight(box.max.x, box.min.y + (static_cast<float>(lane) * codeCell().y), values[lane],

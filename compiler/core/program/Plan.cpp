@@ -155,6 +155,12 @@ private:
       return {integer({ScalarKind::Index}, resource(op, 0).layout.shape.at(op.index))};
     case HostOpcode::Alloc:
       return {allocate(op)};
+    case HostOpcode::Level:
+      return {level(op)};
+    case HostOpcode::Levels:
+      return {integer({ScalarKind::Index}, resource(op, 0).layout.levels)};
+    case HostOpcode::Span:
+      return {span(op)};
     case HostOpcode::Copy:
       copy(op);
       return {};
@@ -219,10 +225,47 @@ private:
         throw Error(op.location, cat("'", declared.name, "' would have an extent of ", extent,
                                      "; keep it from going under 1 with arith.maxsi"));
     }
+    if (declared.mips)
+      layout.levels = fullLevelCount(layout.shape, layout.kind);
     uint32_t index = addResource({declared.name, declared.location, layout});
     allocOf_[index] = op.index;
     addStep({.kind = StepKind::Zero, .location = op.location, .operands = {index}});
     return index;
+  }
+
+  /// One level has one resource, however often it is asked for.
+  uint32_t level(const HostOp &op) {
+    auto chain = std::get<uint32_t>(registers_[op.operands[0]]);
+    const PlannedResource &whole = plan_.resources[chain];
+    int64_t number = signedLane(value(op, 1));
+    if (number < 0 || number >= whole.layout.levels)
+      throw Error(op.location, noSuchLevel(whole.name, number, whole.layout.levels));
+    if (whole.levelOf)
+      return chain;
+    LevelOf place{chain, static_cast<uint32_t>(number)};
+    auto [known, isNew] = levels_.try_emplace(place);
+    if (isNew) {
+      PlannedResource view{cat(whole.name, "@", number), op.location, whole.layout};
+      view.layout.shape = levelShape(whole.layout.shape, whole.layout.kind, place.level);
+      view.layout.levels = 1;
+      view.levelOf = place;
+      known->second = addResource(std::move(view));
+    }
+    return known->second;
+  }
+
+  Array span(const HostOp &op) const {
+    const Shader &shader = program_.kernels[op.index].runnable();
+    Array points = zeroArray(op.type, {});
+    for (size_t axis = 0; axis < 3; ++axis)
+      setLaneBits(points, axis, uint64_t{shader.workgroup[axis]} * shader.block[axis]);
+    return points;
+  }
+
+  /// The level that stores to an operand go to.
+  LevelOf placeOf(const HostOp &op, size_t operand) {
+    return resource(op, operand)
+        .levelOf.value_or(LevelOf{std::get<uint32_t>(registers_[op.operands[operand]])});
   }
 
   void copy(const HostOp &op) {
@@ -234,9 +277,9 @@ private:
     if (from.layout.shape != to.layout.shape || firstLevel(from.layout) != firstLevel(to.layout))
       throw Error(op.location, cat("cannot copy '", from.name, "' (", toString(from.layout), ") to '",
                                    to.name, "' (", toString(to.layout), "); give them one size and format"));
-    if (&from == &to)
+    if (placeOf(op, 0) == placeOf(op, 1))
       return;
-    to.written = true;
+    plan_.resources[placeOf(op, 1).chain].written = true;
     addStep({.kind = StepKind::Copy, .location = op.location, .operands = valuesOf(op.operands)});
   }
 
@@ -250,6 +293,8 @@ private:
       };
       return {axis(0), axis(1), axis(2)};
     }
+    if (kernel.grid.indirect)
+      return {1, 1, 1};
     if (kernel.grid.argument)
       return kernel.grid.over(resource(op, *kernel.grid.argument).layout.shape);
     if (kernel.grid.size)
@@ -258,13 +303,15 @@ private:
                                      "'; put texel.grid on the kernel, or pass --grid XxY"));
   }
 
-  /// The compiler sees only the memrefs that are one value; these were chosen by a branch or a loop.
+  /// The compiler sees only the memrefs that are one value; these were chosen by a branch or a loop, or are
+  /// levels. A chain counts as its level 0, unless the kernel makes no use of it.
   void refuseAliases(const HostOp &op, const Signature &signature) {
     const std::vector<Argument> &arguments = signature.arguments;
     for (size_t i = 0; i < arguments.size(); ++i)
       for (size_t other = 0; arguments[i].written && other < arguments.size(); ++other)
         if (other != i && arguments[other].kind != ArgumentKind::Parameter &&
-            &resource(op, other) == &resource(op, i))
+            placeOf(op, other) == placeOf(op, i) &&
+            (&resource(op, other) == &resource(op, i) || arguments[other].read || arguments[other].written))
           throw Error(op.location, cat("this passes '", resource(op, i).name, "' twice to '", signature.name,
                                        "', which writes it; write to an intermediate, or pass it once"));
   }
@@ -287,7 +334,7 @@ private:
       return;
     for (const Binding &binding : kernel.runnable().bindings)
       if (binding.role == BindingRole::Argument && binding.written)
-        resource(op, binding.argument).written = true;
+        plan_.resources[placeOf(op, binding.argument).chain].written = true;
     addStep({StepKind::Launch, op.location, op.index,
              valuesOf(std::span(op.operands).first(arguments.size())), grid});
   }
@@ -303,8 +350,9 @@ private:
         continue;
       }
       for (const Operand &operand : step.operands)
-        if (const auto *index = std::get_if<uint32_t>(&operand); index && waiting.contains(*index))
-          plan_.steps.push_back(std::move(waiting.extract(*index).mapped()));
+        if (const auto *index = std::get_if<uint32_t>(&operand);
+            index && waiting.contains(plan_.ownerOf(*index)))
+          plan_.steps.push_back(std::move(waiting.extract(plan_.ownerOf(*index)).mapped()));
       plan_.steps.push_back(std::move(step));
     }
   }
@@ -313,7 +361,7 @@ private:
   /// nobody looks at, that of any other such.
   void shareIntermediates() {
     std::vector<size_t> lastUse(plan_.resources.size());
-    forEachMemref([&](size_t step, uint32_t &index) { lastUse[index] = step; });
+    forEachMemref([&](size_t step, uint32_t &index) { lastUse[plan_.ownerOf(index)] = step; });
 
     std::vector<PlannedResource> kept;
     std::vector<uint32_t> renamed(plan_.resources.size());
@@ -351,7 +399,16 @@ private:
       return step.kind == StepKind::Zero && isUnseen(step.resource(0)) &&
              !program_.intermediates[allocOf_[step.resource(0)]].read;
     });
-    forEachMemref([&](size_t, uint32_t &index) { index = renamed[index]; });
+    std::map<LevelOf, uint32_t> views;
+    forEachMemref([&](size_t, uint32_t &index) {
+      if (std::optional<LevelOf> place = plan_.resources[index].levelOf) {
+        auto [view, isNew] = views.try_emplace({renamed[place->chain], place->level}, kept.size());
+        if (isNew)
+          kept[keep(index)].levelOf = view->first;
+        renamed[index] = view->second;
+      }
+      index = renamed[index];
+    });
     plan_.resources = std::move(kept);
   }
 
@@ -368,6 +425,7 @@ private:
   std::vector<Operand> registers_;
   /// For each intermediate resource, its place in `Program::intermediates`.
   std::map<uint32_t, uint32_t> allocOf_;
+  std::map<LevelOf, uint32_t> levels_;
   size_t operations_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/host/fusion/CopyKernels.h"
 
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/passes/Lowering.h"
@@ -13,8 +14,9 @@ bool canLaunch(memref::CopyOp copy, const Extents &extents) {
   auto isAllocated = [](Value memref) { return originsOf(memref).front().getDefiningOp() != nullptr; };
   int64_t rank = cast<MemRefType>(copy.getTarget().getType()).getRank();
   Assumptions assumed;
-  return rank >= 1 && rank <= 3 && llvm::any_of(copy->getOperands(), isAllocated) &&
-         llvm::all_of(copy->getOperands(), keepsBytes) && !mayOverlap(copy.getSource(), copy.getTarget()) &&
+  return rank >= 1 && rank <= 3 && !mayLieInChain(copy.getTarget()) &&
+         llvm::any_of(copy->getOperands(), isAllocated) && llvm::all_of(copy->getOperands(), keepsBytes) &&
+         !mayOverlap(copy.getSource(), copy.getTarget()) &&
          storedFormatOf(copy.getSource()) == storedFormatOf(copy.getTarget()) &&
          extents.equal(*extents.domainOf(copy.getSource()), *extents.domainOf(copy.getTarget()), assumed);
 }

@@ -3,6 +3,7 @@
 // Host code is cut into chains of launches (Chain.h), each of which is read as a function from a point to the
 // values stored there (Part.h). The cheapest way to cut a chain into groups (Grouping.h) is found first, and
 // only then does each group become a kernel (Inliner.h).
+#include "compiler/frontend/Chains.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Intermediates.h"
 #include "compiler/host/KernelRemarks.h"
@@ -92,7 +93,7 @@ LogicalResult fuse(ModuleOp module) {
   for (scf::ForOp loop : collect<scf::ForOp>(host))
     fusion::unrollSteps(loop, context);
   for (memref::AllocOp allocation : collect<memref::AllocOp>(host))
-    if (!context.isLiveAfter(allocation, allocation))
+    if (!mayBeChain(allocation) && !context.isLiveAfter(allocation, allocation))
       allocation->setAttr(attr::kOverwritten, UnitAttr::get(module.getContext()));
   for (DispatchOp launch : collect<DispatchOp>(host))
     if (const fusion::Part &part = context.partOf(launch); !part.whyAlone.empty())

@@ -1,6 +1,7 @@
 #include "compiler/host/fusion/Part.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/reductions/Cells.h"
@@ -249,6 +250,12 @@ std::string analyze(Part &part, const Extents &extents, bool unrolls) {
       return "it has an error";
     part.signature = std::move(*signature);
   }
+  if (part.signature.grid.indirect)
+    return "an earlier launch computes its grid";
+  // Fusion takes a memref that is filled for replaced, and what it cannot name for dead.
+  for (auto [argument, given] : llvm::zip(part.signature.arguments, part.launch.getArguments()))
+    if (argument.written && mayLieInChain(given))
+      return "it writes to a mip chain";
   std::optional<Domain> domain = gridOf(part, extents);
   if (!domain)
     return "its grid is not a plain size";

@@ -3,6 +3,7 @@
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Check.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Indirect.h"
 #include "compiler/passes/Lowering.h"
 #include "compiler/passes/State.h"
 
@@ -46,7 +47,7 @@ bool mayHoldReduction(FunctionOpInterface kernel) {
     return kernel.getArgAttr(position, attr::kCoherent) || kernel.getArgAttr(position, attr::kVolatile);
   });
   return !isShared && choicesOf(kernel).lowering == LoweringKind::Texel && !runOf(kernel).gridGiven &&
-         kernel.front().getNumArguments() == kernel.getArgumentTypes().size() &&
+         !indirectGridOf(kernel) && kernel.front().getNumArguments() == kernel.getArgumentTypes().size() &&
          reachesOperation(
              kernel, [](Operation *op) { return isa<LoopLikeOpInterface>(op) || isWholeImageLoop(op); }) &&
          !observesWorkgroup(kernel) && !reachesOperation(kernel, llvm::IsaPred<ProbeOp>);

@@ -1,5 +1,7 @@
 // texel-choose-modes: see Passes.td.
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Indirect.h"
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/images/Images.h"
 #include "compiler/passes/images/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
@@ -277,7 +279,8 @@ LogicalResult chooseModes(func::FuncOp kernel, Lowering &lowering) {
     auto type = dyn_cast<MemRefType>(argument.getType());
     if (imageOf(argument))
       images.push_back(argument);
-    else if (type && spaceOf(type) != Space::Uniform && !argument.use_empty())
+    else if (type && spaceOf(type) != Space::Uniform &&
+             (!argument.use_empty() || hasAttribute(argument, attr::kLaunchSize)))
       ++taken[ImageMode::Buffer];
   }
   // Written images have the fewest modes, so they take their descriptors first.

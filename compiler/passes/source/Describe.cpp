@@ -46,6 +46,11 @@ LogicalResult describeKernel(ModuleOp module) {
   FailureOr<Signature> signature = signatureOf(kernel, lowering.choices.formats);
   if (failed(signature))
     return failure();
+  if (SmallVector<LevelOp> levels = collect<LevelOp>(module); !levels.empty())
+    return levels[0].emitError(
+        "the host binds each level, so in a kernel texel.level needs an argument, and a number that follows "
+        "from constants and parameters; take the level in host code, or read it with 'texel.fetch ... "
+        "level'");
   bool hasBarrier =
       reachesOperation(kernel, [](Operation *op) { return isa<gpu::BarrierOp, gpu::AllReduceOp>(op); });
   for (auto [value, argument] : llvm::zip(kernel.getArguments(), signature->arguments)) {

@@ -1,6 +1,7 @@
 #include "compiler/passes/source/Independence.h"
 
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Chains.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Lowering.h"
 
@@ -224,7 +225,7 @@ SetVector<Value> originsOf(Value memref) {
 bool mayOverlap(Value a, Value b) {
   DenseSet<std::pair<Value, Value>> assumedApart;
   return isa<MemRefType>(a.getType()) && isa<MemRefType>(b.getType()) && mayBeOneMemory(a, b, assumedApart) &&
-         !areApart(a, b);
+         !areApart(a, b) && !areDifferentLevels(a, b);
 }
 
 bool isSeenElsewhere(linalg::LinalgOp op, OpOperand &output) {
@@ -270,10 +271,10 @@ bool hasIndependentTurns(linalg::LinalgOp op) {
 }
 
 std::optional<Proviso> proveIndependent(affine::AffineForOp loop, affine::AffineForOp nest) {
-  // Upstream's test takes a vector for one element.
+  // Upstream's test takes a vector for one element, and the levels of all turns for one memref.
   if (loop.getNumResults() != 0 ||
       llvm::any_of(collect<Operation *>(loop),
-                   llvm::IsaPred<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>))
+                   llvm::IsaPred<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp, LevelOp>))
     return std::nullopt;
   SmallVector<affine::MemRefAccess> accesses = sharedAccessesOf(loop);
   MagnitudeFinder finder;

@@ -42,10 +42,11 @@ void Machine::noteMiss(const Invocation &self, const Instruction &op, std::strin
 }
 
 void Machine::touch(const Invocation &self, const Instruction &op, Memory &memory, Place place, Touch touch) {
-  if (!memory.mayRace || !checkRaces_ || place.level != 0)
+  if (!memory.mayRace || !checkRaces_)
     return;
-  std::optional<Access> other = clock_.touch(
-      memory.history.at(place.element), memory.storage == Storage::Workgroup, self.local, op.site, touch);
+  std::optional<Access> other =
+      clock_.touch(memory.history.at(memory.numberOf(place)), memory.storage == Storage::Workgroup,
+                   self.local, op.site, touch);
   if (!other)
     return;
   find(self, FindingKind::DataRace, op.site, [&] {
@@ -137,9 +138,19 @@ void Machine::copy(const Invocation &self, const Instruction &op) {
     return;
   }
   bool whole = !inPass_ && from.isWhole() && to.isWhole();
-  int64_t count = whole && to.memory->assign(*from.memory) ? 0 : elementCount(from.shape);
+  if (!whole || !to.memory->assign(*from.memory)) {
+    copyElements(self, op, from, to);
+    for (uint32_t level = 1; whole && level < std::min(from.levels(), to.levels()); ++level)
+      copyElements(self, op, oneLevelOf(from, level), oneLevelOf(to, level));
+  }
+  auto isMemory = [](const View &view) { return !view.parent && !view.pun; };
+  if (!inPass_ && isMemory(from) && isMemory(to) && options_.tracer)
+    options_.tracer->copied(code_.sites[op.site], from, to);
+}
+
+void Machine::copyElements(const Invocation &self, const Instruction &op, const View &from, const View &to) {
   Shape indices(from.shape.size());
-  for (int64_t element = 0; element < count; ++element) {
+  for (int64_t element = 0, count = elementCount(from.shape); element < count; ++element) {
     locator_.indices = indices;
     Datum value = load(self, op, from, 0);
     locator_.indices = indices;
@@ -150,8 +161,6 @@ void Machine::copy(const Invocation &self, const Instruction &op) {
       indices[i] = 0;
     }
   }
-  if (whole && options_.tracer)
-    options_.tracer->copied(code_.sites[op.site], *from.memory, *to.memory);
 }
 
 Datum Machine::dimension(const Invocation &self, const Instruction &op) {

@@ -24,21 +24,25 @@ void checkInput(const Argument &argument, const Contents &contents) {
                 cat("the input for '", argument.name, "' does not have its type and shape"));
 }
 
-Contents contentsOf(const View &view, const Argument &result) {
-  const Image *image = view.memory->image();
-  if (!view.parent && (!image || image->format == result.format))
-    return view.memory->contents();
-  Memory copy(result.name, Storage::Device, result.element,
-              image ? Contents(Image{result.format, result.imageKind, view.shape})
-                    : Array{result.element, view.shape});
+void copyInto(Memory &copy, uint32_t level, const View &view) {
   Locator locator;
   for (int64_t element = 0; element < elementCount(view.shape); ++element) {
-    locator.indices = view.shape;
-    for (int64_t rest = element; int64_t &index : std::views::reverse(locator.indices))
-      index = std::exchange(rest, rest / index) % index;
+    delinearize(element, view.shape, locator.indices);
     if (std::optional<Place> place = locator.locate(view, 0, true))
-      copy.store({static_cast<size_t>(element)}, view.memory->load(*place));
+      copy.store({static_cast<size_t>(element), level}, view.memory->load(*place));
   }
+}
+
+Contents contentsOf(const View &view, const Argument &result, bool mips) {
+  const Image *image = view.memory->image();
+  uint32_t levels = mips ? fullLevelCount(view.shape, result.imageKind) : 1;
+  if (!view.parent && !view.level && (!image || (image->format == result.format && image->levels == levels)))
+    return view.memory->contents();
+  Memory copy(result.name, Storage::Device, result.element,
+              image ? Contents(Image{result.format, result.imageKind, view.shape, levels})
+                    : Array{result.element, view.shape});
+  for (uint32_t level = 0; level < std::min(levels, view.levels()); ++level)
+    copyInto(copy, level, oneLevelOf(view, level));
   return copy.release();
 }
 
@@ -87,9 +91,12 @@ ReferenceResult Machine::run(const Inputs &inputs) {
 
   // Before any memory is released, since a result may show an argument.
   std::vector<Contents> returned;
-  for (size_t i = routine.argumentViews.size(); i < inputs.arguments.size() && !options_.tracer; ++i)
-    returned.push_back(
-        contentsOf(*entry.views[entry.stoppedAt().list[returned.size()]], routine.signature.arguments[i]));
+  const std::vector<Argument> &arguments = routine.signature.arguments;
+  for (size_t i = routine.argumentViews.size(); i < inputs.arguments.size() && !options_.tracer; ++i) {
+    const View &view = *entry.views[entry.stoppedAt().list[returned.size()]];
+    bool isChain = view.levels() > 1 && (!view.memory->argument || arguments[*view.memory->argument].mips);
+    returned.push_back(contentsOf(view, arguments[i], arguments[i].mips || isChain));
+  }
   ReferenceResult result = {.findings = std::move(log_.findings),
                             .messages = std::move(log_.messages),
                             .workgroupsRun = workgroupsRun_,
@@ -98,7 +105,7 @@ ReferenceResult Machine::run(const Inputs &inputs) {
     Memory &memory = *entry.views[i]->memory;
     if (workgroupsRun_ != workgroupsInAll_ && memory.mayRace && !options_.tracer) {
       std::vector<uint8_t> &covered = result.covered[i];
-      covered.resize(elementCount(memory.shape()));
+      covered.resize(memory.numberOf({0, memory.levels()}));
       for (size_t element = 0; element < covered.size(); ++element)
         covered[element] = memory.history.wasStored(element) ? 1 : 0;
     }

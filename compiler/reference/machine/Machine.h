@@ -66,6 +66,7 @@ private:
   void touch(const Invocation &self, const Instruction &op, Memory &memory, Place place, Touch touch);
   void noteMiss(const Invocation &self, const Instruction &op, std::string_view outcome);
   void copy(const Invocation &self, const Instruction &op);
+  void copyElements(const Invocation &self, const Instruction &op, const View &from, const View &to);
   Datum dimension(const Invocation &self, const Instruction &op);
   void allocate(Invocation &self, const Instruction &op);
   ViewPointer variable(uint32_t number);

@@ -11,7 +11,8 @@ constexpr size_t kCachedTexels = 4093;
 
 Contents emptyContents(const MemrefInfo &info, const Shape &shape) {
   if (info.format)
-    return Image{*info.format, info.settings.kind, shape};
+    return Image{*info.format, info.settings.kind, shape,
+                 info.mips ? fullLevelCount(shape, info.settings.kind) : 1};
   return Array{info.element, shape, info.bytes};
 }
 
@@ -85,6 +86,8 @@ Memory::Memory(std::string name, Storage storage, ElementType element, Contents 
     array.bytes.resize(elementCount(array.shape) * element.bytes());
     shapes_.push_back(array.shape);
   }
+  for (const Shape &level : shapes_)
+    firstElements_.push_back(firstElements_.back() + elementCount(level));
   if (storage == Storage::Workgroup || storage == Storage::Private)
     forget();
 }
@@ -119,7 +122,7 @@ std::string Memory::describe(Place place) const {
     indices[i] = static_cast<int64_t>(place.element % extent);
     place.element /= extent;
   }
-  return cat("'", name, "' at [", join(indices, ", "), "]");
+  return cat("'", name, place.level == 0 ? "" : cat("@", place.level), "' at [", join(indices, ", "), "]");
 }
 
 Memory::DecodedTexel &Memory::cacheEntry(Place place) {
@@ -148,7 +151,7 @@ Datum Memory::load(Place place) {
 
 void Memory::store(Place place, const Datum &value) {
   if (auto *image = std::get_if<Image>(&contents_)) {
-    storeTexel(*image, coordinates(place), toTexel(value, element, image->format));
+    storeTexel(*image, coordinates(place), toTexel(value, element, image->format), place.level);
     cacheEntry(place) = {};
     return;
   }
@@ -160,6 +163,14 @@ void Memory::store(Place place, const Datum &value) {
 ViewPointer wholeView(std::shared_ptr<Memory> memory, ViewSettings settings) {
   Shape shape = memory->shape();
   return std::make_shared<View>(View{std::move(memory), std::move(shape), settings});
+}
+
+View oneLevelOf(View view, uint32_t level) {
+  if (view.isWhole()) {
+    view.level = level;
+    view.shape = view.memory->shape(level);
+  }
+  return view;
 }
 
 int64_t applyEdge(int64_t index, int64_t extent, Edge edge) {
@@ -220,7 +231,7 @@ std::optional<Place> Locator::locate(const View &start, uint32_t level, bool fol
       element = (element * shape[i]) + index;
     }
     if (!view->parent)
-      return Place{element, level};
+      return Place{element, view->level.value_or(level)};
     if (!enterParent(*view)) {
       missed = view->parent.get();
       return std::nullopt;

@@ -118,6 +118,8 @@ struct View {
 using ViewPointer = std::shared_ptr<const View>;
 
 ViewPointer wholeView(std::shared_ptr<Memory> memory, ViewSettings settings);
+/// `level` is one of the view's.
+View oneLevelOf(View view, uint32_t level);
 
 /// Follows indices through views to an element. It owns its scratch space, so that it need not allocate.
 class Locator {

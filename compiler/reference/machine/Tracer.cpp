@@ -65,21 +65,22 @@ void Tracer::read(const Memory &memory, Place place) {
 }
 
 std::optional<Place> Tracer::watched(const Memory &memory) const {
-  if (memory.storage != Storage::Device || memory.name != memref_)
+  if (memory.storage != Storage::Device || memory.name != memref_ || request_.level >= memory.levels())
     return std::nullopt;
-  Dim3 extent = extentOf(memory.shape());
+  const Shape &shape = memory.shape(request_.level);
+  Dim3 extent = extentOf(shape);
   auto [x, y, z] = request_.element;
   size_t element = (((size_t{z} * extent[1]) + y) * extent[0]) + x;
-  if (x >= extent[0] || y >= extent[1] || element >= static_cast<size_t>(elementCount(memory.shape())))
+  if (x >= extent[0] || y >= extent[1] || element >= static_cast<size_t>(elementCount(shape)))
     return std::nullopt;
-  return Place{element};
+  return Place{element, request_.level};
 }
 
 void Tracer::wrote(Memory &memory, Place place, Dim3 invocation, Dim3 workgroup) {
   if (active_ && memref_.empty() && memory.storage == Storage::Device)
     result_.memref = current_.memref = memref_ = memory.name;
   std::optional<Place> target = active_ ? watched(memory) : std::nullopt;
-  if (!target || target->element != place.element)
+  if (!target || target->element != place.element || target->level != place.level)
     return;
   current_.written = true;
   current_.invocation = invocation;
@@ -87,12 +88,15 @@ void Tracer::wrote(Memory &memory, Place place, Dim3 invocation, Dim3 workgroup)
   current_.result = valueText(memory.element, memory.load(place));
 }
 
-void Tracer::copied(const Site &site, Memory &from, Memory &to) {
+void Tracer::copied(const Site &site, const View &from, const View &target) {
+  Memory &to = *target.memory;
   std::optional<Place> place = launch_ ? std::nullopt : watched(to);
-  if (!place)
+  // The level as both views count it.
+  uint32_t level = request_.level - target.level.value_or(0);
+  if (!place || level >= std::min(from.levels(), target.levels()))
     return;
   beginPass(site.name, current_.launch);
-  read(from, *place);
+  read(*from.memory, {place->element, from.level.value_or(level)});
   step({site.location, "store"}, to.element, to.load(*place));
   wrote(to, *place, request_.element, {0, 0, 0});
   endPass();

@@ -25,7 +25,7 @@ public:
   /// Of any invocation, after the store.
   void wrote(Memory &memory, Place place, Dim3 invocation, Dim3 workgroup);
   /// After host code's `memref.copy`.
-  void copied(const Site &site, Memory &from, Memory &to);
+  void copied(const Site &site, const View &from, const View &target);
 
   /// How many have begun.
   uint32_t passes() const { return passes_; }

@@ -105,19 +105,15 @@ ViewPointer Machine::makeView(const Invocation &self, const Instruction &op) {
 ViewPointer Machine::levelView(const Invocation &self, const Instruction &op) {
   View view = *self.views[op.a];
   int32_t level = defined(self, op.b, op).index();
-  if (level < 0 || level >= int64_t{view.levels()}) {
-    if (!inPass_)
-      throw Error(code_.sites[op.site].location, noSuchLevel(view.memory->name, level, view.levels()));
-    // In a kernel it is an image with no texels.
-    const MemrefInfo &type = code_.memrefs[op.number];
-    view.shape = type.shape;
-    std::ranges::replace(view.shape, kDynamic, 0);
-    view.level = 0;
-    view.parent = nullptr;
-  } else if (view.isWhole()) {
-    view.level = level;
-    view.shape = view.memory->shape(level);
-  }
+  if (level >= 0 && level < int64_t{view.levels()})
+    return std::make_shared<View>(oneLevelOf(std::move(view), level));
+  if (!inPass_)
+    throw Error(code_.sites[op.site].location, noSuchLevel(view.memory->name, level, view.levels()));
+  // In a kernel it is an image with no texels.
+  view.shape = code_.memrefs[op.number].shape;
+  std::ranges::replace(view.shape, kDynamic, 0);
+  view.level = 0;
+  view.parent = nullptr;
   return std::make_shared<View>(std::move(view));
 }
 

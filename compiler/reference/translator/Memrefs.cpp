@@ -1,6 +1,7 @@
 // Accesses, views, allocations and image lookups.
 #include "compiler/reference/translator/Translator.h"
 
+#include "compiler/frontend/Chains.h"
 #include "compiler/frontend/Entry.h"
 
 namespace texel::reference {
@@ -209,6 +210,7 @@ bool Translator::translateAllocation() {
   if (onHost_ && isImage(type))
     code_.memrefs[allocate.number].format =
         translation_.workspace.take(describeMemref(op_->getLoc(), type)).format;
+  code_.memrefs[allocate.number].mips = mayBeChain(result);
   llvm::append_range(allocate.list, extentsOf(type, op_->getOperands()));
   bindResult(compute(allocate, true));
   return true;

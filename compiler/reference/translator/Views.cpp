@@ -67,6 +67,14 @@ bool Translator::translateView() {
     bind(op_->getResults(), all(op_->getOperands()));
     return true;
   }
+  if (auto level = dyn_cast<LevelOp>(op_)) {
+    bindResult(compute({.opcode = Opcode::Level,
+                        .a = of(level.getImage()),
+                        .b = of(level.getLevel()),
+                        .number = describe(level, Storage::Device)},
+                       true));
+    return true;
+  }
   if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op_)) {
     translateMetadata(metadata);
     return true;
