@@ -122,7 +122,7 @@ int run(const Invocation &invocation) {
 
 Command compileCommand() {
   return {"compile",
-          "writes SPIR-V, GLSL, HLSL, MSL, machine code or the interface",
+          "writes SPIR-V, GLSL (ES), HLSL, MSL, machine code or the interface",
           "Compiles a kernel or a pipeline. Only machine code needs a Vulkan driver: the present device's, "
           "or with --gpu Mesa's for AMD, which needs no such GPU. The default target is desktop. The "
           "inputs matter only to --specialize. What the compiler decided goes to standard error, as notes.",

@@ -15,7 +15,7 @@ bool isShown(NoteTopic topic, const Invocation &invocation) {
   if (invocation.has(kQuietOption))
     return false;
   return topic == NoteTopic::Mode || topic == NoteTopic::Emulation || topic == NoteTopic::Workaround ||
-         topic == NoteTopic::Order || invocation.has(kVerboseOption);
+         topic == NoteTopic::Order || topic == NoteTopic::Binding || invocation.has(kVerboseOption);
 }
 
 std::string_view kindName(ReportKind kind) {

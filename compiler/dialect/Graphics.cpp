@@ -27,9 +27,10 @@ LogicalResult verifySquare(Operation *op, VectorType matrix) {
 
 LogicalResult verifyPacking(Operation *op, Type type, Format packed) {
   const FormatInfo &format = infoOf(packed);
-  if (format.compressed || format.bytes != 4)
-    return op->emitOpError() << "needs a format of 32 bits, such as rgba8, rg16_snorm or rg16f, not "
-                             << nameOf(packed);
+  if (format.compressed || format.bytes != 4 || format.numeric == Numeric::Srgb)
+    return op->emitOpError()
+           << "needs a format of 32 bits without sRGB, such as rgba8, rg16_snorm or rg16f, not "
+           << nameOf(packed);
   Builder builder(op->getContext());
   Type wanted =
       withLanes(format.isInteger() ? Type(builder.getI32Type()) : builder.getF32Type(), format.channels);

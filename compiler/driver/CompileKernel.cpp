@@ -120,7 +120,8 @@ std::optional<Shader> lowerPausing(Workspace &workspace, ModuleOp original, Inst
   // Invocations that have paused apart meet again only at a barrier, which is how subgroups are emulated.
   Target target = targetOf(original);
   for (Capability capability : {Capability::GroupNonUniformArithmetic, Capability::GroupNonUniformShuffle,
-                                Capability::GroupNonUniformBallot, Capability::GroupNonUniform})
+                                Capability::GroupNonUniformBallot, Capability::GroupNonUniformVote,
+                                Capability::GroupNonUniformQuad, Capability::GroupNonUniform})
     target.capabilities.erase(capability);
   setState<TargetAttr>(*module, std::move(target));
   instruments.pauseLoops = true;

@@ -35,6 +35,9 @@ spirv::TargetEnvAttr environmentOf(MLIRContext *context, const Target &target) {
 
 /// Stock MLIR binds each argument, parameters too, at its own position.
 void bindArguments(func::FuncOp kernel, Lowering &lowering) {
+  if (!lowering.choices.bindings.empty())
+    throw Error(lowering.kernel.signature.location,
+                "stock MLIR binds each argument at its position; drop --binding");
   for (auto [position, argument] : llvm::enumerate(lowering.kernel.signature.arguments)) {
     Value value = kernel.getArgument(position);
     bool image = argument.kind == ArgumentKind::Image;

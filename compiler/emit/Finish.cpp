@@ -19,7 +19,7 @@ public:
   Words run(const Shader &shader, const ValueLabels &labels) {
     survey();
     addMissingLines(labels);
-    std::vector<Instruction> names = blockNames(shader);
+    std::vector<Instruction> names = finishStructs(shader);
     std::vector<Instruction> kept;
     bool inMarker = false;
     for (Instruction &instruction : binary_.instructions) {
@@ -136,30 +136,31 @@ private:
     return result;
   }
 
-  std::vector<Instruction> blockNames(const Shader &shader) {
+  /// Gives the names of structs and their members, and makes samplers of their stand-ins.
+  std::vector<Instruction> finishStructs(const Shader &shader) {
     std::vector<Instruction> names;
-    auto spilled = std::ranges::find(shader.bindings, BindingRole::SpilledFields, &Binding::role);
-    std::map<uint32_t, uint32_t> bindings;
-    for (const Instruction &instruction : binary_.instructions) {
+    for (Instruction &instruction : binary_.instructions) {
       const Words &operands = instruction.operands;
-      if (instruction.opcode == Op::OpDecorate && operands[1] == spv::DecorationBinding)
-        bindings[operands[0]] = operands[2];
-      if (instruction.opcode != Op::OpVariable || shader.bindings.size() + shader.fields.size() == 0)
+      if (instruction.opcode == Op::OpTypeStruct && names_[operands[0]] == marked::kSampler) {
+        blocks_.insert(operands[0]);
+        instruction = {Op::OpTypeSampler, {operands[0]}};
+      } else if (instruction.opcode == Op::OpTypeStruct && names_[operands[0]].starts_with(marked::kStruct)) {
+        blocks_.insert(operands[0]);
+        std::vector<std::string_view> parts = split(names_[operands[0]], marked::kNameSeparator);
+        for (uint32_t i = 1; i < parts.size(); ++i)
+          names.push_back((i == 1 ? Instruction{Op::OpName, {operands[0]}}
+                                  : Instruction{Op::OpMemberName, {operands[0], i - 2}})
+                              .addText(parts[i]));
+      }
+      if (instruction.opcode != Op::OpVariable || shader.bindings.empty())
         continue;
       auto storage = static_cast<spv::StorageClass>(operands[2]);
-      bool pushed = storage == spv::StorageClassPushConstant;
       uint32_t block = pointees_[operands[0]];
-      if ((!pushed && storage != spv::StorageClassStorageBuffer && storage != spv::StorageClassUniform) ||
-          !blocks_.insert(block).second)
-        continue;
-      names.push_back(Instruction{Op::OpName, {block}}.addText(names_[operands[1]] + "_block"));
-      bool holdsFields = pushed || bindings[operands[1]] == spilled - shader.bindings.begin();
-      uint32_t member = 0;
-      for (const Field &field : shader.fields)
-        if (holdsFields && field.spilled != pushed)
-          names.push_back(Instruction{Op::OpMemberName, {block, member++}}.addText(field.name));
-      if (!holdsFields)
+      if ((storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform) &&
+          blocks_.insert(block).second) {
+        names.push_back(Instruction{Op::OpName, {block}}.addText(names_[operands[1]] + "_block"));
         names.push_back(Instruction{Op::OpMemberName, {block, 0}}.addText("data"));
+      }
     }
     return names;
   }

@@ -15,4 +15,10 @@ constexpr std::string_view kId = "_";
 /// What follows tells functions of one spelling and different types apart.
 constexpr char kOverload = '#';
 
+/// Nor can it name members. A struct's own name does: `texel.struct.0$push_block$gain$size`.
+constexpr std::string_view kStruct = "texel.struct.";
+constexpr char kNameSeparator = '$';
+/// The struct of this name stands for the type of samplers.
+constexpr std::string_view kSampler = "texel.sampler";
+
 } // namespace texel::marked

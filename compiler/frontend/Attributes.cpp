@@ -1,7 +1,9 @@
 #include "compiler/frontend/Attributes.h"
 
 #include "compiler/core/program/Encodings.h"
+#include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
+#include "compiler/frontend/Placement.h"
 #include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
@@ -18,7 +20,7 @@ std::optional<double> numberOf(Attribute attribute) {
 SmallVector<Attribute> itemsOf(Attribute attribute) {
   if (auto list = dyn_cast<ArrayAttr>(attribute))
     return llvm::to_vector(list.getValue());
-  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute); dense && dense.size() <= 4)
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute); dense && dense.size() <= kMaxVectorLanes)
     return llvm::to_vector(dense.getValues<Attribute>());
   Builder builder(attribute.getContext());
   if (auto words = dyn_cast<DenseI32ArrayAttr>(attribute))
@@ -40,7 +42,7 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
   bool parameter = argument.kind == ArgumentKind::Parameter;
   auto require = [](bool met, const std::string &need) { return met ? std::nullopt : std::optional(need); };
   if (key == "default") {
-    argument.defaultValue = valueOf(value, argument.element);
+    argument.defaultValue = valueOf(value, argument.element, parameter ? argument.shape : Shape());
     return require(parameter && argument.defaultValue, "a parameter, and a value of its type");
   }
   if (key == "range") {
@@ -58,7 +60,7 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
   if (key == "feed") {
     if (isSpelling<Feed>(value))
       argument.feed = *fromName<Feed>(cast<StringAttr>(value).getValue());
-    return require(parameter && isSpelling<Feed>(value) &&
+    return require(parameter && argument.shape.empty() && isSpelling<Feed>(value) &&
                        (argument.feed == Feed::Mouse) == (argument.element.lanes > 1),
                    R"(a scalar parameter and "time" or "frame", or a vector and "mouse")");
   }
@@ -138,7 +140,7 @@ void readUpstreamForm(FunctionOpInterface kernel, Signature &signature) {
   }
   for (auto [operand, argument] : llvm::zip(launch.getKernelOperands(), signature.arguments))
     if (Attribute constant; !argument.defaultValue && matchPattern(operand, m_Constant(&constant)))
-      argument.defaultValue = valueOf(constant, argument.element);
+      argument.defaultValue = valueOf(constant, argument.element, argument.shape);
 }
 
 } // namespace
@@ -157,12 +159,17 @@ std::optional<Dim3> sizeIn(Attribute attribute) {
   return size;
 }
 
-std::optional<Array> valueOf(Attribute attribute, ElementType element) {
+std::optional<Array> valueOf(Attribute attribute, ElementType element, const Shape &shape) {
   SmallVector<Attribute> items = itemsOf(attribute);
-  if (items.size() != 1 && items.size() != element.lanes)
+  // A matrix may be a list of rows.
+  for (size_t level = 1; level < shape.size(); ++level)
+    for (Attribute row : std::exchange(items, {}))
+      items.append(itemsOf(row));
+  size_t lanes = element.lanes * elementCount(shape);
+  if (items.size() != 1 && items.size() != lanes)
     return std::nullopt;
-  Array value = zeroArray(element, {});
-  for (size_t lane = 0; lane < element.lanes; ++lane) {
+  Array value = zeroArray(element, shape);
+  for (size_t lane = 0; lane < lanes; ++lane) {
     Attribute item = items[lane % items.size()];
     std::optional<double> number = numberOf(item);
     if (!number || (!element.isFloat() && *number != std::trunc(*number)))
@@ -178,14 +185,14 @@ std::optional<Array> valueOf(Attribute attribute, ElementType element) {
 LogicalResult readArgumentAttributes(FunctionOpInterface function, unsigned position, Signature &signature) {
   for (NamedAttribute attribute : function.getArgAttrs(position)) {
     StringRef key = attribute.getName().getValue();
-    if (!key.consume_front("texel."))
+    if (isPlacementAttribute(key) || !key.consume_front("texel."))
       continue;
     Argument &argument = signature.arguments[position];
     if (std::optional<std::string> need = apply(key, attribute.getValue(), argument, signature))
       return emitError(function.getArgument(position).getLoc())
              << "texel." << key << " on '" << argument.name << "' needs " << *need;
   }
-  return success();
+  return checkPlacement(function, position, signature.arguments[position]);
 }
 
 LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signature) {

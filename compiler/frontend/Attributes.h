@@ -22,8 +22,8 @@ constexpr llvm::StringLiteral kTensor = "texel.tensor";
 /// One to three positive sizes.
 std::optional<Dim3> sizeIn(Attribute attribute);
 
-/// A number, a list of numbers or a dense constant as a value of `element`; a scalar fills every lane.
-std::optional<Array> valueOf(Attribute attribute, ElementType element);
+/// A number, lists of numbers or a dense constant as a value of `element`; a scalar fills every lane.
+std::optional<Array> valueOf(Attribute attribute, ElementType element, const Shape &shape = {});
 
 /// Fills in what the attributes of argument `position` say. The signature's arguments have their names and
 /// types.

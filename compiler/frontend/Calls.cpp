@@ -1,4 +1,5 @@
 #include "compiler/frontend/Calls.h"
+#include "compiler/dialect/Graphics.h"
 
 namespace texel {
 namespace {
@@ -179,7 +180,8 @@ Access accessOf(Value memref) { return AccessFinder(memref).run(); }
 
 bool needsInvocations(FunctionOpInterface function) {
   return reachesOperation(function, [](Operation *op) {
-    return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op);
+    return (isa_and_present<gpu::GPUDialect>(op->getDialect()) && !isa<gpu::PrintfOp>(op)) ||
+           meetsSubgroup(op);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "compiler/frontend/Globals.h"
 #include "compiler/frontend/Vectors.h"
 
+#include "compiler/dialect/Graphics.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace texel {
@@ -283,7 +284,7 @@ bool observesWorkgroup(FunctionOpInterface kernel) {
   return reachesOperation(kernel, [](Operation *op) {
     if (isa_and_present<gpu::GPUDialect>(op->getDialect()))
       return !isa<gpu::GlobalIdOp, gpu::PrintfOp, gpu::ReturnOp>(op);
-    return llvm::any_of(op->getResultTypes(), isWorkgroupMemory);
+    return meetsSubgroup(op) || llvm::any_of(op->getResultTypes(), isWorkgroupMemory);
   });
 }
 

@@ -1,6 +1,7 @@
 // Which functions are kernels, and which are host code.
 #include "compiler/frontend/Entry.h"
 
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/HostSpellings.h"
@@ -17,7 +18,7 @@ bool managesDevice(Operation *op) {
 }
 
 bool isDeviceOperation(Operation *op) {
-  return isa_and_present<gpu::GPUDialect>(op->getDialect()) && !managesDevice(op);
+  return (isa_and_present<gpu::GPUDialect>(op->getDialect()) && !managesDevice(op)) || meetsSubgroup(op);
 }
 
 /// Whole-image loops at the top level, or under host loops and branches.
@@ -57,7 +58,7 @@ bool needsHost(Operation *op) {
 /// Whether a launch could give a kernel such an argument.
 bool canBePassed(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
-  return memref ? isRowMajor(memref) : elementTypeOf(type).has_value();
+  return memref ? isRowMajor(memref) : elementTypeOf(getElementTypeOrSelf(type)).has_value();
 }
 
 /// The `main`, or else the function that no other of them calls; null unless there is just one.

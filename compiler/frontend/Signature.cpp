@@ -56,11 +56,16 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
       return emitError(value.getLoc())
              << "'" << name << "' is written, but its memory space is read-only; leave the space out";
   } else {
-    if (!elementTypeOf(value.getType()))
-      return emitError(value.getLoc()) << "a parameter is a signless scalar or a vector of 2 to 4; pass "
+    Type type = value.getType();
+    if (isWide(type) && !vectorShapeOf(type).empty()) {
+      argument.shape = vectorShapeOf(type).vec();
+      type = getElementTypeOrSelf(type);
+    }
+    if (!elementTypeOf(type))
+      return emitError(value.getLoc()) << "a parameter is a signless scalar, or a vector of them; pass "
                                        << value.getType() << " in a memref";
     argument.location = locate(value.getLoc());
-    argument.element = *elementTypeOf(value.getType());
+    argument.element = *elementTypeOf(type);
     argument.read = !value.use_empty();
   }
   argument.name = name;

@@ -3,6 +3,7 @@
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Placement.h"
 #include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
@@ -35,13 +36,11 @@ void checkArgument(FunctionOpInterface function, unsigned position, bool isEntry
   BlockArgument argument = function.getArgument(position);
   for (NamedAttribute attribute : function.getArgAttrs(position)) {
     StringRef key = attribute.getName();
-    bool ofAccesses = key == "texel.coherent" || key == "texel.volatile";
-    if (key == "spirv.interface_var_abi")
-      warn(argument.getLoc(), key, "bindings are numbered in order, in set 0; --emit interface lists them");
-    else if (!key.starts_with("texel.") || key == "texel.name" || key == attr::kAliases ||
-             key == attr::kAllocated)
+    bool ofAccesses = key == "texel.coherent" || key == "texel.volatile" || isPlacementAttribute(key);
+    if ((!key.starts_with("texel.") && !ofAccesses) || key == "texel.name" || key == attr::kAliases ||
+        key == attr::kAllocated)
       continue;
-    else if (ofAccesses && !isKernel)
+    if (ofAccesses && !isKernel)
       warn(argument.getLoc(), key, "it counts only on a kernel's argument");
     else if (!ofAccesses && !isEntry)
       warn(argument.getLoc(), key, "it counts only on an argument of the entry");

@@ -1,5 +1,6 @@
 #include "compiler/frontend/Vectors.h"
 
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Budgets.h"
 
 namespace texel {
@@ -140,7 +141,8 @@ LogicalResult checkValueType(Location location, Type type) {
 }
 
 LogicalResult checkVectorOperation(Operation *op) {
-  if ((isa<gpu::PrintfOp>(op) || op->getName().getDialectNamespace() == "texel") && usesWide(op))
+  if ((isa<gpu::PrintfOp>(op) || op->getName().getDialectNamespace() == "texel") && usesWide(op) &&
+      !isMatrixOperation(op))
     return op->emitError() << "'" << op->getName() << "' takes vectors of 2 to 4 lanes; give it a slice";
   if (MemRefType memref = accessedBy(op))
     return checkAccess(op, memref);
@@ -167,6 +169,9 @@ uint64_t expandedSizeOf(Operation *op) {
     contraction.getIterationBounds(bounds);
     return elementCount({bounds.begin(), bounds.end()});
   }
+  if (isMatrixOperation(op))
+    return lanesOf(op->getOperand(0).getType()) *
+           (isa<MatmulOp>(op) ? vectorShapeOf(op->getResult(0).getType()).back() : 16);
   int64_t lanes = 1;
   for (Type type : op->getOperandTypes())
     lanes = std::max(lanes, lanesOf(type));

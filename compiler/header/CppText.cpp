@@ -102,9 +102,9 @@ std::string doubleLiteral(double value) {
   return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 
-std::string cppType(ElementType element) {
-  return element.lanes == 1 ? laneType(element)
-                            : cat("std::array<", laneType(element), ", ", element.lanes, ">");
+std::string cppType(ElementType element, const Shape &shape) {
+  int64_t lanes = element.lanes * elementCount(shape);
+  return lanes == 1 ? laneType(element) : cat("std::array<", laneType(element), ", ", lanes, ">");
 }
 
 std::string_view smallFloatWidths(ElementType element) {
@@ -112,7 +112,7 @@ std::string_view smallFloatWidths(ElementType element) {
 }
 
 std::string initializer(const Array &value) {
-  std::vector<std::string> lanes(value.element.lanes);
+  std::vector<std::string> lanes(value.element.lanes * elementCount(value.shape));
   for (size_t lane = 0; lane < lanes.size(); ++lane)
     lanes[lane] = laneLiteral(value.element, laneBits(value, lane));
   return lanes.size() == 1 ? lanes[0] : braced(lanes);

@@ -21,8 +21,8 @@ std::string stringLiteral(std::string_view text);
 /// An expression of type double.
 std::string doubleLiteral(double value);
 
-/// The type of a parameter of `element`. Floats of 16 bits are given as their bits.
-std::string cppType(ElementType element);
+/// The type of a parameter of `element`. Floats of 16 bits are given as their bits, and a matrix row by row.
+std::string cppType(ElementType element, const Shape &shape = {});
 /// The widths of a 16-bit float's exponent and mantissa, as arguments of a call.
 std::string_view smallFloatWidths(ElementType element);
 /// What initialises a `cppType` to a parameter's value.

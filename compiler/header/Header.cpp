@@ -4,9 +4,11 @@
 #include "compiler/core/capabilities/Features.h"
 #include "compiler/core/program/Report.h"
 #include "compiler/core/support/Embedded.h"
-#include "compiler/header/CppText.h"
+#include "compiler/header/BlockWriter.h"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace texel {
 namespace embedded {
@@ -30,8 +32,6 @@ template <class Range> std::string stringList(const Range &texts) {
   return braced(literals);
 }
 
-uint32_t roundUp(uint32_t size, uint32_t step) { return (size + step - 1) / step * step; }
-
 std::string formatText(Format format) {
   const FormatInfo &info = infoOf(format);
   return cat("{", info.vulkan, " /* ", info.vulkanName, " */, ",
@@ -40,12 +40,14 @@ std::string formatText(Format format) {
 }
 
 std::string bindingText(const Binding &binding) {
-  constexpr uint32_t descriptorTypes[] = {1, 3, 7, 6};
+  constexpr uint32_t descriptorTypes[] = {1, 3, 7, 6, 2, 0};
+  // The header knows a block of parameters as more spilled fields, and a sampler by its image.
+  constexpr std::string_view kRoles = "Argument SpilledFields Report Probe Scratch SpilledFields Argument";
   constexpr uint32_t addressModes[] = {3, 2, 0, 1};
   const Sampler &sampler = binding.sampler;
   return cat("{", stringLiteral(binding.name), ", ", descriptorTypes[static_cast<size_t>(binding.kind)],
-             " /* ", binding.kind, " */, ", enumerator("Role", "Argument SpilledFields Report", binding.role),
-             ", ", binding.argument, ", ", truth(binding.written), ", ", infoOf(binding.format).vulkan, ", ",
+             " /* ", binding.kind, " */, ", enumerator("Role", kRoles, binding.role), ", ", binding.argument,
+             ", ", truth(binding.written), ", ", infoOf(binding.format).vulkan, ", ",
              static_cast<int>(binding.view), ", ", truth(binding.multisampled), ", {",
              truth(sampler.filter == Filter::Linear), ", ", addressModes[static_cast<size_t>(sampler.edge)],
              ", ", sampler.compare ? static_cast<int>(*sampler.compare) : -1, "}}");
@@ -65,7 +67,7 @@ DeviceNeeds needsFor(const Kernel &kernel, const Target &target) {
     device.features.emplace(feature);
   DeviceNeeds needs = needsOf(kernel.shader.requirements, device);
   for (const Binding &binding : kernel.shader.bindings) {
-    if (binding.kind != BindingKind::CombinedImageSampler)
+    if (binding.kind != BindingKind::CombinedImageSampler && binding.kind != BindingKind::SampledImage)
       continue;
     if (infoOf(binding.format).compressed)
       needs.features.insert("textureCompressionBC");
@@ -75,70 +77,82 @@ DeviceNeeds needsFor(const Kernel &kernel, const Target &target) {
   return needs;
 }
 
-/// A struct with the layout of the push constants or of the spilled fields, and the code that fills it.
-class BlockWriter {
-public:
-  BlockWriter(const Kernel &kernel, bool spilled)
-      : signature_(kernel.signature), names_(argumentNames(signature_)),
-        variable_(spilled ? "spilled" : "pushed") {
-    std::vector<Field> fields = kernel.shader.fields;
-    std::erase_if(fields, [&](const Field &field) { return field.spilled != spilled; });
-    std::ranges::sort(fields, {}, &Field::offset);
-    for (const Field &field : fields)
-      add(field);
-    pad(roundUp(spilled ? kernel.shader.spilledBytes : kernel.shader.pushConstantBytes, 4));
-  }
-
-  std::string members;
-  std::string filling;
-  uint32_t size = 0;
-
-private:
-  void pad(uint32_t offset) {
-    if (offset > size)
-      members += cat("  uint8_t ", identifiers_.add("padding"), "[", offset - size, "] = {};\n");
-    size = offset;
-  }
-
-  std::string valueOf(const Field &field) const {
-    switch (field.source) {
-    case FieldSource::Extent:
-      return cat("static_cast<uint32_t>(host.shape(", names_[field.argument], ")[", field.index, "])");
-    case FieldSource::Levels:
-      return cat("host.levels(", names_[field.argument], ")");
-    case FieldSource::Grid:
-      return cat("grid[", field.index, "]");
-    default:
-      return field.source == FieldSource::Base ? "0" : "UINT32_MAX";
-    }
-  }
-
-  void add(const Field &field) {
-    pad(field.offset);
-    std::string name = identifiers_.add(field.name);
-    std::string place = cat(variable_, ".", name);
-    std::string type = "uint32_t";
-    std::string statement = cat(place, " = ", valueOf(field));
-    if (field.source == FieldSource::Parameter) {
-      ElementType element = signature_.arguments[field.argument].element;
-      std::string value = cat("parameters.", names_[field.argument]);
-      bool whole =
-          field.index == 0 && field.size == element.bytes() && field.offset % element.laneBytes() == 0;
-      type = whole ? cppType(element) : cat("std::array<uint8_t, ", field.size, ">");
-      statement = whole ? cat(place, " = ", value)
-                        : cat("ti::copyBytes(", place, ", ", value, ", ", field.index, ", ",
-                              std::min(field.size, element.bytes() - field.index), ")");
-    }
-    members += cat("  ", type, " ", name, " = {}; // at byte ", field.offset, "\n");
-    filling += cat("  ", statement, ";\n");
-    size += field.size;
-  }
-
-  const Signature &signature_;
-  std::vector<std::string> names_;
-  std::string_view variable_;
-  Identifiers identifiers_;
+/// One of the structs that a dispatch fills besides the push constants.
+struct Block {
+  std::string type;
+  std::string variable;
+  /// Its place among the shader's bindings; none for the specialisation constants.
+  std::optional<size_t> binding;
+  BlockWriter writer;
 };
+
+std::vector<Field> fieldsWhere(const Shader &shader, const std::function<bool(const Field &)> &test) {
+  std::vector<Field> fields;
+  std::ranges::copy_if(shader.fields, std::back_inserter(fields), test);
+  return fields;
+}
+
+/// Each takes a word, in the order of the fields.
+std::vector<Field> constantsOf(const Shader &shader) {
+  std::vector<Field> constants =
+      fieldsWhere(shader, [](const Field &field) { return field.constant.has_value(); });
+  for (uint32_t offset = 0; Field &constant : constants)
+    constant.offset = std::exchange(offset, offset + 4);
+  return constants;
+}
+
+/// Whether the first version of the header cannot describe it.
+bool isPlaced(const Shader &shader) {
+  for (uint32_t i = 0; i < shader.bindings.size(); ++i)
+    if (shader.slotOf(i) != DescriptorSlot{0, i} || shader.bindings[i].role == BindingRole::Parameters)
+      return true;
+  return !constantsOf(shader).empty();
+}
+
+std::vector<Block> blocksOf(const Kernel &kernel) {
+  const Shader &shader = kernel.shader;
+  std::vector<Block> blocks;
+  Identifiers identifiers;
+  auto add = [&](const std::string &type, const std::string &name, std::optional<size_t> binding,
+                 std::vector<Field> fields, uint32_t bytes) {
+    blocks.push_back(
+        {type,
+         name,
+         binding,
+         {kernel.signature, std::move(fields), bytes, isPlaced(shader) ? "spilled." + name : "spilled"}});
+  };
+  for (size_t i = 0; i < shader.bindings.size(); ++i) {
+    const Binding &binding = shader.bindings[i];
+    std::string name =
+        binding.role == BindingRole::Parameters ? identifiers.add(binding.name + "_block") : "";
+    if (binding.role == BindingRole::SpilledFields)
+      add("SpilledFields", "fields", i, fieldsWhere(shader, &Field::spilled), shader.spilledBytes);
+    else if (binding.role == BindingRole::Parameters)
+      add("Layout_" + name, name, i,
+          fieldsWhere(shader, [&](const Field &field) { return field.block == binding.name; }),
+          binding.bytes);
+  }
+  if (!constantsOf(shader).empty())
+    add("Constants", "constants", std::nullopt, constantsOf(shader), 4 * constantsOf(shader).size());
+  return blocks;
+}
+
+/// The members that `ti::Placed` adds.
+std::string placesText(const Shader &shader, const std::vector<Block> &blocks) {
+  std::vector<std::string> places;
+  for (size_t i = 0; i < shader.bindings.size(); ++i) {
+    auto block = std::ranges::find(blocks, std::optional(i), &Block::binding);
+    places.push_back(cat(
+        "\n        {", shader.slotOf(i).set, ", ", shader.slotOf(i).binding, ", ",
+        block == blocks.end() ? "0, 0" : cat("offsetof(Blocks, ", block->variable, "), ", block->writer.size),
+        "}"));
+  }
+  std::vector<std::string> constants;
+  for (const Field &constant : constantsOf(shader))
+    constants.push_back(
+        cat("{", *constant.constant, ", offsetof(Blocks, constants) + ", constant.offset, "}"));
+  return cat("{", join(places, ","), "},\n    ", braced(constants));
+}
 
 std::string gridOver(const GridRule &rule, const std::string &memref) {
   std::string shape = cat("host.shape(", memref, ")");
@@ -199,10 +213,10 @@ private:
       Argument &argument = signature.arguments[index];
       if (argument.kind == ArgumentKind::Parameter)
         argument.defaultValue = value;
-      for (size_t i = 0; i < argument.shape.size(); ++i)
+      for (size_t i = 0; argument.kind != ArgumentKind::Parameter && i < argument.shape.size(); ++i)
         argument.shape[i] = static_cast<int64_t>(laneBits(value, i));
-      add("// --specialize compiled in the ", argument.shape.empty() ? "value" : "size", " of argument ",
-          index, ", which must not change.\n");
+      add("// --specialize compiled in the ", argument.kind == ArgumentKind::Parameter ? "value" : "size",
+          " of argument ", index, ", which must not change.\n");
     }
     auto firstResult = signature.arguments.end() - std::ssize(program_.host.yields);
     Signature results{.arguments = {firstResult, signature.arguments.end()}};
@@ -218,9 +232,10 @@ private:
     add("\nstruct Parameters {\n");
     for (size_t i = 0; i < names.size(); ++i)
       if (const Argument &argument = signature.arguments[i]; argument.kind == ArgumentKind::Parameter)
-        add("  ", cppType(argument.element), " ", names[i], " = ",
+        add("  ", cppType(argument.element, argument.shape), " ", names[i], " = ",
             argument.defaultValue ? initializer(*argument.defaultValue) : "{}", "; // ",
-            toString(argument.element), "\n");
+            argument.shape.empty() ? "" : join(argument.shape, "x") + " of ", toString(argument.element),
+            "\n");
     add("};\n");
   }
 
@@ -258,7 +273,7 @@ private:
     add("\n};\n");
   }
 
-  void description(const Kernel &kernel, uint32_t pushedBytes, uint32_t spilledBytes) {
+  void description(const Kernel &kernel, uint32_t pushedBytes, const std::vector<Block> &blocks) {
     const Shader &shader = kernel.shader;
     std::array<int64_t, 3> bases = {-1, -1, -1};
     for (const Field &field : shader.fields)
@@ -273,29 +288,42 @@ private:
     const Requirements &required = shader.requirements;
     bool usesSubgroups = std::ranges::count(required.capabilities, Capability::GroupNonUniform,
                                             &CapabilityUse::capability) != 0;
-    add(usesSubgroups ? "\ninline const ti::SubgroupKernel kKernel = {{\n    "
-                      : "\ninline const ti::Kernel kKernel = {\n    ",
-        stringLiteral(kernel.signature.name), ", kSpirv, sizeof kSpirv,\n    {\n");
+    std::string type = usesSubgroups ? "ti::SubgroupKernel" : "ti::Kernel";
+    add("\ninline const ", isPlaced(shader) ? cat("ti::Placed<", type, ">") : type, " kKernel = {",
+        isPlaced(shader) ? "{" : "", usesSubgroups ? "{" : "", "\n    ", stringLiteral(kernel.signature.name),
+        ", kSpirv, sizeof kSpirv,\n    {\n");
     for (const Binding &binding : shader.bindings)
       add("        ", bindingText(binding), ",\n");
-    add("    },\n    ", pushedBytes, ", ", spilledBytes, ", ", reports.empty() ? 0 : report::kWords * 4, ", ",
-        braced(bases), ",\n    ", stringList(needs.features), ",\n    ", stringList(needs.extensions),
-        ",\n    ", stringList(reports));
+    add("    },\n    ", pushedBytes, ", ", shader.spilledBytes, ", ",
+        reports.empty() ? 0 : report::kWords * 4, ", ", braced(bases), ",\n    ", stringList(needs.features),
+        ",\n    ", stringList(needs.extensions), ",\n    ", stringList(reports));
     if (usesSubgroups)
       add("},\n    ", braced(shader.localSize()), ", ", required.subgroupSize, ", ",
           truth(required.fullSubgroups));
+    if (isPlaced(shader))
+      add("},\n    ", placesText(shader, blocks));
     add("};\n");
   }
 
   void kernel(const Kernel &kernel, bool runTakesGrid) {
     const Signature &signature = kernel.signature;
-    BlockWriter pushed(kernel, false);
-    BlockWriter spilled(kernel, true);
+    BlockWriter pushed(signature, fieldsWhere(kernel.shader, &Field::isPushed),
+                       kernel.shader.pushConstantBytes, "pushed");
+    std::vector<Block> blocks = blocksOf(kernel);
     words(kernel.shader.spirv);
     add("\nstruct PushConstants {\n", pushed.members, "};\n");
-    if (spilled.size != 0)
-      add("\nstruct SpilledFields {\n", spilled.members, "};\n");
-    description(kernel, pushed.size, spilled.size);
+    std::string members;
+    std::string filling = blocks.empty()            ? ""
+                          : isPlaced(kernel.shader) ? "  Blocks spilled;\n"
+                                                    : "  SpilledFields spilled;\n";
+    for (const Block &block : blocks) {
+      add("\nstruct ", block.type, " {\n", block.writer.members, "};\n");
+      members += cat("  ", block.type, " ", block.variable, ";\n");
+      filling += block.writer.filling;
+    }
+    if (isPlaced(kernel.shader) && !blocks.empty())
+      add("\nstruct Blocks {\n", members, "};\n");
+    description(kernel, pushed.size, blocks);
     add("\ninline constexpr ti::Dim3 kWorkgroup = ", braced(kernel.shader.workgroup), ";\n",
         "/// The grid points that one invocation computes.\ninline constexpr ti::Dim3 kBlock = ",
         braced(kernel.shader.block), ";\n",
@@ -313,15 +341,16 @@ private:
         names[i] = "typename Host::Memref{}";
       else
         passed.push_back(names[i]);
-      if (std::ranges::count(argument.shape, kDynamic) < std::ssize(argument.shape))
+      if (argument.kind != ArgumentKind::Parameter &&
+          std::ranges::count(argument.shape, kDynamic) < std::ssize(argument.shape))
         checks += cat("  ti::checkShape(", stringLiteral(argument.name), ", host.shape(", names[i],
                       "), ti::Shape", braced(argument.shape), ");\n");
     }
     const std::optional<IndirectGrid> &indirect = signature.grid.indirect;
     add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature),
         indirect ? "" : ", ti::Dim3 grid", ") {\n", checks, "  PushConstants pushed;\n", pushed.filling,
-        spilled.size != 0 ? "  SpilledFields spilled;\n" : "", spilled.filling, "  host.dispatch(kKernel, ",
-        braced(names), ", &pushed, ", spilled.size != 0 ? "&spilled" : "nullptr", ", ",
+        filling, "  host.dispatch(kKernel, ", braced(names), ", &pushed, ",
+        blocks.empty() ? "nullptr" : "&spilled", ", ",
         indirect ? cat("ti::Indirect{", indirect->argument, "}") : "workgroups(grid)", ");\n}\n");
 
     const GridRule &rule = signature.grid;

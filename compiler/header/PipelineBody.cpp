@@ -132,7 +132,7 @@ public:
         registers_[i] = {std::nullopt, {names[i]}};
         continue;
       }
-      Expressions lanes(argument.element.lanes);
+      Expressions lanes(argument.element.lanes * elementCount(argument.shape));
       for (size_t lane = 0; lane < lanes.size(); ++lane)
         lanes[lane] = fromMember(argument.element,
                                  cat("parameters.", names[i], lanes.size() > 1 ? cat("[", lane, "]") : ""));

@@ -1,6 +1,7 @@
 #include "compiler/host/ChoiceNames.h"
 
 #include "compiler/frontend/Entry.h"
+#include "compiler/frontend/Placement.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/passes/State.h"
 
@@ -40,6 +41,30 @@ void checkName(StringRef flag, const std::string &key, std::optional<ArgumentKin
                   offered.empty() ? "drop the flag" : cat("it has ", join(offered, ", "))));
 }
 
+void checkBindingName(func::FuncOp host, const std::string &key, std::span<const Signature> signatures) {
+  StringRef name = key;
+  auto isBlock = [&](StringRef kernel, StringRef block) {
+    return name == block || name == cat(kernel, ".", block);
+  };
+  bool known = false;
+  for (const Signature &signature : signatures) {
+    known |= isBlock(signature.name, kDefaultBlock) &&
+             llvm::is_contained(llvm::map_range(signature.arguments, std::mem_fn(&Argument::kind)),
+                                ArgumentKind::Parameter);
+    for (size_t position = 0; position < signature.arguments.size(); ++position)
+      known |= namesArgument(key, signature, position);
+  }
+  host->getParentOp()->walk([&](FunctionOpInterface kernel) {
+    for (unsigned position = 0; position < kernel.getNumArguments(); ++position)
+      if (std::string block = placementOf(kernel, position).block; !block.empty())
+        known |= isBlock(kernel.getName(), block);
+  });
+  bool isSampler = name.consume_back(kSamplerSuffix);
+  if (!known)
+    checkName("--binding", name.str(), isSampler ? std::optional(ArgumentKind::Image) : std::nullopt,
+              signatures);
+}
+
 } // namespace
 
 void recordFusedKernel(func::FuncOp host, const Signature &kernel) {
@@ -66,6 +91,8 @@ void checkNames(func::FuncOp host, std::span<const Signature> kernels) {
     checkName("--mode", key, ArgumentKind::Image, all);
   for (const std::string &key : choices.uniform)
     checkName("--uniform", key, ArgumentKind::Buffer, all);
+  for (const auto &[key, slot] : choices.bindings)
+    checkBindingName(host, key, all);
   for (const auto &[key, format] : choices.formats)
     checkName("--format", key, ArgumentKind::Image, {&entry, 1});
   for (const std::string &key : choices.specialize)

@@ -3,6 +3,7 @@
 #include "compiler/frontend/Entry.h"
 #include "compiler/frontend/FileTarget.h"
 #include "compiler/frontend/Names.h"
+#include "compiler/frontend/Placement.h"
 #include "compiler/host/ChoiceNames.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
@@ -50,6 +51,28 @@ std::set<std::optional<uint32_t>> sourcesAt(const Launches &launches, unsigned p
   return sources;
 }
 
+/// A `--binding` that names none of a kernel's arguments places the one that gets that of the pipeline.
+void passBindingsOn(Choices &choices, func::FuncOp kernel, const Launches &launches, const Signature &entry) {
+  auto positions = llvm::seq(kernel.getNumArguments());
+  for (const auto &[key, slot] : choicesOf(launches[0]).bindings) {
+    StringRef name = key;
+    StringRef suffix = name.consume_back(kSamplerSuffix) ? kSamplerSuffix : StringRef();
+    if (llvm::any_of(positions, [&](unsigned position) { return namesArgument(name, kernel, position); }))
+      continue;
+    for (unsigned position : positions) {
+      std::set<std::optional<uint32_t>> sources = sourcesAt(launches, position);
+      if (llvm::none_of(sources, [&](auto source) { return source && namesArgument(name, entry, *source); }))
+        continue;
+      if (sources.size() == 1)
+        choices.bindings[cat(positionKey(position), suffix)] = slot;
+      else
+        emitWarning(kernel.getArgument(position).getLoc())
+            << "--binding " << key << " has no effect here, where launches pass other values too; name "
+            << kernel.getName() << "." << argumentName(kernel, position) << suffix;
+    }
+  }
+}
+
 /// Puts the program's choices and facts on a kernel's module, in terms of that kernel's arguments.
 void passSettingsOn(ModuleOp alone, FunctionOpInterface kernel, const Launches &launches,
                     const Signature &entry, const MemoryFacts &memories) {
@@ -88,6 +111,8 @@ void passSettingsOn(ModuleOp alone, FunctionOpInterface kernel, const Launches &
             !(mode == ImageMode::Fetch && accessOf(argument).written()))
           choices.modes.try_emplace(own, mode);
   }
+  if (entry.isPipeline)
+    passBindingsOn(choices, kernelIn(alone), launches, entry);
   if (entry.isPipeline && mayAddStages(asked))
     for (auto [position, facts] : llvm::enumerate(run.arguments))
       memories.addTo(facts, llvm::map_to_vector(launches, [position = position](DispatchOp launch) -> Value {

@@ -24,6 +24,7 @@ defvar Mode = [Choice<"mode", "[NAME=]auto, fetch, read or buffer">];
 defvar Opt = [Choice<"opt", "none, speed or size">];
 defvar Specialized = [Choice<"specialize", "an argument whose value or size becomes a constant">];
 defvar Uniform = [Choice<"uniform", "a buffer to bind as a uniform buffer">];
+defvar Bindings = [Choice<"binding", "NAME=SET:BINDING">];
 defvar Gather = [Choice<"gather", "auto, on or off">];
 defvar Workarounds = [Choice<"workarounds", "auto, all, none, or +NAME,-NAME">];
 defvar Relaxed = [Switch<"relaxed", "fast maths, which changes results">];

@@ -36,11 +36,19 @@ def LowerLoops : Texel_Pass<"lower-loops", "Turn linalg, affine, parallel loops 
 
 def DecomposeVectors : Texel_Pass<"decompose-vectors", "Spell composite vector operations with simple ones"> {
   let description = [{
-    Contractions, outer products, reductions along axes, scans, transposes, slices and masks become arithmetic on
+    Operations on matrices, contractions, outer products, reductions along axes, scans, transposes, slices and masks become arithmetic on
     vectors, `extract`, `insert` and `shuffle`, mostly by upstream's patterns. A sum starts from its accumulator and
     takes its terms in row-major order. A `vector.mask` around an access becomes that access's mask.
 
       vector.multi_reduction <add>, %m, %acc [0]   =>   (%acc + %m[0]) + %m[1]
+  }];
+}
+
+def SplitParameters : Texel_Pass<"split-parameters", "Read matrices and arrays that are parameters a row at a time"> {
+  let description = [{
+    Only the rows and lanes that are used are read, where they are used, and a computed index stays an index.
+
+      %row = vector.extract %lights[%i]   =>   %row = texel.parameter 2 [minui(%i, 63)] : vector<4xf32>
   }];
 }
 
@@ -366,11 +374,12 @@ def ReadGrid : Texel_Pass<"read-grid", "Take the grid of an indirect launch from
   }];
 }
 
-def LowerFields : Texel_Pass<"lower-fields", "Lay out the push constants",
-    OfTarget> {
+def LowerFields : Texel_Pass<"lower-fields", "Lay out the push constants and the blocks of parameters",
+    OfTarget # Bindings> {
   let description = [{
     Parameters and what else the host passes become memrefs of rank 0 in the push constants, and past the target's
-    limit in a uniform buffer. Narrow ones are then legalised like any other narrow memory.
+    limit in a uniform buffer. Narrow ones are then legalised like any other narrow memory. Matrices, arrays and
+    the parameters that the user has placed come first, as the members of their blocks.
 
       @k(%gain: f32)   =>   @k(%unused: i32, %gain: memref<f32, PushConstant> {texel.field = #texel.field<...>})
   }];

@@ -11,6 +11,7 @@
 namespace texel {
 
 #include "compiler/passes/Passes.h.inc"
+#include "compiler/passes/interface/Passes.h"
 
 namespace {
 
@@ -25,6 +26,7 @@ constexpr PassMaker kPipeline[] = {
     pass<LowerLoopsBase, lowerLoops>,
     // Before an access may be copied, which it could not be inside a vector.mask.
     pass<DecomposeVectorsBase, decomposeVectors>,
+    pass<SplitParametersBase, splitParameters>,
     pass<ResolveMemrefsBase, resolveMemrefs>,
     pass<LowerTablesBase, lowerTables>,
     pass<LowerVectorAccessesBase, lowerVectorAccesses>,

@@ -72,6 +72,7 @@ std::optional<int64_t> enumeratorValue(std::string_view name) {
       {"VK_SUBGROUP_FEATURE_SHUFFLE_BIT", 0x10},
       {"VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", 0x20},
       {"VK_SUBGROUP_FEATURE_CLUSTERED_BIT", 0x40},
+      {"VK_SUBGROUP_FEATURE_QUAD_BIT", 0x80},
       {"VK_SAMPLE_COUNT_1_BIT", 1},
       {"VK_SAMPLE_COUNT_2_BIT", 2},
       {"VK_SAMPLE_COUNT_4_BIT", 4},

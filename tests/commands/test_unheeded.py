@@ -15,13 +15,11 @@ HOST = ("func.func private @fill(%dst: !I PASSED) {" + FILL.replace("\n", " ") +
       %t = memref.alloc() ALLOC : !I
       func.call @fill(%dst) : (!I) -> ()
       return }""")
-BINDING = "{spirv.interface_var_abi = #spirv.interface_var_abi<(1, 3)>}"
 CASES = {
     "mips on an output": (KERNEL, "ARGUMENT", "{texel.mips}", 2, "texel.mips on an output is ignored"),
     "mips on an intermediate": (HOST, "ALLOC", "{texel.mips}", 4, "texel.mips is ignored"),
     "mips on a pass": (HOST, "PASSED", "{texel.mips}", 2, "texel.mips is ignored"),
     "a grid on host code": (HOST, "HOST", ", texel.grid = [2]", 3, "texel.grid is ignored"),
-    "a binding": (KERNEL, "ARGUMENT", BINDING, 2, "spirv.interface_var_abi is ignored"),
     "a probe": (KERNEL, "return", "texel.probe %one : f32 return", 5, "texel.probe is ignored"),
     "an attribute on a store": (KERNEL, "] :", "] {texel.volatile} :", 4, "texel.volatile is ignored"),
     "a previous frame's format": (KERNEL, "ARGUMENT", ', %old: !I {texel.previous = "dst"}', 2,

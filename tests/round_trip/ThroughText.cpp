@@ -45,11 +45,14 @@ std::string withVulkanAttributes(std::string_view hlsl, const Shader &shader) {
       throw Error(cat("glslang cannot read ", lacking));
   std::string text = hlsl.find("-enable-16bit-types") != std::string_view::npos ? narrowTypes() : "";
   for (std::string_view line : split(hlsl, '\n')) {
+    if (line.starts_with("#define SPIRV_CROSS_CONSTANT_ID_"))
+      throw Error("glslang cannot read macros as specialisation constants");
     if (line.starts_with("cbuffer ") && line.find("register(") == std::string_view::npos)
       text += "[[vk::push_constant]] ";
     for (size_t i = 0; i < shader.bindings.size(); ++i)
       if (shader.bindings[i].kind == BindingKind::StorageImage &&
-          line.find(cat("register(u", i, ",")) != std::string_view::npos) {
+          line.find(cat("register(u", shader.slotOf(i).binding, ", space", shader.slotOf(i).set, ")")) !=
+              std::string_view::npos) {
         std::string format = cat(shader.bindings[i].format);
         std::erase(format, '_');
         text += cat("[[spv::format_", format, "]] ");

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
 """Emits kernels as GLSL and HLSL, compiles that with glslang, runs it, and compares with the reference.
+GLSL ES runs through EGL. Its programs give that for the reference's results, so where the image matrix and
+the random kernels are compared in one process, it is compared with the SPIR-V on Vulkan.
 
 It takes the shared cases (held to their own values), the examples, the image matrix and random kernels.
 """
@@ -35,6 +37,9 @@ TEXEL = os.environ.get("TEXEL", str(ROOT / "build/texel"))
 THROUGH = str(PROGRAMS / "texel_through_text")
 SHARED = Path(os.environ.get("TEXEL_SHARED_DIR", ROOT.parent / "shared"))
 LANGUAGES = ["glsl", "hlsl"]
+THROUGH_GLES = str(PROGRAMS / "texel_through_gles")
+#: Choices that leave only what GLSL ES has.
+MOBILE = ["--target android-2022 --cap=-Int16", "--target vulkan1.0 --mode buffer"]
 #: What HLSL lacks, and what glslang cannot read in it.
 BEYOND_HLSL = "--cap=-Int8," + ",".join(f"-{storage}" for bits in (8, 16) for storage in (
     f"StorageBuffer{bits}BitAccess", f"UniformAndStorageBuffer{bits}BitAccess", f"StoragePushConstant{bits}"))
@@ -56,7 +61,7 @@ class Tally:
 
     def __str__(self) -> str:
         return (f"{self.agree} agree, {len(self.faults)} differ, {self.refused.total()} refused by Texel, "
-                f"{self.unread} not read by glslang"
+                f"{self.unread} beyond glslang or the test"
                 + f", {self.no_spirv} fail as SPIR-V too" * bool(self.no_spirv))
 
 
@@ -69,17 +74,26 @@ def tally(language: str, results: Iterable[Result]) -> Tally:
             counts.agree += 1
         elif fault == NO_SPIRV:
             counts.no_spirv += 1
-        elif refusal := re.search(r"cannot be written as \w+: ([^;]*)", fault):
+        elif refusal := re.search(r"cannot be written as [\w ]+: ([^;]*)", fault):
             counts.refused[refusal[1]] += 1
-        elif "glslang cannot read" in fault:
+        elif "glslang cannot read" in fault or "this test cannot run" in fault:
             counts.unread += 1
         else:
             counts.faults.append(f"{name}: {fault}")
     return counts
 
 
+def is_essl() -> bool:
+    return os.environ["TEXEL_THROUGH"] == "essl"
+
+
+def through(flags: str) -> tuple[str, str]:
+    """The program that runs the text, and its flags."""
+    return (THROUGH_GLES, f"{flags} --device reference") if is_essl() else (THROUGH, flags)
+
+
 def comparer() -> cases.Comparer:
-    cases.PROGRAM = str(PROGRAMS / "compare_cases_through_text")
+    cases.PROGRAM = str(PROGRAMS / f"compare_cases_through_{'gles' if is_essl() else 'text'}")
     return cases.Comparer()
 
 
@@ -98,7 +112,8 @@ def shared_cases(choices: Sequence[str]) -> Iterator[Result]:
     for folder in sorted({path.parent for path in SHARED.resolve().glob("cases/*/*.mlir")}):
         files = sorted(folder.glob("*.mlir"))
         for flags in choices:
-            faults = faults_of(THROUGH, files, flags)
+            program, more = through(flags)
+            faults = faults_of(program, files, more)
             for name in faults_of(TEXEL, [file for file in files if file.stem in faults], flags):
                 faults[name] = NO_SPIRV
             for file in files:
@@ -127,8 +142,9 @@ def examples(choices: Sequence[str]) -> Iterator[Result]:
         right = outputs_of(TEXEL, path, ["--device", "reference"])
         assert any(values.any() for values in right.values()), path
         for flags in choices:
+            program, more = through(flags)
             try:
-                got = outputs_of(THROUGH, path, flags.split())
+                got = outputs_of(program, path, more.split())
                 fault = ", ".join(f"{name} differs" for name in right
                                   if not np.allclose(got[name], right[name], rtol=1e-4, atol=4 / 255))
             except subprocess.CalledProcessError as error:
@@ -140,8 +156,9 @@ def images(chosen: Sequence[image_matrix.Case], layout: str = "readable") -> Ite
     with comparer() as compare:
         for case in chosen:
             kernel = image_matrix.ImageKernel(case)
-            flags = f"--mode {case.mode} --target {case.target} --layout {layout}"
-            outcome = compare.compare(kernel.source(), kernel.inputs(), [flags], kernel.tolerances())
+            flags = f"--mode {case.mode} {MOBILE[0] if is_essl() else f'--target {case.target}'} --layout {layout}"
+            outcome = compare.compare(f"{kernel.source()}\n// choices: {flags}", kernel.inputs(), [flags],
+                                      kernel.tolerances())
             yield repr(case), outcome.error or outcome.faults[0]
 
 
@@ -152,13 +169,15 @@ def random_kernels(seeds: Sequence[int], layout: str = "readable") -> Iterator[R
         for seed in seeds:
             kernel = generate_chains(seed) if seed % 10 == 9 else generate(seed)
             flags = random_choices(kernel, random.Random(seed), native=seed % 6 in (0, 2, 3))
-            if seed % 3 == 1:
+            if is_essl():
+                flags = MOBILE[seed % 2]
+            elif seed % 3 == 1:
                 flags = "--target desktop --cap=+SignedZeroInfNanPreserve"
                 flags += ",+Float64" * ("f64" in kernel.source())
             elif seed % 3 == 2:
                 flags += f" {BEYOND_HLSL}"
             flags += f" --layout {layout}"
-            outcome = compare.compare(kernel.source(), kernel.inputs(), [flags])
+            outcome = compare.compare(f"{kernel.source()}\n// choices: {flags}", kernel.inputs(), [flags])
             yield f"seed {seed} [{flags}]", outcome.error or outcome.faults[0]
 
 
@@ -166,21 +185,25 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=200, help="random kernels")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
+    parser.add_argument("--languages", nargs="+", choices=[*LANGUAGES, "essl"], default=[*LANGUAGES, "essl"])
     parser.add_argument("--sets", nargs="+", choices=["cases", "examples", "images", "random"])
     parser.add_argument("--layout", choices=["readable", "exact"], default="readable")
     options = parser.parse_args()
-    choices = [f"--layout {options.layout} --target {target}"
-               for target in ("desktop", "device", "vulkan1.0 --mode buffer")]
+
+    def choices() -> list[str]:
+        targets = MOBILE if is_essl() else ["--target desktop", "--target device", MOBILE[1]]
+        return [f"--layout {options.layout} {target}" for target in targets]
+
     sets: dict[str, Callable[[], Iterator[Result]]] = {
-        "cases": lambda: shared_cases(choices),
-        "examples": lambda: examples(choices),
+        "cases": lambda: shared_cases(choices()),
+        "examples": lambda: examples(choices()),
         "images": lambda: images(image_matrix.covering_cases(), options.layout),
         "random": lambda: random_kernels(range(options.first, options.first + options.count), options.layout)
     }
     failed = False
     for name in options.sets or sets:
         for language in options.languages:
+            os.environ["TEXEL_THROUGH"] = language
             counts = tally(language, sets[name]())
             print(f"{name} as {language}: {counts}", *counts.faults,
                   *(f"{count} refused: {cause}" for cause, count in counts.refused.most_common()), sep="\n  ",

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from harness import error, kernel, texel
+from placed import LAYOUTS, SAMPLED, SAMPLED_RESULT, TEXTURES, copier
 
 FLOATS = "memref<?xf32>"
 WORDS = "memref<?xi32>"
@@ -318,3 +319,15 @@ def test_an_infinite_double_is_spelled_so_that_it_compiles(run):
       %flag = arith.uitofp %finite : i1 to f32""").replace("store %r", "store %flag")
     values = np.array([1, np.inf, -np.inf, 3e38], np.float32)
     assert_array_equal(run(text, {"dst": values}), values < np.inf)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_parameters_keep_their_places(run, layout, request):
+    if request.node.callspec.id == "hlsl-pushed":
+        pytest.skip("HLSL has macros in place of specialisation constants")
+    text, values, want = copier(LAYOUTS[layout])
+    np.testing.assert_array_equal(run(text, {}, *values, "--target", "desktop"), want)
+
+
+def test_a_sampler_stands_apart(run):
+    assert (run(SAMPLED, TEXTURES, "--target", "desktop") == SAMPLED_RESULT).all()

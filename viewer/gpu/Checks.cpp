@@ -8,7 +8,8 @@ namespace {
 constexpr std::string_view kWayOut = "compile for it with --target device, or choose another --device";
 
 bool isImage(const Binding &binding) {
-  return binding.kind == BindingKind::CombinedImageSampler || binding.kind == BindingKind::StorageImage;
+  return binding.kind == BindingKind::CombinedImageSampler || binding.kind == BindingKind::StorageImage ||
+         binding.kind == BindingKind::SampledImage;
 }
 
 void checkLimits(const Hardware &hardware, const Kernel &kernel) {
@@ -28,8 +29,13 @@ void checkLimits(const Hardware &hardware, const Kernel &kernel) {
   within(shader.requirements.sharedBytes, limits.sharedBytes, "bytes of workgroup memory");
   within(shader.pushConstantBytes, limits.pushConstantBytes, "bytes of push constants");
   within(shader.spilledBytes, limits.uniformBufferBytes, "bytes of parameters");
+  for (size_t i = 0; i < shader.bindings.size(); ++i) {
+    within(shader.bindings[i].bytes, limits.uniformBufferBytes, "bytes of parameters");
+    within(shader.slotOf(i).set + 1, limits.descriptorSets, "descriptor sets");
+  }
   auto count = [&](BindingKind kind) { return std::ranges::count(shader.bindings, kind, &Binding::kind); };
-  within(count(BindingKind::CombinedImageSampler), limits.sampledImages, "sampled images");
+  within(count(BindingKind::CombinedImageSampler) + count(BindingKind::SampledImage), limits.sampledImages,
+         "sampled images");
   within(count(BindingKind::StorageImage), limits.storageImages, "storage images");
   within(count(BindingKind::StorageBuffer), limits.storageBuffers, "storage buffers");
   within(count(BindingKind::UniformBuffer), limits.uniformBuffers, "uniform buffers");
@@ -50,7 +56,7 @@ void addImageNeeds(const Hardware &hardware, const Binding &binding, const Sourc
   FormatFeatures features = hardware.target.featuresOf(binding.format);
   if (binding.kind == BindingKind::StorageImage && !features.storage)
     lack(cat("storage images of the format ", binding.format));
-  if (binding.kind == BindingKind::CombinedImageSampler && !features.sampled)
+  if (binding.kind != BindingKind::StorageImage && !features.sampled)
     lack(cat("sampled images of the format ", binding.format));
   else if (binding.sampler.filter == Filter::Linear && !binding.sampler.compare && !features.linearFilter)
     lack(cat("linear filtering of the format ", binding.format));

@@ -119,11 +119,11 @@ const vk::raii::CommandBuffer &Commands::with(std::span<const Access> accesses) 
   return batch_->buffer;
 }
 
-vk::DescriptorSet Commands::allocateSet(const Pipeline &pipeline, std::span<const Descriptor> descriptors) {
+vk::DescriptorSet Commands::allocateSet(vk::DescriptorSetLayout layout, size_t descriptors) {
   const vk::raii::Device &device = context().device();
-  if (batch_->setsLeft == 0 || descriptors.size() > batch_->descriptorsPerSet) {
-    batch_->descriptorsPerSet = std::max(static_cast<uint32_t>(descriptors.size()), 8U);
-    std::array<vk::DescriptorPoolSize, 4> sizes;
+  if (batch_->setsLeft == 0 || descriptors > batch_->descriptorsPerSet) {
+    batch_->descriptorsPerSet = std::max(static_cast<uint32_t>(descriptors), 8U);
+    std::array<vk::DescriptorPoolSize, kBindingKinds> sizes;
     for (size_t kind = 0; kind < sizes.size(); ++kind)
       sizes[kind] = {descriptorType(static_cast<BindingKind>(kind)), kSetsInPool * batch_->descriptorsPerSet};
     batch_->descriptorPools.push_back(
@@ -134,25 +134,36 @@ vk::DescriptorSet Commands::allocateSet(const Pipeline &pipeline, std::span<cons
   }
   --batch_->setsLeft;
   // Freed with its pool.
-  vk::DescriptorSet set = (*device).allocateDescriptorSets({.descriptorPool = *batch_->descriptorPools.back(),
-                                                            .descriptorSetCount = 1,
-                                                            .pSetLayouts = &*pipeline.setLayout},
-                                                           *device.getDispatcher())[0];
+  return (*device).allocateDescriptorSets(
+      {.descriptorPool = *batch_->descriptorPools.back(), .descriptorSetCount = 1, .pSetLayouts = &layout},
+      *device.getDispatcher())[0];
+}
+
+void Commands::bindSets(const Pipeline &pipeline, std::span<const Descriptor> descriptors) {
+  const vk::raii::Device &device = context().device();
+  std::map<uint32_t, vk::DescriptorSet> sets;
   for (uint32_t i = 0; i < descriptors.size(); ++i) {
+    std::optional<DescriptorSlot> slot = pipeline.slots[i];
+    if (!slot)
+      continue;
+    vk::DescriptorSet &set = sets[slot->set];
+    if (!set)
+      set = allocateSet(*pipeline.setLayouts[slot->set], descriptors.size());
     const Access &access = descriptors[i].access;
     vk::DescriptorImageInfo image{descriptors[i].sampler, descriptors[i].view, access.layout};
     vk::DescriptorBufferInfo buffer;
     if (access.buffer)
       buffer = vk::DescriptorBufferInfo{*access.buffer->handle, 0, access.buffer->bytes};
     device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set,
-                                                       .dstBinding = i,
+                                                       .dstBinding = slot->binding,
                                                        .descriptorCount = 1,
                                                        .descriptorType = descriptorType(descriptors[i].kind),
-                                                       .pImageInfo = access.image ? &image : nullptr,
+                                                       .pImageInfo = access.buffer ? nullptr : &image,
                                                        .pBufferInfo = access.buffer ? &buffer : nullptr},
                                 {});
   }
-  return set;
+  for (auto [number, set] : sets)
+    batch_->buffer.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline.layout, number, set, {});
 }
 
 void Commands::dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::vector<Descriptor> descriptors,
@@ -164,14 +175,14 @@ void Commands::dispatch(const std::shared_ptr<const Pipeline> &pipeline, std::ve
       return other.kind == BindingKind::StorageImage && other.access.image == descriptor.access.image;
     });
     descriptor.access.layout = stored ? vk::ImageLayout::eGeneral : vk::ImageLayout::eShaderReadOnlyOptimal;
-    accesses.push_back(descriptor.access);
+    if (descriptor.kind != BindingKind::Sampler)
+      accesses.push_back(descriptor.access);
   }
   const vk::raii::CommandBuffer &buffer = with(accesses);
   batch_->used.insert(pipeline);
   constexpr auto kCompute = vk::PipelineBindPoint::eCompute;
   buffer.bindPipeline(kCompute, *pipeline->handle);
-  if (!descriptors.empty())
-    buffer.bindDescriptorSets(kCompute, *pipeline->layout, 0, allocateSet(*pipeline, descriptors), {});
+  bindSets(*pipeline, descriptors);
   if (!pushConstants.empty()) {
     std::vector<uint32_t> words((pushConstants.size() + 3) / 4);
     std::memcpy(words.data(), pushConstants.data(), pushConstants.size());

@@ -72,7 +72,8 @@ private:
 
   void begin();
   void barrier(std::span<const vk::ImageMemoryBarrier> transitions);
-  vk::DescriptorSet allocateSet(const Pipeline &pipeline, std::span<const Descriptor> descriptors);
+  vk::DescriptorSet allocateSet(vk::DescriptorSetLayout layout, size_t descriptors);
+  void bindSets(const Pipeline &pipeline, std::span<const Descriptor> descriptors);
   void wait();
   void deliverTimes(double wallMilliseconds);
 

@@ -137,7 +137,7 @@ void Execution::launchInSlices(Commands &commands, const Step &step, Times &time
                 cat("this launch takes ", join(count, "x"), " workgroups, over the device's limit of ",
                     join(limit, "x"), "; use larger workgroups or a smaller grid"));
   PackedFields fields = packFields(shader, plan_, step, fields_);
-  std::vector<Descriptor> descriptors = bind(commands, step, fields.spilled, times);
+  std::vector<Descriptor> descriptors = bind(commands, step, fields, times);
   auto dispatch = [&](Dim3 workgroups, TimeSink sink = {}) {
     commands.dispatch(state.pipeline, descriptors, fields.pushConstants, workgroups, std::move(sink));
   };

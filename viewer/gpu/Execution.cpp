@@ -242,15 +242,19 @@ Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, u
   bool sampled = binding.kind == BindingKind::CombinedImageSampler;
   return {binding.kind,
           {.image = image, .writes = binding.written},
-          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format, sampled && !view,
+          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format, binding.kind != BindingKind::StorageImage && !view,
                       view ? view->level : 0),
           sampled ? context_->sampler(binding.sampler, infoOf(binding.format).isInteger()) : vk::Sampler()};
 }
 
-std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, const Bytes &spilled,
+std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, const PackedFields &fields,
                                         Times &times) {
   KernelState &state = kernels_[step.kernel];
   const std::vector<Binding> &bindings = program_.kernels[step.kernel].runnable().bindings;
+  if (state.constants != fields.constants) {
+    state.constants = fields.constants;
+    state.pipeline = context_->pipelines().get(program_.kernels[step.kernel].runnable(), state.constants);
+  }
   std::vector<Descriptor> descriptors;
   for (const Binding &binding : bindings) {
     switch (binding.role) {
@@ -258,12 +262,22 @@ std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, co
       descriptors.push_back(bindArgument(commands, binding, step.resource(binding.argument), times));
       break;
     case BindingRole::SpilledFields:
-      update(commands, state.spilled, spilled);
+      update(commands, state.spilled, fields.spilled);
       descriptors.push_back({binding.kind, {.buffer = state.spilled}});
       break;
-    case BindingRole::Parameters:
+    case BindingRole::Parameters: {
+      std::shared_ptr<Buffer> &block = state.blocks[binding.name];
+      if (!block)
+        block = context_->makeBuffer(binding.bytes, MemoryUse::Device, binding.name);
+      update(commands, block, fields.blocks.at(binding.name));
+      descriptors.push_back({binding.kind, {.buffer = block}});
+      break;
+    }
     case BindingRole::Sampler:
-      throw Error(step.location, cat("the runtime cannot bind '", binding.name, "'"));
+      descriptors.push_back(
+          {.kind = binding.kind,
+           .sampler = context_->sampler(binding.sampler, infoOf(binding.format).isInteger())});
+      break;
     case BindingRole::Report:
       descriptors.push_back({binding.kind, {.buffer = state.report, .writes = true}});
       break;

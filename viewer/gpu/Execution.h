@@ -54,7 +54,11 @@ private:
   struct KernelState {
     std::shared_ptr<const Pipeline> pipeline;
     Pace pace;
+    /// Those that `pipeline` was made with.
+    Constants constants;
     std::shared_ptr<Buffer> spilled;
+    /// By the names of the Parameters bindings.
+    std::map<std::string, std::shared_ptr<Buffer>> blocks;
     std::shared_ptr<Buffer> report;
     /// The host's copy of `report`.
     std::shared_ptr<Buffer> reported;
@@ -76,7 +80,8 @@ private:
   void restart(Commands &commands);
   void makeCurrent(Commands &commands, Memref &memref, Form form, Times &times);
   Descriptor bindArgument(Commands &commands, const Binding &binding, uint32_t index, Times &times);
-  std::vector<Descriptor> bind(Commands &commands, const Step &step, const Bytes &spilled, Times &times);
+  std::vector<Descriptor> bind(Commands &commands, const Step &step, const PackedFields &fields,
+                               Times &times);
   void launch(Commands &commands, const Step &step, Times &times);
   void launchIndirectly(Commands &commands, const Step &step, Times &times);
   void launchInSlices(Commands &commands, const Step &step, Times &times);

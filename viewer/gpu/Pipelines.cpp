@@ -20,13 +20,35 @@ bool hasLoop(std::span<const uint32_t> spirv) {
 }
 
 /// All that a pipeline is made from.
-std::vector<uint32_t> keyOf(const Shader &shader) {
+std::vector<uint32_t> keyOf(const Shader &shader, const Constants &constants) {
   std::vector<uint32_t> key = {static_cast<uint32_t>(shader.spirv.size()), shader.pushConstantBytes,
                                shader.requirements.subgroupSize, shader.requirements.fullSubgroups};
   key.insert(key.end(), shader.spirv.begin(), shader.spirv.end());
   for (const Binding &binding : shader.bindings)
     key.push_back(static_cast<uint32_t>(binding.kind));
+  for (const auto &[id, value] : constants) {
+    key.push_back(id);
+    for (std::byte byte : value)
+      key.push_back(std::to_integer<uint32_t>(byte));
+  }
   return key;
+}
+
+/// Fills in the pipeline's slots and the layouts of its sets.
+void layOutSets(const vk::raii::Device &device, const Shader &shader, Pipeline &pipeline) {
+  std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets;
+  for (size_t i = 0; i < shader.bindings.size(); ++i) {
+    DescriptorSlot slot = shader.slotOf(i);
+    bool isNew = std::ranges::count(pipeline.slots, std::optional(slot)) == 0;
+    pipeline.slots.push_back(isNew ? std::optional(slot) : std::nullopt);
+    sets.resize(std::max<size_t>(sets.size(), slot.set + 1));
+    if (isNew)
+      sets[slot.set].push_back(
+          {slot.binding, descriptorType(shader.bindings[i].kind), 1, vk::ShaderStageFlagBits::eCompute});
+  }
+  for (const auto &bindings : sets)
+    pipeline.setLayouts.push_back(device.createDescriptorSetLayout(
+        {.bindingCount = static_cast<uint32_t>(bindings.size()), .pBindings = bindings.data()}));
 }
 
 double valueOf(const vk::PipelineExecutableStatisticKHR &statistic) {
@@ -67,7 +89,8 @@ void appendListings(const vk::raii::Device &device, const vk::PipelineExecutable
 
 vk::DescriptorType descriptorType(BindingKind kind) {
   using enum vk::DescriptorType;
-  constexpr std::array kTypes = {eCombinedImageSampler, eStorageImage, eStorageBuffer, eUniformBuffer};
+  constexpr std::array<vk::DescriptorType, kBindingKinds> kTypes = {
+      eCombinedImageSampler, eStorageImage, eStorageBuffer, eUniformBuffer, eSampledImage, eSampler};
   return kTypes[static_cast<size_t>(kind)];
 }
 
@@ -78,15 +101,15 @@ Requirements requirementsOn(const Target &device, const Shader &shader) {
   return requirements;
 }
 
-std::shared_ptr<const Pipeline> Pipelines::get(const Shader &shader) {
-  std::vector<uint32_t> key = keyOf(shader);
+std::shared_ptr<const Pipeline> Pipelines::get(const Shader &shader, const Constants &constants) {
+  std::vector<uint32_t> key = keyOf(shader, constants);
   std::unique_lock lock(mutex_);
   if (auto found = entries_.find(key); found != entries_.end()) {
     found->second.lastUse = ++uses_;
     return found->second.pipeline;
   }
   lock.unlock();
-  std::shared_ptr<const Pipeline> pipeline = build(shader);
+  std::shared_ptr<const Pipeline> pipeline = build(shader, constants);
   lock.lock();
   if (entries_.size() >= capacity_)
     entries_.erase(
@@ -107,19 +130,19 @@ std::shared_ptr<const Pipeline> Pipelines::builtIn(std::string_view name,
   return get(shader);
 }
 
-std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader, vk::PipelineCreateFlags flags) const {
+std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader, const Constants &constants,
+                                                 vk::PipelineCreateFlags flags) const {
   constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
-  std::vector<vk::DescriptorSetLayoutBinding> bindings(shader.bindings.size());
-  for (uint32_t i = 0; i < bindings.size(); ++i)
-    bindings[i] = {i, descriptorType(shader.bindings[i].kind), 1, kStage};
   vk::PushConstantRange pushed{kStage, 0, (shader.pushConstantBytes + 3) / 4 * 4};
 
   auto pipeline = std::make_shared<Pipeline>();
   pipeline->hasLoop = hasLoop(shader.spirv);
-  pipeline->setLayout = device_.createDescriptorSetLayout(
-      {.bindingCount = static_cast<uint32_t>(bindings.size()), .pBindings = bindings.data()});
-  pipeline->layout = device_.createPipelineLayout({.setLayoutCount = 1,
-                                                   .pSetLayouts = &*pipeline->setLayout,
+  layOutSets(device_, shader, *pipeline);
+  std::vector<vk::DescriptorSetLayout> sets;
+  for (const vk::raii::DescriptorSetLayout &set : pipeline->setLayouts)
+    sets.push_back(*set);
+  pipeline->layout = device_.createPipelineLayout({.setLayoutCount = static_cast<uint32_t>(sets.size()),
+                                                   .pSetLayouts = sets.data(),
                                                    .pushConstantRangeCount = pushed.size != 0 ? 1U : 0U,
                                                    .pPushConstantRanges = &pushed});
   vk::raii::ShaderModule module = device_.createShaderModule(
@@ -127,6 +150,16 @@ std::shared_ptr<const Pipeline> Pipelines::build(const Shader &shader, vk::Pipel
   vk::ComputePipelineCreateInfo info{.flags = flags,
                                      .stage = {.stage = kStage, .module = *module, .pName = "main"},
                                      .layout = *pipeline->layout};
+  std::vector<vk::SpecializationMapEntry> entries;
+  Bytes values;
+  for (const auto &[id, value] : constants) {
+    entries.push_back({id, static_cast<uint32_t>(values.size()), value.size()});
+    values.insert(values.end(), value.begin(), value.end());
+  }
+  vk::SpecializationInfo specialized{static_cast<uint32_t>(entries.size()), entries.data(), values.size(),
+                                     values.data()};
+  if (!entries.empty())
+    info.stage.pSpecializationInfo = &specialized;
   Requirements requirements = requirementsOn(target_, shader);
   vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size{.requiredSubgroupSize =
                                                                  requirements.subgroupSize};
@@ -159,7 +192,7 @@ std::vector<DriverStatistic> Pipelines::statistics(const Shader &shader) {
 
 Executable Pipelines::executable(const Shader &shader) const {
   std::shared_ptr<const Pipeline> pipeline =
-      build(shader, vk::PipelineCreateFlagBits::eCaptureInternalRepresentationsKHR);
+      build(shader, {}, vk::PipelineCreateFlagBits::eCaptureInternalRepresentationsKHR);
   Executable described = describe(*pipeline);
   size_t parts = device_.getPipelineExecutablePropertiesKHR({.pipeline = *pipeline->handle}).size();
   for (uint32_t i = 0; i < parts; ++i)

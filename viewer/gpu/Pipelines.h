@@ -9,13 +9,20 @@
 namespace texel::gpu {
 
 struct Pipeline {
-  vk::raii::DescriptorSetLayout setLayout = nullptr;
+  /// From set 0 to the last that is used.
+  std::vector<vk::raii::DescriptorSetLayout> setLayouts;
+  /// For each of the shader's bindings; none for one that shares the descriptor of an earlier one.
+  std::vector<std::optional<DescriptorSlot>> slots;
   vk::raii::PipelineLayout layout = nullptr;
   vk::raii::Pipeline handle = nullptr;
   /// Without one, the length of the code bounds the time that it takes.
   bool hasLoop = false;
 };
 
+/// The values of specialisation constants, by their ids.
+using Constants = std::map<uint32_t, Bytes>;
+
+constexpr size_t kBindingKinds = 6;
 vk::DescriptorType descriptorType(BindingKind kind);
 
 /// The shader's requirements, with subgroups of a fixed size if it is portable and this device's vary.
@@ -27,7 +34,7 @@ public:
   Pipelines(const vk::raii::Device &device, const Target &target, size_t capacity, bool withStatistics)
       : device_(device), target_(target), capacity_(capacity), withStatistics_(withStatistics) {}
 
-  std::shared_ptr<const Pipeline> get(const Shader &shader);
+  std::shared_ptr<const Pipeline> get(const Shader &shader, const Constants &constants = {});
   /// One of the shaders of assets/shaders/gpu.
   std::shared_ptr<const Pipeline> builtIn(std::string_view name, std::initializer_list<BindingKind> bindings,
                                           uint32_t pushConstantBytes);
@@ -41,7 +48,8 @@ private:
     uint64_t lastUse = 0;
   };
 
-  std::shared_ptr<const Pipeline> build(const Shader &shader, vk::PipelineCreateFlags flags = {}) const;
+  std::shared_ptr<const Pipeline> build(const Shader &shader, const Constants &constants,
+                                        vk::PipelineCreateFlags flags = {}) const;
   Executable describe(const Pipeline &pipeline) const;
 
   const vk::raii::Device &device_;

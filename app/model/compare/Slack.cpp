@@ -48,13 +48,14 @@ std::map<std::string, Slack> hardwareSlacks(const Program &program, const Target
   std::map<std::string, Slack> slacks;
   for (const Kernel &kernel : program.kernels)
     for (const Binding &binding : kernel.shader.bindings) {
-      if (binding.kind != BindingKind::CombinedImageSampler)
+      if (binding.kind != BindingKind::CombinedImageSampler && binding.kind != BindingKind::SampledImage)
         continue;
       Slack slack{.fixed = decodingSlack(binding.format)};
       // Each axis's weight has only so many bits. Normalised texels may be blended in fixed point, however
       // dark.
       Numeric numeric = infoOf(binding.format).numeric;
-      if (binding.sampler.filter == Filter::Linear)
+      if (binding.sampler.filter == Filter::Linear ||
+          (binding.kind == BindingKind::SampledImage && kernel.signature.arguments[binding.argument].sampled))
         (numeric == Numeric::Float || numeric == Numeric::Ufloat ? slack.scaled : slack.fixed) +=
             std::ldexp(2, -static_cast<int>(std::min(target.limits.subTexelBits, 8U)));
       Slack &entry = slacks[cat(kernel.signature.name, ".", binding.argument)];

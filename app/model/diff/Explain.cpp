@@ -19,7 +19,8 @@ std::string_view describe(ImageMode mode, const Argument &image) {
 
 bool hasSampler(const Kernel &kernel, uint32_t argument) {
   return std::ranges::any_of(kernel.shader.bindings, [&](const Binding &binding) {
-    return binding.argument == argument && binding.kind == BindingKind::CombinedImageSampler;
+    return binding.argument == argument &&
+           (binding.kind == BindingKind::CombinedImageSampler || binding.kind == BindingKind::SampledImage);
   });
 }
 

@@ -63,23 +63,30 @@ Accesses accessesOf(const Kernel &kernel, uint32_t argument) {
   const std::vector<Binding> &bindings = kernel.shader.bindings;
   // The ids that lead to it, each with whether it is of a buffer.
   std::map<std::string_view, bool> handles;
+  std::map<std::string_view, DescriptorSlot> slots;
   Accesses accesses;
   std::vector<std::string_view> lines = split(listing.text, '\n');
   for (size_t line = 0; line < lines.size() && line < listing.sourceLines.size(); ++line) {
     std::vector<std::string_view> words = split(lines[line], ' ');
     std::erase(words, "");
     std::string_view opcode = opcodeOf(lines[line]);
-    if (opcode == "OpDecorate" && words.size() > 3 && words[2] == "Binding")
-      if (size_t index = parseNumber<size_t>(words[3]).value_or(bindings.size());
-          index < bindings.size() && bindings[index].role == BindingRole::Argument &&
-          bindings[index].argument == argument)
-        handles[words[1]] = bindings[index].kind == BindingKind::StorageBuffer;
+    if (opcode == "OpDecorate" && words.size() > 3 &&
+        (words[2] == "Binding" || words[2] == "DescriptorSet")) {
+      // Both come for each variable, in either order.
+      auto [slot, isFirst] = slots.try_emplace(words[1]);
+      (words[2] == "Binding" ? slot->second.binding : slot->second.set) =
+          parseNumber<uint32_t>(words[3]).value_or(0);
+      for (size_t index = 0; !isFirst && index < bindings.size(); ++index)
+        if (kernel.shader.slotOf(index) == slot->second && bindings[index].role == BindingRole::Argument &&
+            bindings[index].argument == argument)
+          handles[words[1]] = bindings[index].kind == BindingKind::StorageBuffer;
+    }
     auto used = std::ranges::find_if(words, [&](std::string_view word) { return handles.contains(word); });
     if (used == words.end() || used == words.begin() || listing.sourceLines[line] == 0)
       continue;
     bool ofBuffer = handles[*used];
-    if (opcode == "OpAccessChain" || opcode == "OpImage" || opcode == "OpImageTexelPointer" ||
-        (opcode == "OpLoad" && !ofBuffer)) {
+    if (opcode == "OpAccessChain" || opcode == "OpImage" || opcode == "OpSampledImage" ||
+        opcode == "OpImageTexelPointer" || (opcode == "OpLoad" && !ofBuffer)) {
       handles[words.front()] = ofBuffer;
     } else if (!opcode.starts_with("OpImageQuery")) {
       ++accesses.counts[std::string(opcode)];

@@ -18,7 +18,8 @@ HeaderOptions headerOptions(const ExportRequest &request) {
   return {request.name, request.compiled.target, request.spec.grid};
 }
 
-void addCode(Exported &exported, const Program &program) {
+/// Only for a mobile target does it matter that a kernel has no form in GLSL ES.
+void addCode(Exported &exported, const Program &program, bool isMobile) {
   std::vector<std::string> names = kernelNames(program);
   for (size_t i = 0; i < names.size(); ++i) {
     const Kernel &kernel = program.kernels[i];
@@ -28,7 +29,7 @@ void addCode(Exported &exported, const Program &program) {
       std::string path = cat(names[i], ".", infoOf(language).extension);
       if (listing.error.empty())
         exported.files.push_back({path, listing.text});
-      else
+      else if (language != Language::Essl || isMobile)
         exported.warnings.push_back(
             {Severity::Warning, kernel.signature.location, cat(path, " is left out: ", listing.error)});
     }
@@ -133,7 +134,7 @@ ExportedFile exportHeader(const ExportRequest &request) {
 
 Exported exportAll(const ExportRequest &request) {
   Exported exported;
-  addCode(exported, request.program);
+  addCode(exported, request.program, request.compiled.target.name.starts_with("android"));
   if (const std::vector<PrintSite> &prints = request.program.signature.prints; !prints.empty())
     exported.warnings.push_back(
         {Severity::Warning, prints.front().location,

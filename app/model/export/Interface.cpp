@@ -65,6 +65,8 @@ private:
   }
 
   void parameter(const Argument &argument) {
+    if (!argument.shape.empty())
+      json_.field("shape", argument.shape);
     if (argument.defaultValue)
       json_.values("default", *argument.defaultValue);
     json_.field("range", argument.range);
@@ -110,7 +112,7 @@ private:
     });
     uint32_t number = 0;
     json_.objects("bindings", shader.bindings,
-                  [&](const Binding &each) { binding(each, number++, kernel.signature); });
+                  [&](const Binding &each) { binding(each, shader.slotOf(number++), kernel.signature); });
     json_.field("push_constant_bytes", shader.pushConstantBytes);
     json_.field("local_size", shader.localSize());
     json_.field("spilled_bytes", shader.spilledBytes);
@@ -120,14 +122,18 @@ private:
     writeNotes(json_, kernel.notes);
   }
 
-  void binding(const Binding &binding, uint32_t number, const Signature &signature) {
+  void binding(const Binding &binding, DescriptorSlot slot, const Signature &signature) {
     json_.field("name", binding.name);
-    json_.field("set", 0);
-    json_.field("binding", number);
+    json_.field("set", slot.set);
+    json_.field("binding", slot.binding);
     json_.field("kind", binding.kind);
     json_.field("role", binding.role);
     json_.field("read", binding.read);
     json_.field("written", binding.written);
+    if (binding.role == BindingRole::Parameters)
+      json_.field("bytes", binding.bytes);
+    if (binding.role == BindingRole::Sampler)
+      sampler(binding.sampler);
     if (binding.role != BindingRole::Argument)
       return;
     json_.field("argument", binding.argument);
@@ -137,11 +143,15 @@ private:
     json_.field("view", binding.view);
     json_.field("multisampled", binding.multisampled);
     if (binding.kind == BindingKind::CombinedImageSampler)
-      json_.field("sampler", [&] {
-        json_.field("filter", binding.sampler.filter);
-        json_.field("edge", binding.sampler.edge);
-        json_.field("compare", binding.sampler.compare);
-      });
+      sampler(binding.sampler);
+  }
+
+  void sampler(const Sampler &state) {
+    json_.field("sampler", [&] {
+      json_.field("filter", state.filter);
+      json_.field("edge", state.edge);
+      json_.field("compare", state.compare);
+    });
   }
 
   void field(const Field &field) {
@@ -153,6 +163,14 @@ private:
     json_.field("offset", field.offset);
     json_.field("size", field.size);
     json_.field("spilled", field.spilled);
+    if (!field.block.empty())
+      json_.field("block", field.block);
+    if (field.constant)
+      json_.field("constant_id", *field.constant);
+    if (!field.shape.empty()) {
+      json_.field("shape", field.shape);
+      json_.field("strides", field.strides);
+    }
   }
 
   void requirements(const Requirements &needs) {

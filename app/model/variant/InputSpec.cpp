@@ -162,11 +162,16 @@ uint32_t argumentNamed(const Signature &signature, std::string_view name, std::s
                   names.empty() ? "it has none" : "its arguments are " + join(names, ", ")));
 }
 
+std::string typeOf(const Argument &parameter) {
+  std::string element = toString(parameter.element);
+  return parameter.shape.empty() ? element : cat("vector<", join(parameter.shape, "x"), "x", element, ">");
+}
+
 Array parseValue(const Argument &parameter, std::string_view text) {
   ElementType type = parameter.element;
   auto fail = [&](const std::string &wanted) {
     return Error(parameter.location, cat("--set ", parameter.name, "=", text, ": '", parameter.name,
-                                         "' has the type ", toString(type), "; give ", wanted));
+                                         "' has the type ", typeOf(parameter), "; give ", wanted));
   };
   if (std::string_view color = trimmed(text); color.starts_with('#')) {
     std::vector<uint8_t> codes = colorCodes(color);
@@ -182,11 +187,12 @@ Array parseValue(const Argument &parameter, std::string_view text) {
     return parseValue(parameter, join(numbers, ","));
   }
   std::vector<std::string_view> lanes = split(text, ',');
-  if (lanes.size() != 1 && lanes.size() != type.lanes)
-    throw fail(type.lanes == 1 ? "one value, with a point for decimals"
-                               : cat(int{type.lanes}, " values with commas between them, or one for all"));
-  Array value = zeroArray(type, {});
-  for (size_t lane = 0; lane < type.lanes; ++lane) {
+  size_t count = type.lanes * elementCount(parameter.shape);
+  if (lanes.size() != 1 && lanes.size() != count)
+    throw fail(count == 1 ? "one value, with a point for decimals"
+                          : cat(count, " values with commas between them, or one for all"));
+  Array value = zeroArray(type, parameter.shape);
+  for (size_t lane = 0; lane < count; ++lane) {
     std::optional<uint64_t> bits = parseLane(type, trimmed(lanes[lane % lanes.size()]));
     if (!bits)
       throw fail(describeLane(type));
@@ -197,7 +203,7 @@ Array parseValue(const Argument &parameter, std::string_view text) {
 }
 
 std::string valueToString(const Array &value) {
-  std::vector<std::string> lanes(value.element.lanes);
+  std::vector<std::string> lanes(value.element.lanes * elementCount(value.shape));
   for (size_t lane = 0; lane < lanes.size(); ++lane)
     lanes[lane] = laneToString(value.element, laneBits(value, lane));
   return join(lanes, ",");
@@ -214,7 +220,7 @@ Array parameterValue(const Signature &signature, uint32_t argument, const InputS
   if (parameter.defaultValue)
     return *parameter.defaultValue;
   if (forgiving)
-    return zeroArray(parameter.element, {});
+    return zeroArray(parameter.element, parameter.shape);
   throw Error(parameter.location, cat("the parameter '", parameter.name, "' has no value; pass --set ",
                                       parameter.name, "=VALUE, or give it a texel.default"));
 }

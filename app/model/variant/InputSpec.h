@@ -41,6 +41,8 @@ std::pair<std::string, std::string> splitAssignment(std::string_view text, std::
 /// The argument that `flag` names. Throws Error, listing the arguments.
 uint32_t argumentNamed(const Signature &signature, std::string_view name, std::string_view flag);
 
+/// A parameter's type, as MLIR spells it.
+std::string typeOf(const Argument &parameter);
 /// A parameter's value from `--set`'s text. Throws Error if it does not suit the type.
 Array parseValue(const Argument &parameter, std::string_view text);
 /// The text that `parseValue` reads back.

@@ -6,6 +6,8 @@
 namespace texel {
 namespace {
 
+constexpr size_t kMostSliders = 64;
+
 /// True if it changed `value`.
 bool editColor(const Argument &parameter, Array &value) {
   std::array<float, 4> channels = {0, 0, 0, 1};
@@ -35,13 +37,18 @@ bool editColor(const Argument &parameter, Array &value) {
 
 bool editLanes(const Argument &parameter, Array &value) {
   ElementType type = value.element;
-  float width = std::floor((ImGui::GetContentRegionAvail().x - (px(3) * static_cast<float>(type.lanes - 1))) /
-                           static_cast<float>(type.lanes));
+  // A matrix keeps its rows; a longer row wraps.
+  size_t count = type.lanes * elementCount(value.shape);
+  size_t row = value.shape.empty() ? type.lanes : value.shape.back();
+  size_t columns = row == 9 ? 3 : std::min<size_t>(row, 4);
+  float width = std::floor((ImGui::GetContentRegionAvail().x - (px(3) * static_cast<float>(columns - 1))) /
+                           static_cast<float>(columns));
   bool changed = false;
-  for (size_t lane = 0; lane < type.lanes; ++lane) {
-    std::string name = cat("parameter/", parameter.name, type.lanes > 1 ? cat('/', lane) : "");
+  ImGui::BeginGroup();
+  for (size_t lane = 0; lane < std::min(count, kMostSliders); ++lane) {
+    std::string name = cat("parameter/", parameter.name, count > 1 ? cat('/', lane) : "");
     double number = toNumber(type, laneBits(value, lane));
-    if (lane > 0)
+    if (lane % row % columns > 0)
       ImGui::SameLine(0, px(3));
     ImGui::SetNextItemWidth(width);
     if (type.bits == 1 ? checkbox("##" + name, number != 0)
@@ -51,6 +58,9 @@ bool editLanes(const Argument &parameter, Array &value) {
     }
     tooltip(type.bits == 1 ? "" : "Drag, or Ctrl+click to type. Right-click for the default.");
   }
+  if (count > kMostSliders)
+    label(cat("and ", count - kMostSliders, " more, which --set gives"));
+  ImGui::EndGroup();
   return changed;
 }
 
@@ -64,10 +74,10 @@ void drawParameter(Ui &ui, const Signature &signature, uint32_t index) {
                            session.b().outcome ? session.b().outcome->order.feeds : Feeds{}, true);
   } catch (const Error &) {
     // The run reports a value that no longer suits the type; the control must still be there to mend it.
-    value = zeroArray(parameter.element, {});
+    value = zeroArray(parameter.element, parameter.shape);
   }
   ImGui::BeginGroup();
-  property(parameter.name, toString(parameter.element), set ? color::kText : color::kDim);
+  property(parameter.name, typeOf(parameter), set ? color::kText : color::kDim);
   bool isColor = parameter.color && parameter.element.isFloat() && parameter.element.lanes >= 3;
   if (parameter.feed != Feed::None && !set)
     label(elided(cat(valueToString(value), "  (", parameter.feed, ')'), ImGui::GetContentRegionAvail().x));

@@ -95,6 +95,8 @@ private:
   /// One value fills every lane.
   void setParameter(const Argument &parameter, const std::string &text) const {
     Element type = parameter.element;
+    for (int64_t extent : parameter.shape)
+      type.lanes *= static_cast<uint32_t>(extent);
     auto commas = static_cast<uint32_t>(std::count(text.begin(), text.end(), ','));
     std::istringstream lanes(text);
     std::string word;

@@ -71,7 +71,7 @@ struct Sampler {
   int compareOp;
 };
 
-/// A descriptor of set 0, numbered by its place in the list.
+/// A descriptor of set 0, numbered by its place in the list; unless the kernel is `Placed`.
 struct Binding {
   const char *name;
   /// A VkDescriptorType.
@@ -241,6 +241,52 @@ inline uint32_t levelCount(const Argument &type, const Shape &shape) {
   for (int64_t extent : shape)
     count = extent == 0 ? 1 : count;
   return count;
+}
+
+} // namespace texel_interface
+
+#endif
+
+#ifndef TEXEL_INTERFACE_V1_PLACES
+#define TEXEL_INTERFACE_V1_PLACES
+
+namespace texel_interface {
+
+/// Where a binding is. Bindings that have one place show one descriptor.
+struct Place {
+  uint32_t set, binding;
+  /// For the role SpilledFields: its part of the kernel's struct `Blocks`.
+  size_t offset, bytes;
+};
+
+/// A specialisation constant, whose value is the word at `offset` of the struct `Blocks`.
+struct Constant {
+  uint32_t id;
+  size_t offset;
+};
+
+/// A Kernel or a SubgroupKernel with sets, blocks of parameters or specialisation constants of its own.
+/// A dispatch passes its struct `Blocks` in place of the spilled fields.
+template <class Base> struct Placed : Base {
+  /// One for each binding.
+  std::vector<Place> places;
+  std::vector<Constant> constants;
+};
+
+/// Copies a matrix or an array into a block, with `strides` bytes between neighbours along each dimension.
+template <class Block, class Value>
+void spreadLanes(Block &block, size_t offset, const Value &value, const std::vector<size_t> &shape,
+                 const std::vector<size_t> &strides) {
+  size_t count = 1;
+  for (size_t extent : shape)
+    count *= extent;
+  size_t size = sizeof value / count;
+  for (size_t lane = 0; lane < count; ++lane) {
+    size_t at = offset;
+    for (size_t rest = lane, i = shape.size(); i-- > 0; rest /= shape[i])
+      at += rest % shape[i] * strides[i];
+    std::memcpy(reinterpret_cast<char *>(&block) + at, reinterpret_cast<const char *>(&value) + (lane * size), size);
+  }
 }
 
 } // namespace texel_interface

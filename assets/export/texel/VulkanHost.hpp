@@ -96,21 +96,22 @@ public:
 
   /// `memrefs` has an entry for each of the kernel's arguments; those of parameters are empty.
   /// `workgroups` is a Dim3 or an Indirect.
-  template <class Size = Dim3>
-  void dispatch(const Kernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
+  template <class Size = Dim3, class AnyKernel>
+  void dispatch(const AnyKernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
                 const void *spilledFields, Size workgroups) {
     refuseAliases(kernel, memrefs);
     for (const Memref &view : memrefs)
       if (view && view->chain)
         std::memcpy(view->buffer.bytes, view->data(), view->size());
-    const Pipeline &pipeline = pipelineOf(kernel);
+    const Pipeline &pipeline = pipelineOf(kernel, constantsOf(kernel, spilledFields));
     Launch launch;
-    VkDescriptorSet set = makeSet(launch.cleanup, kernel, pipeline);
+    std::vector<VkDescriptorSet> sets = makeSets(launch.cleanup, kernel, pipeline);
+    std::vector<Place> places = placesOf(kernel);
     for (uint32_t i = 0; i < kernel.bindings.size(); ++i)
-      bind(launch, set, kernel, i, memrefs, spilledFields);
+      bind(launch, sets[places[i].set], kernel, kernel.bindings[i], places[i], memrefs, spilledFields);
     device_.submit([&](VkCommandBuffer commands) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &set, 0,
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, static_cast<uint32_t>(sets.size()), sets.data(), 0,
                               nullptr);
       if constexpr (std::is_same_v<Size, Indirect>)
         recordIndirect(commands, kernel, pipeline, pushConstants, *memrefs[workgroups.argument]);
@@ -132,17 +133,12 @@ public:
       throw std::runtime_error(kernel.reports.at(failed - 1));
   }
 
-  template <class Size = Dim3>
-  void dispatch(const SubgroupKernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
-                const void *spilledFields, Size workgroups) {
-    auto [size, full] = device_.subgroupsFor(kernel);
-    pipelineOf(kernel, size, full);
-    dispatch(static_cast<const Kernel &>(kernel), memrefs, pushConstants, spilledFields, workgroups);
-  }
-
 private:
+  /// Specialisation constants, by their ids.
+  using Constants = std::map<uint32_t, uint32_t>;
+
   struct Pipeline {
-    VkDescriptorSetLayout setLayout;
+    std::vector<VkDescriptorSetLayout> setLayouts;
     VkPipelineLayout layout;
     VkPipeline handle;
   };
@@ -172,27 +168,59 @@ private:
                                    "' is passed twice to '" + kernel.name + "', which writes it");
   }
 
+  static std::vector<Place> placesOf(const Kernel &kernel) {
+    std::vector<Place> places;
+    for (uint32_t i = 0; i < kernel.bindings.size(); ++i)
+      places.push_back({0, i, 0, kernel.spilledBytes});
+    return places;
+  }
+  template <class Base> static std::vector<Place> placesOf(const Placed<Base> &kernel) { return kernel.places; }
+
+  static Constants constantsOf(const Kernel &, const void *) { return {}; }
+  template <class Base> static Constants constantsOf(const Placed<Base> &kernel, const void *blocks) {
+    Constants values;
+    for (Constant constant : kernel.constants)
+      std::memcpy(&values[constant.id], static_cast<const char *>(blocks) + constant.offset, sizeof(uint32_t));
+    return values;
+  }
+
+  std::vector<VkDescriptorSetLayout> layOutSets(const Kernel &kernel, const std::vector<Place> &places) {
+    std::vector<std::map<uint32_t, uint32_t>> types(1);
+    for (size_t i = 0; i < places.size(); ++i) {
+      types.resize(std::max<size_t>(types.size(), places[i].set + 1));
+      types[places[i].set][places[i].binding] = kernel.bindings[i].descriptorType;
+    }
+    if (types.size() > device_.properties().limits.maxBoundDescriptorSets)
+      throw std::runtime_error(std::string("'") + kernel.name + "' has more sets than the device allows");
+    std::vector<VkDescriptorSetLayout> layouts;
+    for (const auto &set : types) {
+      std::vector<VkDescriptorSetLayoutBinding> bindings;
+      for (auto [number, type] : set)
+        bindings.push_back({number, static_cast<VkDescriptorType>(type), 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
+      auto info = vulkanInfo<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+      info.bindingCount = static_cast<uint32_t>(bindings.size());
+      info.pBindings = bindings.data();
+      layouts.push_back(cleanup_.make(device_.handle(), vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info, "lay out a set"));
+    }
+    return layouts;
+  }
+
   /// Builds it the first time.
-  const Pipeline &pipelineOf(const Kernel &kernel, uint32_t subgroupSize = 0, bool fullSubgroups = false) {
-    if (auto found = pipelines_.find(&kernel); found != pipelines_.end())
+  template <class AnyKernel> const Pipeline &pipelineOf(const AnyKernel &kernel, const Constants &constants) {
+    if (auto found = pipelines_.find({&kernel, constants}); found != pipelines_.end())
       return found->second;
+    uint32_t subgroupSize = 0;
+    bool fullSubgroups = false;
+    if constexpr (std::is_base_of_v<SubgroupKernel, AnyKernel>)
+      std::tie(subgroupSize, fullSubgroups) = device_.subgroupsFor(kernel);
     VkDevice device = device_.handle();
-    std::vector<VkDescriptorSetLayoutBinding> bindings(kernel.bindings.size());
-    for (uint32_t i = 0; i < bindings.size(); ++i)
-      bindings[i] = {i, static_cast<VkDescriptorType>(kernel.bindings[i].descriptorType), 1,
-                     VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
-    auto set =
-        vulkanInfo<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
-    set.bindingCount = static_cast<uint32_t>(bindings.size());
-    set.pBindings = bindings.data();
     Pipeline pipeline{};
-    pipeline.setLayout = cleanup_.make(device, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set,
-                                       "lay out a set");
+    pipeline.setLayouts = layOutSets(kernel, placesOf(kernel));
 
     VkPushConstantRange pushed = {VK_SHADER_STAGE_COMPUTE_BIT, 0, kernel.pushConstantBytes};
     auto layout = vulkanInfo<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
-    layout.setLayoutCount = 1;
-    layout.pSetLayouts = &pipeline.setLayout;
+    layout.setLayoutCount = static_cast<uint32_t>(pipeline.setLayouts.size());
+    layout.pSetLayouts = pipeline.setLayouts.data();
     layout.pushConstantRangeCount = pushed.size != 0 ? 1 : 0;
     layout.pPushConstantRanges = &pushed;
     pipeline.layout =
@@ -207,6 +235,14 @@ private:
     info.stage.module =
         cleanup_.make(device, vkCreateShaderModule, vkDestroyShaderModule, code, "load SPIR-V");
     info.stage.pName = "main";
+    std::vector<VkSpecializationMapEntry> entries;
+    std::vector<uint32_t> values;
+    for (auto [id, value] : constants) {
+      entries.push_back({id, static_cast<uint32_t>(values.size() * sizeof value), sizeof value});
+      values.push_back(value);
+    }
+    VkSpecializationInfo specialized = {static_cast<uint32_t>(entries.size()), entries.data(), values.size() * sizeof(uint32_t), values.data()};
+    info.stage.pSpecializationInfo = &specialized;
     auto required = vulkanInfo<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
     required.requiredSubgroupSize = subgroupSize;
@@ -217,43 +253,44 @@ private:
     check(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline.handle),
           "build a pipeline");
     cleanup_.add([device, handle = pipeline.handle] { vkDestroyPipeline(device, handle, nullptr); });
-    return pipelines_[&kernel] = pipeline;
+    return pipelines_[{&kernel, constants}] = pipeline;
   }
 
-  VkDescriptorSet makeSet(Cleanup &owner, const Kernel &kernel, const Pipeline &pipeline) const {
+  std::vector<VkDescriptorSet> makeSets(Cleanup &owner, const Kernel &kernel, const Pipeline &pipeline) const {
     std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
     for (const Binding &binding : kernel.bindings)
       sizes.push_back({static_cast<VkDescriptorType>(binding.descriptorType), 1});
     auto pool = vulkanInfo<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
-    pool.maxSets = 1;
+    pool.maxSets = static_cast<uint32_t>(pipeline.setLayouts.size());
     pool.poolSizeCount = static_cast<uint32_t>(sizes.size());
     pool.pPoolSizes = sizes.data();
     auto info = vulkanInfo<VkDescriptorSetAllocateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO);
     info.descriptorPool =
         owner.make(device_.handle(), vkCreateDescriptorPool, vkDestroyDescriptorPool, pool, "make a pool");
-    info.descriptorSetCount = 1;
-    info.pSetLayouts = &pipeline.setLayout;
-    VkDescriptorSet set = VK_NULL_HANDLE;
-    check(vkAllocateDescriptorSets(device_.handle(), &info, &set), "make a descriptor set");
-    return set;
+    info.descriptorSetCount = pool.maxSets;
+    info.pSetLayouts = pipeline.setLayouts.data();
+    std::vector<VkDescriptorSet> sets(pool.maxSets);
+    check(vkAllocateDescriptorSets(device_.handle(), &info, sets.data()), "make descriptor sets");
+    return sets;
   }
 
-  void bind(Launch &launch, VkDescriptorSet set, const Kernel &kernel, uint32_t number,
+  void bind(Launch &launch, VkDescriptorSet set, const Kernel &kernel, const Binding &binding, Place place,
             const std::vector<Memref> &memrefs, const void *spilledFields) const {
-    const Binding &binding = kernel.bindings[number];
     VkDescriptorBufferInfo buffer = {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
     VkDescriptorImageInfo image{};
     if (binding.role == Role::Report) {
       launch.report = device_.makeBuffer(launch.cleanup, kernel.reportBytes);
       buffer.buffer = launch.report.handle;
     } else if (binding.role == Role::SpilledFields) {
-      MappedBuffer spilled = device_.makeBuffer(launch.cleanup, kernel.spilledBytes);
-      std::memcpy(spilled.bytes, spilledFields, kernel.spilledBytes);
+      MappedBuffer spilled = device_.makeBuffer(launch.cleanup, place.bytes);
+      std::memcpy(spilled.bytes, static_cast<const char *>(spilledFields) + place.offset, place.bytes);
       buffer.buffer = spilled.handle;
     } else if (const Memory &memory = *memrefs[binding.argument];
                memory.type.kind == Kind::Image && memory.type.format.vulkan != binding.format) {
       throw std::runtime_error(std::string("'") + binding.name + "' needs VkFormat " +
                                std::to_string(binding.format));
+    } else if (binding.descriptorType == VK_DESCRIPTOR_TYPE_SAMPLER) {
+      image.sampler = makeSampler(launch.cleanup, binding.sampler, memory.type.format);
     } else if (binding.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
       image = describeImage(launch, binding, memory);
     } else if (memory.size() <= (binding.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
@@ -265,7 +302,7 @@ private:
     }
     auto write = vulkanInfo<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
     write.dstSet = set;
-    write.dstBinding = number;
+    write.dstBinding = place.binding;
     write.descriptorCount = 1;
     write.descriptorType = static_cast<VkDescriptorType>(binding.descriptorType);
     write.pImageInfo = &image;
@@ -292,7 +329,7 @@ private:
     view.image = image.handle;
     view.format = static_cast<VkFormat>(binding.format);
     view.subresourceRange = image.range;
-    view.subresourceRange.levelCount = sampled ? memory.levels : 1;
+    view.subresourceRange.levelCount = binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? 1 : memory.levels;
     return {sampled ? makeSampler(launch.cleanup, binding.sampler, memory.type.format) : VK_NULL_HANDLE,
             launch.cleanup.make(device_.handle(), vkCreateImageView, vkDestroyImageView, view, "make a view"),
             VK_IMAGE_LAYOUT_GENERAL};
@@ -442,7 +479,7 @@ private:
 
   VulkanDevice device_;
   Cleanup cleanup_;
-  std::map<const Kernel *, Pipeline> pipelines_;
+  std::map<std::pair<const Kernel *, Constants>, Pipeline> pipelines_;
 };
 
 } // namespace texel_interface

@@ -45,6 +45,21 @@ void applyFormat(Choices &choices, std::string_view value) {
   }
 }
 
+void applyBinding(Choices &choices, std::string_view value) {
+  for (std::string_view item : split(value, ',')) {
+    size_t equals = item.find('=');
+    std::vector<std::string_view> parts =
+        split(item.substr(equals == std::string_view::npos ? 0 : equals + 1), ':');
+    std::optional<uint32_t> set = parts.size() == 2 ? parseNumber<uint32_t>(parts[0]) : std::nullopt;
+    std::optional<uint32_t> binding = set ? parseNumber<uint32_t>(parts[1]) : std::nullopt;
+    if (equals == std::string_view::npos || !binding)
+      throw Error(cat("--binding: '", item, "' is not NAME=SET:BINDING; write it as in src=1:0"));
+    if (*set > kLastSlot.set || *binding > kLastSlot.binding)
+      throw Error(cat("--binding: '", item, "' is past the last slot, ", toString(kLastSlot)));
+    choices.bindings[argumentName(item.substr(0, equals), "--binding")] = {*set, *binding};
+  }
+}
+
 void applyCapabilities(Choices &choices, std::string_view value) {
   for (std::string_view item : split(value, ',')) {
     bool add = !item.starts_with('-');
@@ -220,6 +235,11 @@ constexpr ChoiceFlag kFlags[] = {
      [](Choices &c, Value v) { insertNames(c.specialize, v, "--specialize"); }},
     {"--uniform", "NAME", "Bind a read-only buffer as a uniform buffer",
      [](Choices &c, Value v) { insertNames(c.uniform, v, "--uniform"); }},
+    {"--binding", "NAME=SET:BINDING",
+     "Where a memref is bound, or the uniform block of a parameter. NAME may also be a block, `parameters` "
+     "for "
+     "them all, or IMAGE.sampler",
+     applyBinding},
     {"--stage", "auto|on|off", "Pass a stencil's window through workgroup memory",
      [](Choices &c, Value v) { c.stage = parseName<Switch>(v, "--stage"); }},
     {"--gather", "auto|on|off", "Turn neighbouring one-channel fetches into gathers",
@@ -351,6 +371,8 @@ std::vector<std::string> toFlags(const Choices &choices) {
     add("--specialize", name);
   for (const std::string &name : choices.uniform)
     add("--uniform", name);
+  for (const auto &[name, slot] : choices.bindings)
+    add("--binding", cat(name, "=", toString(slot)));
   addIfSet("--stage", &Choices::stage);
   addIfSet("--gather", &Choices::gather);
   addIfSet("--hoist", &Choices::hoist);

@@ -453,6 +453,17 @@ void put(Bytes &block, const Field &field, std::span<const std::byte> bytes) {
   std::ranges::copy(bytes, block.begin() + field.offset);
 }
 
+void putLanes(Bytes &block, const Field &field, const Array &value) {
+  uint32_t size = value.element.laneBytes();
+  Field lane = {.name = field.name};
+  for (size_t index = 0; index < value.bytes.size() / size; ++index) {
+    lane.offset = field.offset;
+    for (size_t rest = index, dimension = field.shape.size(); dimension-- > 0; rest /= field.shape[dimension])
+      lane.offset += rest % field.shape[dimension] * field.strides[dimension];
+    put(block, lane, std::span(value.bytes).subspan(index * size, size));
+  }
+}
+
 } // namespace
 
 uint64_t Layout::bytes() const {
@@ -501,9 +512,17 @@ Dim3 workgroupCount(const Shader &shader, Dim3 grid) {
 
 PackedFields packFields(const Shader &shader, const Plan &plan, const Step &launch, FieldSettings settings) {
   PackedFields packed{Bytes(shader.pushConstantBytes), Bytes(shader.spilledBytes)};
+  for (const Binding &binding : shader.bindings)
+    if (binding.role == BindingRole::Parameters)
+      packed.blocks[binding.name].resize(binding.bytes);
   for (const Field &field : shader.fields) {
-    Bytes &block = field.spilled ? packed.spilled : packed.pushConstants;
-    if (field.source == FieldSource::Parameter) {
+    Bytes &block = field.constant         ? packed.constants[*field.constant] = Bytes(field.size)
+                   : !field.block.empty() ? packed.blocks.at(field.block)
+                   : field.spilled        ? packed.spilled
+                                          : packed.pushConstants;
+    if (!field.shape.empty()) {
+      putLanes(block, field, std::get<Array>(launch.operands[field.argument]));
+    } else if (field.source == FieldSource::Parameter) {
       // A narrow value in a wider field leaves the rest zero.
       std::span<const std::byte> value = std::get<Array>(launch.operands[field.argument]).bytes;
       value = value.subspan(std::min<size_t>(field.index, value.size()));

@@ -293,6 +293,23 @@ void nameUnusedAnswers(std::string &text, Translation &translation) {
   }
 }
 
+/// Two variables may not share a register. A raw buffer has no type, so the second can be the first.
+std::string withAliasesAsMacros(std::string_view text) {
+  constexpr std::string_view kRegister = " : register(";
+  std::map<std::string_view, std::string_view> owners;
+  std::vector<std::string> lines;
+  for (std::string_view line : split(text, '\n')) {
+    lines.emplace_back(line);
+    size_t end = line.find(kRegister);
+    if (end == std::string_view::npos || !line.ends_with(';'))
+      continue;
+    std::string_view name = line.substr(0, end).substr(line.rfind(' ', end - 1) + 1);
+    if (auto [owner, isNew] = owners.try_emplace(line.substr(end), name); !isNew)
+      lines.back() = cat("#define ", name, " ", owner->second);
+  }
+  return join(lines, "\n");
+}
+
 bool storesOnlyWords(Editor &module) {
   return std::ranges::none_of(module.declarations(), [&](const Instruction &type) {
     return type.opcode == OpTypeRuntimeArray && module.widthOf(type.operands[1]) != 32;
@@ -318,7 +335,7 @@ Listing writeHlsl(const FinishedKernel &kernel) {
   Translation translation(module, kernel, {.splatsByConstructor = false});
   bool has16Bits = module.hasType(OpTypeInt, 16) || module.hasType(OpTypeFloat, 16);
   HlslCompiler compiler(translation, has16Bits, storesOnlyWords(module));
-  std::string text = compiler.compile();
+  std::string text = withAliasesAsMacros(compiler.compile());
   replaceAll(text, "i64vec", "int64_t");
   replaceAll(text, "u64vec", "uint64_t");
   nameUnusedAnswers(text, translation);

@@ -1,6 +1,7 @@
-// The Metal Shading Language, 2.3. A resource's slots are its binding, and the push constants take the buffer
-// after the last.
+// The Metal Shading Language, 2.3. A resource's slots are its number in FlatSlots, and the push constants
+// take the buffer after the last.
 #include "compiler/emit/Writers.h"
+#include "compiler/emit/cross/FlatSlots.h"
 #include "compiler/emit/cross/Identifiers.h"
 #include "compiler/emit/cross/SpirvCross.h"
 
@@ -21,7 +22,7 @@ constexpr std::string_view kReserved =
 
 class MslCompiler : public CrossCompiler<spirv_cross::CompilerMSL> {
 public:
-  explicit MslCompiler(const Translation &module) : CrossCompiler(module) {
+  MslCompiler(const Translation &module, const FlatSlots &flat) : CrossCompiler(module) {
     msl_options.set_msl_version(2, 3);
     msl_options.enable_decoration_binding = true;
     if (module.readable())
@@ -31,6 +32,11 @@ public:
     auto place = [&](const auto &list, std::string_view kind, uint32_t slots) {
       for (const spirv_cross::Resource &resource : list) {
         uint32_t binding = get_decoration(resource.id, DecorationBinding);
+        // A module that was lowered elsewhere comes with no list of bindings.
+        if (flat.end() != 0)
+          binding = flat.numberOf({get_decoration(resource.id, DecorationDescriptorSet), binding});
+        set_decoration(resource.id, DecorationDescriptorSet, 0);
+        set_decoration(resource.id, DecorationBinding, binding);
         checkSlot(binding, kind, slots);
         next = std::max(next, binding + 1);
       }
@@ -38,6 +44,8 @@ public:
     place(resources.storage_buffers, "buffer", kBufferSlots);
     place(resources.uniform_buffers, "buffer", kBufferSlots);
     place(resources.sampled_images, "sampler", 16);
+    place(resources.separate_samplers, "sampler", 16);
+    place(resources.separate_images, "texture", 128);
     place(resources.storage_images, "texture", 128);
     if (!resources.push_constant_buffers.empty())
       checkSlot(next, "buffer", kBufferSlots);
@@ -62,8 +70,8 @@ private:
 
   static void checkSlot(uint32_t slot, std::string_view kind, uint32_t slots) {
     if (slot >= slots)
-      throw Error(
-          cat("it needs ", kind, " slot ", slot, ", and Metal has ", slots, "; merge some arguments"));
+      throw Error(cat("it needs ", kind, " slot ", slot, ", and Metal has ", slots,
+                      "; merge some arguments, or bind them lower"));
   }
 
   void emit_instruction(const spirv_cross::Instruction &instruction) override {
@@ -133,14 +141,16 @@ Listing writeMsl(const FinishedKernel &kernel) {
   nameWideProducts(module);
   Translation translation(module, kernel,
                           {.hasPrecise = false, .signedCoordinates = false, .selectLanes = "select"});
-  MslCompiler compiler(translation);
+  FlatSlots slots(kernel.shader);
+  MslCompiler compiler(translation, slots);
   std::string text = compiler.compile();
   // Adding +0 would turn a product of -0 into +0.
   replaceAll(text, "fma(l, r, T(0))", "fma(l, r, T(-0.0f))");
   // Metal has the macros.
   nameSpecialFloats(text, "as_type<float>");
   dropSecondConstructors(text);
-  return mapLines(compiler.advice() + translation.withNames(text, cat(kCppWords, " ", kReserved)));
+  return mapLines(slots.comments() + compiler.advice() +
+                  translation.withNames(text, cat(kCppWords, " ", kReserved)));
 }
 
 } // namespace texel

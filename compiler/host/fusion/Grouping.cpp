@@ -15,6 +15,8 @@ bool isNamed(const Part &part, const Context &context) {
   keys.insert(choices.uniform.begin(), choices.uniform.end());
   for (const auto &[key, mode] : choices.modes)
     keys.insert(key);
+  for (const auto &[key, slot] : choices.bindings)
+    keys.insert(key);
   auto namesArgumentOfPart = [&](const std::string &key) {
     return llvm::any_of(llvm::seq(part.uses.size()),
                         [&](size_t position) { return namesOnlyKernel(key, part, position, context); });

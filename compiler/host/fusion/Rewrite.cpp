@@ -221,6 +221,9 @@ void Rewriter::carryChoices(const Group &group, const FusedKernel &fused, func::
     for (const std::string &key : asked.uniform)
       if (std::optional<std::string> own = keyFor("--uniform", key, slot))
         choices_.uniform.insert(*own);
+    for (const auto &[key, place] : asked.bindings)
+      if (std::optional<std::string> own = keyFor("--binding", key, slot))
+        choices_.bindings.try_emplace(*own, place);
   }
   for (auto [flag, sizes] : {std::pair("--workgroup", &Choices::workgroups), {"--coarsen", &Choices::blocks}})
     for (size_t index = group.first; index <= group.last; ++index)

@@ -166,6 +166,9 @@ private:
     for (const auto &[key, mode] : choices_.modes)
       if (StringRef argument = key; argument.consume_front(draft_.name() + "."))
         choices.modes.try_emplace(cat(stage, ".", argument), mode);
+    for (const auto &[key, slot] : choices_.bindings)
+      if (StringRef argument = key; argument.consume_front(draft_.name() + "."))
+        choices.bindings.try_emplace(cat(stage, ".", argument), slot);
     for (StringRef argument : choices_.uniform)
       if (argument.consume_front(draft_.name() + "."))
         choices.uniform.insert(cat(stage, ".", argument));

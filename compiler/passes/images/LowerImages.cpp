@@ -256,6 +256,8 @@ LogicalResult lowerImages(func::FuncOp kernel, Lowering &lowering) {
     Formula emit(op);
     replaceOp(op, quantize(emit(op.getValue()), infoOf(op.getFormat()), roundingOf(lowering)).value());
   }
+  for (Operation *op : llvm::filter_to_vector(collect<Operation *>(kernel), llvm::IsaPred<PackOp, UnpackOp>))
+    lowerPacking(op, roundingOf(lowering));
   for (BlockArgument image : kernel.getArguments()) {
     if (!imageOf(image))
       continue;

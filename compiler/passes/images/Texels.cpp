@@ -235,4 +235,20 @@ Term encodeTexel(Term channels, const FormatInfo &format, StoreRounding rounding
   return convert(pack(words), getElementTypeOrSelf(texelType(emit.getContext(), format)));
 }
 
+void lowerPacking(Operation *op, StoreRounding rounding) {
+  Formula emit(op);
+  Term in = emit(op->getOperand(0));
+  auto packing = dyn_cast<PackOp>(op);
+  const FormatInfo &format = infoOf(packing ? packing.getFormat() : cast<UnpackOp>(op).getFormat());
+  HelperScope scope(emit);
+  Term result = packing ? bitsOf(encodeTexel(in, format, rounding))
+                        : decodeTexel(fromBits(in, texelType(emit.getContext(), format)), format);
+  if (format.channels > 1 && (packing || format.format != Format::Rgba8))
+    scope.close(result.value(),
+                {cat(packing ? "pack_" : "unpack_", format.format),
+                 cat(packing ? "The bits of a texel of " : "The value of a texel of ", format.format, "."),
+                 packing ? "value" : "word"});
+  replaceOp(op, result.value());
+}
+
 } // namespace texel

@@ -35,4 +35,7 @@ Type texelType(MLIRContext *context, const FormatInfo &format);
 Term decodeTexel(Term texel, const FormatInfo &format);
 Term encodeTexel(Term channels, const FormatInfo &format, StoreRounding rounding);
 
+/// Replaces a `texel.pack` or a `texel.unpack`.
+void lowerPacking(Operation *op, StoreRounding rounding);
+
 } // namespace texel

@@ -44,7 +44,9 @@ uint64_t hiddenIterations(Operation *op) {
     return (getElementTypeOrSelf(op->getResult(0)).isF64() ? 188 : 34) * lanes();
   // One for each mip level, each lane of a subgroup, or each other invocation that gets there first.
   auto load = dyn_cast<LoadOp>(op);
-  if ((load && load.getLevel()) || isa<gpu::AllReduceOp, gpu::SubgroupReduceOp>(op) || comparesAndSwaps(op))
+  if ((load && load.getLevel()) ||
+      isa<gpu::AllReduceOp, gpu::SubgroupReduceOp, SubgroupScanOp, SubgroupBallotOp, SubgroupVoteOp>(op) ||
+      comparesAndSwaps(op))
     return 64;
   return 0;
 }

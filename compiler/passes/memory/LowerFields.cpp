@@ -2,14 +2,15 @@
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Passes.h"
+#include "compiler/passes/interface/Blocks.h"
 
 namespace texel {
 namespace {
 
 class FieldLayout {
 public:
-  FieldLayout(func::FuncOp kernel, uint32_t limit)
-      : kernel_(kernel), emit_(&kernel.front().front()), limit_(limit) {}
+  FieldLayout(func::FuncOp kernel, uint32_t taken, uint32_t limit)
+      : kernel_(kernel), emit_(&kernel.front().front()), limit_(limit), pushed_(taken) {}
 
   Emitter &emitter() { return emit_; }
 
@@ -17,6 +18,9 @@ public:
     uint32_t size = elementTypeOf(type)->bytes();
     uint64_t alignment = std::max<uint64_t>(llvm::PowerOf2Ceil(size), 4);
     bool spills = llvm::alignTo(pushed_, alignment) + size > limit_;
+    // A launch then cannot go in slices.
+    if (spills && source == FieldSource::Base)
+      return emit_.i32(0);
     uint32_t &end = spills ? spilled_ : pushed_;
     auto offset = static_cast<uint32_t>(llvm::alignTo(end, alignment));
     end = offset + llvm::alignTo(size, 4);
@@ -35,7 +39,7 @@ private:
   func::FuncOp kernel_;
   Emitter emit_;
   uint32_t limit_;
-  uint32_t pushed_ = 0;
+  uint32_t pushed_;
   uint32_t spilled_ = 0;
 };
 
@@ -66,6 +70,22 @@ void lowerParameter(FieldLayout &layout, BlockArgument parameter) {
   parameter.replaceAllUsesWith(emit.pack(lanes));
 }
 
+/// Gives the bytes that they take of the push constants.
+uint32_t lowerPlaced(func::FuncOp kernel, const ParameterLayout &placed, Shader &shader) {
+  for (const ParameterBlock &block : placed.blocks) {
+    uint32_t size = loadFromBlock(kernel, block);
+    if (block.space == Space::PushConstant)
+      shader.pushConstantBytes = size;
+    for (const PlacedParameter &parameter : block.parameters)
+      shader.fields.push_back(parameter.field);
+  }
+  for (const PlacedParameter &constant : placed.constants) {
+    loadConstant(kernel, constant);
+    shader.fields.push_back(constant.field);
+  }
+  return shader.pushConstantBytes;
+}
+
 } // namespace
 
 LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
@@ -77,7 +97,18 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
     fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}]
         .push_back(field);
 
-  FieldLayout layout(kernel, lowering.target.limits.pushConstantBytes);
+  FailureOr<ParameterLayout> placed = layOutParameters(kernel, lowering, 4 * fields.size());
+  if (failed(placed))
+    return failure();
+  uint32_t taken = lowerPlaced(kernel, *placed, lowering.kernel.shader);
+  if (!fields.empty() && llvm::any_of(placed->blocks[0].parameters, [](const PlacedParameter &each) {
+        return each.asked.offset.has_value();
+      }))
+    lowering.note(NoteTopic::Binding, kernel.getLoc(),
+                  cat("the sizes that the kernel needs follow byte ", taken,
+                      " of the push constants; --emit interface lists them"));
+
+  FieldLayout layout(kernel, taken, lowering.target.limits.pushConstantBytes);
   Emitter &emit = layout.emitter();
   emit.setLoc(kernel.getLoc());
   for (auto &[key, uses] : fields) {
@@ -87,12 +118,12 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
     for (FieldOp use : uses)
       use.replaceAllUsesWith(inPlaceOf(use, value));
   }
-  for (BlockArgument parameter : parameters) {
+  for (BlockArgument parameter : placed->plain)
     if (!parameter.use_empty())
       lowerParameter(layout, parameter);
-    // It stays only to keep the positions of the others.
+  // They stay only to keep the positions of the others.
+  for (BlockArgument parameter : parameters)
     setArgumentType(parameter, emit.getI32Type());
-  }
   for (FieldOp field : collect<FieldOp>(kernel))
     field.erase();
   return success();

@@ -1,4 +1,5 @@
 // texel-choose-schedule: see Passes.td.
+#include "compiler/dialect/Graphics.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/Loops.h"
 #include "compiler/passes/Passes.h"
@@ -18,7 +19,7 @@ struct Obstacle {
 Operation *firstWorkgroupUse(func::FuncOp kernel) {
   Operation *first = kernel;
   kernel.walk([&](Operation *op) {
-    if (!isa<memref::AllocOp>(op) &&
+    if (!isa<memref::AllocOp>(op) && !meetsSubgroup(op) &&
         (!isa<gpu::GPUDialect>(op->getDialect()) || isa<gpu::GlobalIdOp, gpu::PrintfOp>(op)))
       return WalkResult::advance();
     first = op;

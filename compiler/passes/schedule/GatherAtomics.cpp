@@ -1,6 +1,7 @@
 // texel-gather-atomics: see Passes.td.
 #include "compiler/passes/schedule/GatherAtomics.h"
 
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/Ranges.h"
@@ -215,7 +216,7 @@ private:
 int64_t freeSharedBytes(func::FuncOp kernel, const Lowering &lowering) {
   int64_t bytes = lowering.target.limits.sharedBytes;
   kernel.walk([&](Operation *op) {
-    if (isa<gpu::AllReduceOp, gpu::SubgroupReduceOp, gpu::ShuffleOp, gpu::SubgroupBroadcastOp>(op))
+    if (isa<gpu::AllReduceOp>(op) || meetsSubgroup(op))
       bytes = 0;
     auto type =
         isa<memref::AllocOp, memref::AllocaOp>(op) ? cast<MemRefType>(op->getResult(0).getType()) : nullptr;

@@ -1,4 +1,5 @@
 // Ids, barriers and subgroup operations.
+#include "compiler/dialect/Graphics.h"
 #include "compiler/passes/Launch.h"
 #include "compiler/passes/spirv/Converter.h"
 
@@ -90,7 +91,36 @@ Converter::Values Converter::convertShuffle(gpu::ShuffleOp shuffle, ValueRange i
 
 std::optional<Converter::Values> Converter::convertGpu(Operation *op, ValueRange in) {
   auto ofSubgroup = [&](spirv::BuiltIn which) { return Values{ids_.ofSubgroup(which)}; };
+  auto across = [&](Capability capability, spv::Op opcode, SmallVector<Word> operands) {
+    requireSubgroups(writer_, capability);
+    operands.insert(operands.begin(), writer_.word(kSubgroup));
+    return Values{writer_.instruction(opcode, op->getResult(0).getType(), operands)};
+  };
   return TypeSwitch<Operation *, std::optional<Values>>(op)
+      .Case([&](SubgroupScanOp scan) {
+        auto form =
+            scan.getExclusive() ? spv::GroupOperation::ExclusiveScan : spv::GroupOperation::InclusiveScan;
+        return across(Capability::GroupNonUniformArithmetic,
+                      reductionOpcode(kindOf(scan), scan.getType().isF32()),
+                      {static_cast<uint32_t>(form), in[0]});
+      })
+      .Case([&](SubgroupBallotOp) {
+        return across(Capability::GroupNonUniformBallot, spv::Op::OpGroupNonUniformBallot, {in[0]});
+      })
+      .Case([&](SubgroupVoteOp vote) {
+        return across(Capability::GroupNonUniformVote,
+                      kindOf(vote) == Vote::All   ? spv::Op::OpGroupNonUniformAll
+                      : kindOf(vote) == Vote::Any ? spv::Op::OpGroupNonUniformAny
+                                                  : spv::Op::OpGroupNonUniformAllEqual,
+                      {in[0]});
+      })
+      .Case([&](SubgroupElectOp) {
+        return across(Capability::GroupNonUniform, spv::Op::OpGroupNonUniformElect, {});
+      })
+      .Case([&](QuadSwapOp swap) {
+        return across(Capability::GroupNonUniformQuad, spv::Op::OpGroupNonUniformQuadSwap,
+                      {in[0], writer_.word(distanceOf(swap) - 1)});
+      })
       .Case([&](gpu::GlobalIdOp id) { return Values{ids_.global(id.getDimension())}; })
       .Case([&](gpu::ThreadIdOp id) { return Values{ids_.thread(id.getDimension())}; })
       .Case([&](gpu::BlockIdOp id) { return Values{ids_.block(id.getDimension())}; })

@@ -45,7 +45,9 @@ Value signedConstant(SpirvWriter &writer, Value value) {
 } // namespace
 
 Value Converter::access(Value memref, ValueRange indices, Value stored) {
-  Value pointer = resources_.pointerTo(memref, indices.empty() ? Value() : converted(indices[0]));
+  if (Value constant = resources_.constantIn(memref))
+    return constant;
+  Value pointer = resources_.pointerTo(memref, converted(indices));
   Type type = stored ? Type() : getElementTypeOrSelf(memref);
   bool isVolatile = hasAttribute(asArgument(memref), attr::kVolatile);
   bool shared = spaceOf(cast<MemRefType>(memref.getType())) == Space::Workgroup;
@@ -129,7 +131,8 @@ Value Converter::convertImage(ImageInstructionOp instruction) {
   if (has(mask, ImageOperandsMask::SignExtend | ImageOperandsMask::ZeroExtend))
     writer_.requireVersion({1, 4});
 
-  Value pointer = writer_.addressOf(resources_.variableOf(instruction));
+  const Resources::Handles &handles = resources_.handlesOf(instruction);
+  Value pointer = writer_.addressOf(handles.image);
   Type handle = cast<spirv::PointerType>(pointer.getType()).getPointeeType();
   auto sampled = dyn_cast<spirv::SampledImageType>(handle);
   auto imageType = cast<spirv::ImageType>(sampled ? sampled.getImageType() : handle);
@@ -155,6 +158,12 @@ Value Converter::convertImage(ImageInstructionOp instruction) {
   Value image = writer_.op("Load", handle, pointer);
   if (sampled && !instruction.getFilter())
     image = writer_.op("Image", imageType, image);
+  if (handles.sampler) {
+    Value sampler = writer_.op("Load", cast<spirv::PointerType>(handles.sampler->type).getPointeeType(),
+                               writer_.addressOf(*handles.sampler));
+    image =
+        writer_.instruction(Op::OpSampledImage, spirv::SampledImageType::get(imageType), {image, sampler});
+  }
   if (opcode == Op::OpImageWrite)
     in[1] = writer_.bitcast(in[1], asTexel(in[1].getType()));
   in.insert(in.begin(), image);

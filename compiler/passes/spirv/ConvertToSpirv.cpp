@@ -1,4 +1,5 @@
 // texel-convert-to-spirv: the walk, and control flow. See Passes.td.
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Passes.h"
@@ -131,7 +132,7 @@ std::optional<Converter::Values> Converter::convertOperation(Operation *op) {
   if (isa<memref::MemRefDialect>(op->getDialect()) || isa<ImageInstructionOp>(op))
     return convertMemory(op);
   Values in = converted(op->getOperands());
-  if (isa<gpu::GPUDialect>(op->getDialect()))
+  if (isa<gpu::GPUDialect>(op->getDialect()) || meetsSubgroup(op))
     return convertGpu(op, in);
   if (op->getNumResults() != 1)
     return convertExtended(op, in);

@@ -1,5 +1,6 @@
 #include "compiler/passes/spirv/InvocationIds.h"
 
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Labels.h"
 
 namespace texel {
@@ -9,8 +10,7 @@ namespace {
 Operation *findLaneUse(func::FuncOp kernel) {
   Operation *first = nullptr;
   kernel.walk([&](Operation *op) {
-    if (!first && isa<gpu::SubgroupReduceOp, gpu::ShuffleOp, gpu::SubgroupBroadcastOp, gpu::LaneIdOp,
-                      gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op))
+    if (!first && (meetsSubgroup(op) || isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::NumSubgroupsOp>(op)))
       first = op;
   });
   return first;

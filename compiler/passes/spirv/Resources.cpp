@@ -1,9 +1,12 @@
 #include "compiler/passes/spirv/Resources.h"
 
+#include "compiler/emit/MarkedCalls.h"
 #include "compiler/frontend/Budgets.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
+#include "compiler/passes/interface/Passes.h"
+#include "compiler/passes/interface/Slots.h"
 #include "compiler/passes/vectors/Quads.h"
 
 namespace texel {
@@ -14,6 +17,12 @@ constexpr uint32_t kMaxUniformBytes = 65536;
 
 spirv::StorageClass storageOf(MLIRContext *context, Space space) {
   return cast<spirv::StorageClassAttr>(spaceAttribute(context, space)).getValue();
+}
+
+spirv::StorageClass storageOf(BindingKind kind) {
+  return kind == BindingKind::StorageBuffer   ? spirv::StorageClass::StorageBuffer
+         : kind == BindingKind::UniformBuffer ? spirv::StorageClass::Uniform
+                                              : spirv::StorageClass::UniformConstant;
 }
 
 /// Each block is a type of its own: GLSL cannot name two variables of one block type as the user did.
@@ -49,16 +58,16 @@ template <class Effect> bool anyUserHas(Value memref) {
 
 } // namespace
 
-SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argument) {
-  SmallVector<NamedAttribute> attributes = {
-      {"descriptor_set", writer_.getI32IntegerAttr(0)},
-      {"binding", writer_.getI32IntegerAttr(static_cast<int32_t>(shader_.bindings.size()))}};
+SpirvWriter::Variable Resources::bind(Binding binding, Type type, BlockArgument argument) {
+  SmallVector<NamedAttribute> attributes;
   auto decorate = [&](bool wanted, StringRef decoration) {
     if (wanted)
       attributes.emplace_back(decoration, writer_.getUnitAttr());
   };
-  binding.read = !argument || anyUserHas<MemoryEffects::Read>(argument);
-  binding.written = argument && anyUserHas<MemoryEffects::Write>(argument);
+  bool isOfArgument =
+      argument && binding.role != BindingRole::Parameters && binding.role != BindingRole::Sampler;
+  binding.read = !isOfArgument || anyUserHas<MemoryEffects::Read>(argument);
+  binding.written = isOfArgument && anyUserHas<MemoryEffects::Write>(argument);
   if (binding.kind == BindingKind::StorageImage || binding.kind == BindingKind::StorageBuffer) {
     bool aliased = hasAttribute(argument, attr::kAliased);
     decorate(!binding.written && !aliased, "non_writable");
@@ -70,14 +79,21 @@ SmallVector<NamedAttribute> Resources::bind(Binding binding, BlockArgument argum
     decorate(!writer_.usesMemoryModel() && (isVolatile || hasAttribute(argument, attr::kCoherent)),
              "coherent");
   }
+  spirv::StorageClass storage = storageOf(binding.kind);
+  SpirvWriter::Variable variable = writer_.declare(binding.name, type, storage, attributes);
+  if (storage == spirv::StorageClass::UniformConstant)
+    binding.name = variable.symbol.getValue();
   shader_.bindings.push_back(std::move(binding));
-  return attributes;
+  owners_.push_back(argument);
+  declarations_.push_back(variable.declaration);
+  return variable;
 }
 
 void Resources::markVolatile(const SpirvWriter::Variable &variable, BlockArgument argument) {
   // The serialiser does not know this decoration.
   if (hasAttribute(argument, attr::kVolatile) && !writer_.usesMemoryModel() &&
-      shader_.bindings.back().kind != BindingKind::CombinedImageSampler)
+      shader_.bindings.back().kind != BindingKind::CombinedImageSampler &&
+      shader_.bindings.back().kind != BindingKind::SampledImage)
     writer_.instruction(spv::Op::OpDecorate, {},
                         {writer_.addressOf(variable), static_cast<uint32_t>(spv::Decoration::Volatile)});
 }
@@ -111,11 +127,34 @@ Type Resources::imageType(const Binding &binding) {
       binding.multisampled ? spirv::ImageSamplingInfo::MultiSampled : spirv::ImageSamplingInfo::SingleSampled,
       storage ? spirv::ImageSamplerUseInfo::NoSampler : spirv::ImageSamplerUseInfo::NeedSampler,
       static_cast<spirv::ImageFormat>(storage ? format.spirv : 0));
-  return storage ? Type(image) : spirv::SampledImageType::get(image);
+  return binding.kind == BindingKind::CombinedImageSampler ? spirv::SampledImageType::get(image)
+                                                           : Type(image);
+}
+
+const SpirvWriter::Variable &Resources::samplerFor(const Binding &image, BlockArgument argument) {
+  std::optional<DescriptorSlot> slot = placementOf(argument, writer_.lowering().choices).samplerSlot;
+  // The border's colour has the type of the texels.
+  bool hasIntegerBorder = image.sampler.edge == Edge::Zero && infoOf(image.format).isInteger();
+  auto [known, isNew] = samplers_.try_emplace({slot, image.sampler, hasIntegerBorder});
+  if (!isNew)
+    return known->second;
+  auto standIn = spirv::StructType::getIdentified(writer_.getContext(), marked::kSampler);
+  (void)standIn.trySetBody(writer_.getI32Type());
+  Binding binding{.name = image.name + "_sampler",
+                  .role = BindingRole::Sampler,
+                  .argument = image.argument,
+                  .kind = BindingKind::Sampler,
+                  .format = image.format,
+                  .sampler = image.sampler};
+  return known->second = bind(binding, standIn, argument);
 }
 
 void Resources::declareImage(BlockArgument image) {
   ImageAttr settings = imageOf(image);
+  BindingKind kind = settings.getMode() != ImageMode::Fetch ? BindingKind::StorageImage
+                     : placementOf(image, writer_.lowering().choices).samplerApart
+                         ? BindingKind::SampledImage
+                         : BindingKind::CombinedImageSampler;
   // Those with a sampler go first, so that the others can share their bindings.
   SmallVector<ImageInstructionOp> instructions;
   for (bool sampled : {true, false})
@@ -127,26 +166,27 @@ void Resources::declareImage(BlockArgument image) {
   SmallVector<std::pair<Binding, SpirvWriter::Variable>, 1> declared;
   for (ImageInstructionOp instruction : instructions) {
     std::optional<Sampler> sampler = samplerOf(instruction);
+    Binding binding{.name = argumentName(image),
+                    .argument = image.getArgNumber(),
+                    .kind = kind,
+                    .format = *settings.getFormat(),
+                    .view = instruction.getView(),
+                    .multisampled = settings.getKind() == ImageKind::Multisample,
+                    .sampler = sampler.value_or(Sampler{})};
     auto *shared = llvm::find_if(declared, [&](const auto &known) {
-      return known.first.view == instruction.getView() &&
-             (sampler ? known.first.sampler == *sampler : !known.first.sampler.compare);
+      return known.first.view == binding.view &&
+             (sampler && kind == BindingKind::CombinedImageSampler
+                  ? known.first.sampler == *sampler
+                  : known.first.sampler.compare.has_value() == binding.sampler.compare.has_value());
     });
     if (shared == declared.end()) {
-      Binding binding{.name = argumentName(image),
-                      .argument = image.getArgNumber(),
-                      .kind = settings.getMode() == ImageMode::Fetch ? BindingKind::CombinedImageSampler
-                                                                     : BindingKind::StorageImage,
-                      .format = *settings.getFormat(),
-                      .view = instruction.getView(),
-                      .multisampled = settings.getKind() == ImageKind::Multisample,
-                      .sampler = sampler.value_or(Sampler{})};
-      SpirvWriter::Variable variable = writer_.declare(
-          binding.name, imageType(binding), spirv::StorageClass::UniformConstant, bind(binding, image));
+      SpirvWriter::Variable variable = bind(binding, imageType(binding), image);
       markVolatile(variable, image);
-      shader_.bindings.back().name = variable.symbol.getValue();
       shared = &declared.emplace_back(binding, variable);
     }
-    images_[instruction] = shared->second;
+    images_[instruction] = {shared->second};
+    if (sampler && kind == BindingKind::SampledImage)
+      images_[instruction].sampler = samplerFor(binding, image);
   }
 }
 
@@ -186,41 +226,9 @@ void Resources::declareBuffer(BlockArgument buffer) {
     uint32_t most = std::min(writer_.lowering().target.limits.uniformBufferBytes, kMaxUniformBytes) / stride;
     array = spirv::ArrayType::get(element, type.hasStaticShape() ? type.getNumElements() : most, stride);
   }
-  SpirvWriter::Variable variable =
-      writer_.declare(binding.name, blockOf(binding.name, array, 0), storageOf(type.getContext(), space),
-                      bind(binding, buffer));
+  SpirvWriter::Variable variable = bind(binding, blockOf(binding.name, array, 0), buffer);
   markVolatile(variable, buffer);
-  memories_[buffer] = {variable, {}, 0};
-}
-
-void Resources::declareFields(func::FuncOp kernel, Space space) {
-  SmallVector<Type> members;
-  SmallVector<uint32_t> offsets;
-  SmallVector<Value> owners;
-  bool spilled = space == Space::Uniform;
-  for (BlockArgument argument : kernel.getArguments()) {
-    auto passed = kernel.getArgAttrOfType<FieldAttr>(argument.getArgNumber(), attr::kField);
-    if (!passed || passed.getValue().spilled != spilled)
-      continue;
-    const Field &field = shader_.fields.emplace_back(passed.getValue());
-    (spilled ? shader_.spilledBytes : shader_.pushConstantBytes) =
-        llvm::alignTo(field.offset + field.size, 4);
-    writer_.setLoc(argument.getLoc());
-    members.push_back(getElementTypeOrSelf(argument));
-    requireStorage(members.back(), space);
-    offsets.push_back(field.offset);
-    owners.push_back(argument);
-  }
-  if (members.empty())
-    return;
-  writer_.setLoc(kernel.getLoc());
-  Binding binding{.name = "spilled", .role = BindingRole::SpilledFields, .kind = BindingKind::UniformBuffer};
-  SpirvWriter::Variable variable = writer_.declare(
-      spilled ? binding.name : "push", blockOf(spilled ? binding.name : "push", members, offsets),
-      storageOf(kernel.getContext(), space),
-      spilled ? bind(binding, nullptr) : SmallVector<NamedAttribute>());
-  for (auto [member, owner] : llvm::enumerate(owners))
-    memories_[owner] = {variable, {}, member};
+  memories_[buffer] = {variable, {}, {0U, std::nullopt}};
 }
 
 void Resources::declareTable(memref::GetGlobalOp table) {
@@ -275,11 +283,16 @@ LogicalResult Resources::checkLimits(func::FuncOp kernel) const {
                                     << "' has " << target.limits.sharedBytes << "; use a smaller tile";
   const uint32_t limits[] = {target.limits.sampledImages, target.limits.storageImages,
                              target.limits.storageBuffers, target.limits.uniformBuffers};
+  // A sampler alone has the same limit, and there are no more of them than a combined image would need.
+  auto kindOf = [](const Binding &binding) {
+    return binding.kind == BindingKind::SampledImage ? BindingKind::CombinedImageSampler : binding.kind;
+  };
   for (auto [kind, limit] : llvm::enumerate(limits)) {
     // The instruments' buffers exist only on the device at hand.
     auto count = llvm::count_if(shader_.bindings, [&](const Binding &binding) {
-      return static_cast<size_t>(binding.kind) == kind &&
-             (binding.role == BindingRole::Argument || binding.role == BindingRole::SpilledFields);
+      return static_cast<size_t>(kindOf(binding)) == kind &&
+             llvm::is_contained({BindingRole::Argument, BindingRole::SpilledFields, BindingRole::Parameters},
+                                binding.role);
     });
     if (count > limit)
       return kernel.emitError()
@@ -293,7 +306,7 @@ LogicalResult Resources::checkLimits(func::FuncOp kernel) const {
 
 LogicalResult Resources::declare(func::FuncOp kernel) {
   for (BlockArgument argument : kernel.getArguments()) {
-    if (argument.use_empty() || hasAttribute(argument, attr::kField))
+    if (argument.use_empty() || hasAttribute(argument, attr::kField) || hasAttribute(argument, attr::kMember))
       continue;
     writer_.setLoc(argument.getLoc());
     if (isImage(argument.getType()))
@@ -301,8 +314,14 @@ LogicalResult Resources::declare(func::FuncOp kernel) {
     else
       declareBuffer(argument);
   }
-  declareFields(kernel, Space::PushConstant);
-  declareFields(kernel, Space::Uniform);
+  declareBlocks(kernel);
+  if (failed(assignSlots(kernel, writer_.lowering(), owners_)))
+    return failure();
+  for (auto [binding, declaration] : llvm::zip(shader_.bindings, declarations_)) {
+    declaration->setAttr("descriptor_set",
+                         writer_.getI32IntegerAttr(static_cast<int32_t>(binding.slot->set)));
+    declaration->setAttr("binding", writer_.getI32IntegerAttr(static_cast<int32_t>(binding.slot->binding)));
+  }
   kernel.walk([&](Operation *op) {
     writer_.setLoc(op->getLoc());
     if (isa<memref::AllocaOp, memref::AllocOp, memref::GetGlobalOp>(op))
@@ -311,12 +330,20 @@ LogicalResult Resources::declare(func::FuncOp kernel) {
   return checkLimits(kernel);
 }
 
-Value Resources::pointerTo(Value memref, Value index) {
+Value Resources::constantIn(Value memref) {
+  const Memory &memory = memories_.at(memref);
+  return memory.isConstant ? writer_.op("mlir.referenceof", memory.variable.type, {},
+                                        {{"spec_const", memory.variable.symbol}})
+                           : nullptr;
+}
+
+Value Resources::pointerTo(Value memref, ValueRange indices) {
   const Memory &memory = memories_.at(memref);
   SmallVector<Value> operands = {memory.local ? memory.local : writer_.addressOf(memory.variable)};
-  if (memory.member)
-    operands.push_back(writer_.word(*memory.member));
-  if (memory.inPairs)
+  auto next = indices.begin();
+  for (std::optional<uint32_t> member : memory.path)
+    operands.push_back(member ? writer_.word(*member) : *next++);
+  if (Value index = next == indices.end() ? nullptr : *next; memory.inPairs)
     operands.append({writer_.op("ShiftRightLogical", index.getType(), {index, writer_.word(1)}),
                      writer_.op("BitwiseAnd", index.getType(), {index, writer_.word(1)})});
   else if (index)

@@ -150,7 +150,19 @@ SpirvWriter::Variable SpirvWriter::declare(const std::string &name, Type pointee
   SmallVector<NamedAttribute> all(attributes);
   all.append({{"sym_name", variable.symbol.getAttr()}, {"type", TypeAttr::get(variable.type)}});
   op("GlobalVariable", {}, {}, all);
+  variable.declaration = main_->getPrevNode();
   return variables_.emplace_back(variable);
+}
+
+SpirvWriter::Variable SpirvWriter::declareConstant(const std::string &name, uint32_t id, Attribute value) {
+  InsertionGuard restore(*this);
+  setInsertionPoint(main_);
+  Variable constant{FlatSymbolRefAttr::get(getContext(), uniqueName(name)), cast<TypedAttr>(value).getType()};
+  op("SpecConstant", {}, {},
+     {{"sym_name", constant.symbol.getAttr()},
+      {"default_value", value},
+      {"spec_id", getI32IntegerAttr(static_cast<int32_t>(id))}});
+  return constant;
 }
 
 Value SpirvWriter::local(Type pointee, Attribute contents) {

@@ -46,9 +46,12 @@ public:
   struct Variable {
     FlatSymbolRefAttr symbol;
     Type type;
+    Operation *declaration = nullptr;
   };
   Variable declare(const std::string &name, Type pointee, spirv::StorageClass storage,
                    ArrayRef<NamedAttribute> attributes = {});
+  /// A specialisation constant, whose `type` is its value's.
+  Variable declareConstant(const std::string &name, uint32_t id, Attribute value);
   Value addressOf(const Variable &variable) {
     return op("mlir.addressof", variable.type, {}, {{"variable", variable.symbol}});
   }

@@ -38,6 +38,7 @@ Term pixelInstruction(Formula &emit, PixelMaths maths, Type type, Terms in) {
   if (maths == PixelMaths::Name && bitEnumContainsAll(emit.flags, needed))                                   \
     return instruction;
 #include "compiler/dialect/Maths.def"
+#include "compiler/passes/types/BitFields.h"
   return {};
 }
 
@@ -118,6 +119,8 @@ Terms expand(Formula &emit, Operation *op, bool relaxed) {
     takeFlags();
     return vectorOperation(emit, op, in);
   }
+  if (Term bits = expandBitField(op, in))
+    return {bits};
   if (isa<math::SincosOp>(op)) {
     takeFlags();
     return {emit.make<math::SinOp>(in[0]), emit.make<math::CosOp>(in[0])};
@@ -147,9 +150,12 @@ LogicalResult expandComposites(func::FuncOp kernel, Lowering &lowering) {
     HelperScope scope(emit);
     Terms results = expand(emit, op, lowering.choices.relaxed);
     // A formula with constants in it says more where it stands.
-    if (!results.empty() &&
+    if (!results.empty() && !isa<ReverseBitsOp>(op) &&
         llvm::none_of(op->getOperands(), [](Value in) { return matchPattern(in, m_Constant()); }))
-      scope.closeFor(op, valuesOf(results), helperFor(op, "step by step, so that all devices round alike"));
+      scope.closeFor(op, valuesOf(results),
+                     helperFor(op, isa<ExtractBitsOp, InsertBitsOp>(op)
+                                       ? "kept within the integer's width"
+                                       : "step by step, so that all devices round alike"));
     return results;
   });
   return success();

@@ -1,5 +1,6 @@
 // texel-legalize-storage: see Passes.td.
 #include "compiler/frontend/Labels.h"
+#include "compiler/passes/interface/Passes.h"
 #include "compiler/passes/types/Atomics.h"
 #include "compiler/passes/types/Cells.h"
 #include "compiler/passes/types/Passes.h"
@@ -30,7 +31,10 @@ public:
   explicit StorageLegalizer(Lowering &lowering) : lowering_(lowering), target_(lowering.target) {}
 
   LogicalResult run(func::FuncOp kernel) {
-    SmallVector<Value> memrefs(kernel.getArguments());
+    SmallVector<Value> memrefs;
+    llvm::copy_if(kernel.getArguments(), std::back_inserter(memrefs), [&](BlockArgument argument) {
+      return !kernel.getArgAttr(argument.getArgNumber(), attr::kMember);
+    });
     int64_t widenedBytes = 0;
     kernel.walk([&](Operation *op) {
       if (!isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op))

@@ -2,9 +2,11 @@
 //
 // Upstream's patterns do most of this, with folding off. Its contraction is not used: that only adds, only in
 // one type, and fuses or reorders according to the strategy. Its masked gather forgets the gather's own mask.
+#include "compiler/dialect/Graphics.h"
 #include "compiler/frontend/Vectors.h"
 #include "compiler/passes/Emitter.h"
 #include "compiler/passes/Loops.h"
+#include "compiler/passes/vectors/Matrices.h"
 #include "compiler/passes/vectors/Passes.h"
 
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -171,6 +173,8 @@ void applyUpstreamPatterns(ArrayRef<Operation *> ops) {
 } // namespace
 
 LogicalResult decomposeVectors(func::FuncOp kernel, Lowering &) {
+  for (Operation *op : llvm::filter_to_vector(collect<Operation *>(kernel), isMatrixOperation))
+    expandMatrixOperation(op);
   bool signs = false;
   SmallVector<Operation *> composites;
   kernel.walk([&](Operation *op) {

@@ -41,6 +41,8 @@ enum class Opcode : uint8_t {
   Select,
   /// Each lane is a pair of `list`: a register and its lane.
   Permute,
+  /// The register of `list` that a counts to, or the last.
+  Pick,
   /// What a comes back as from an image of the format `number`.
   Quantize,
 
@@ -84,7 +86,8 @@ enum class Opcode : uint8_t {
   Barrier, AllReduce, Publish, First,
   /// These wait for the subgroup. A reduction's `list` is its cluster's size (or 0) and stride. A shuffle moves
   /// a by offset b within width c, and sets `list[0]` if that is valid. A broadcast is of lane b, or the first.
-  SubgroupReduce, Shuffle, Broadcast,
+  /// A scan is exclusive if it has b, the first lane's result.
+  SubgroupReduce, Shuffle, Broadcast, SubgroupScan,
   Peek,
 
   /// Unless a; of `list`. Their text is `prints[number]`.
@@ -92,7 +95,8 @@ enum class Opcode : uint8_t {
   /// Gives the trace a step with the value a.
   Record,
 
-  /// Runs `routines[number]` on `list`. Six more, if there, are its blocks and threads.
+  /// Runs `routines[number]` on `list`. Six more, if there, are its blocks and threads. Its `parameterLanes` are
+  /// the registers from a on.
   Launch,
   /// Host code's own parallel loops: a pass starts (with mode 1, its iterations may race); the invocation of the
   /// counters a, b and c starts; the pass ends.
@@ -201,6 +205,8 @@ struct Routine {
   std::vector<Instruction> instructions;
   /// What the registers start as, which gives the constants.
   std::vector<Datum> registers;
+  /// The lanes of all parameters that are matrices or arrays, in order.
+  std::vector<Register> parameterLanes;
   /// By argument.
   std::vector<ViewSettings> argumentViews;
   /// Constant tables and workgroup memory: the register that views each, and its place in `Code::memrefs`.

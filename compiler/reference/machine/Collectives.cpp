@@ -10,7 +10,7 @@ namespace {
 
 bool waitsForSubgroup(const Instruction &op) {
   return op.opcode == Opcode::SubgroupReduce || op.opcode == Opcode::Shuffle ||
-         op.opcode == Opcode::Broadcast;
+         op.opcode == Opcode::Broadcast || op.opcode == Opcode::SubgroupScan;
 }
 
 void reduceInto(std::optional<Datum> &total, const Datum &value, const Instruction &op) {
@@ -91,6 +91,15 @@ void Machine::runTogether(std::vector<Invocation> &members) {
 void Machine::meetInSubgroup(const Party &party) {
   const Instruction &op = party.front()->stoppedAt();
   auto laneOf = [&](const Invocation *self) { return self->local % options_.subgroupSize; };
+  if (op.opcode == Opcode::SubgroupScan) {
+    std::optional<Datum> total;
+    for (Invocation *self : party) {
+      std::optional<Datum> before = total;
+      reduceInto(total, self->data[op.a], op);
+      self->data[op.result] = op.b == kNone ? *total : before.value_or(self->data[op.b]);
+    }
+    return;
+  }
   if (op.opcode == Opcode::SubgroupReduce) {
     uint64_t size = op.list[0] == 0 ? options_.subgroupSize : op.list[0];
     uint64_t stride = op.list[1];

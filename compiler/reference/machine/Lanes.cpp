@@ -2,8 +2,11 @@
 // of every narrower type.
 #include "compiler/reference/machine/Lanes.h"
 
+#include "compiler/core/pixels/Codec.h"
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace texel::reference {
 namespace {
@@ -175,6 +178,39 @@ uint64_t promise(const Operands &o) {
   return o.a;
 }
 
+/// The operands b and c of a bit field, kept inside the integer.
+unsigned fieldOffset(const Operands &o) { return std::min<uint64_t>(o.b, o.width()); }
+unsigned fieldCount(const Operands &o) { return std::min<uint64_t>(o.c, o.width() - fieldOffset(o)); }
+UnsignedWide fieldMask(const Operands &o) {
+  return ((UnsignedWide{1} << fieldCount(o)) - 1) << fieldOffset(o);
+}
+uint64_t field(const Operands &o) { return (o.a & fieldMask(o)) >> fieldOffset(o); }
+
+uint64_t reverseBits(const Operands &o) {
+  uint64_t reversed = 0;
+  for (unsigned bit = 0; bit < o.width(); ++bit)
+    reversed = (reversed << 1U) | (o.a >> bit & 1U);
+  return reversed;
+}
+
+/// The mode is a format, and b a channel of it.
+const FormatInfo &formatOf(const Operands &o) { return infoOf(static_cast<Format>(o.rule.mode)); }
+unsigned channelOffset(const Operands &o) {
+  return std::accumulate(formatOf(o).bits.begin(), formatOf(o).bits.begin() + o.b, 0U);
+}
+
+uint64_t packChannel(const Operands &o) {
+  const FormatInfo &format = formatOf(o);
+  uint64_t bits = format.isInteger() || format.channels == 1 ? o.a : encodeChannel(format, o.b, o.fa());
+  return lowBits(bits, format.bits[o.b]) << channelOffset(o);
+}
+
+uint64_t unpackChannel(const Operands &o) {
+  const FormatInfo &format = formatOf(o);
+  uint64_t bits = lowBits(o.a >> channelOffset(o), format.bits[o.b]);
+  return format.channels == 1 ? bits : fromNumber(o.rule.to, decodeChannel(format, o.b, bits));
+}
+
 struct Entry {
   std::string_view name;
   LaneFunction function;
@@ -281,6 +317,15 @@ constexpr Entry kFunctions[] = {
     BITS("mulsi_high", (o.sa() * o.sb()) >> o.width()),
     BITS("mului_high", (UnsignedWide{o.a} * o.b) >> o.width()),
     BITS("modulo", o.sa() - (divide(o, o.sa(), o.sb(), Round::Down) * o.sb())),
+    BITS("field", field(o)),
+    BITS("signed_field", fieldCount(o) == 0 ? 0 : signExtend(field(o), fieldCount(o))),
+    BITS("without_field", (o.a & ~fieldMask(o))),
+    BITS("as_field", ((UnsignedWide{o.a} << fieldOffset(o)) & fieldMask(o))),
+    BITS("reverse_bits", reverseBits(o)),
+    BITS("pack", packChannel(o)),
+    BITS("unpack", unpackChannel(o)),
+    // Word c of a ballot in which lane b alone says a.
+    BITS("lane_bit", o.b / 32 == o.c ? o.a << (o.b % 32) : 0),
     BITS("assign", o.b),
     BITS("promise", promise(o)),
     REAL("step", o.fb() < o.fa() ? 0.0 : 1.0),

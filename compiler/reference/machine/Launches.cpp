@@ -64,6 +64,7 @@ void Machine::bindInputs(Invocation &entry, const Inputs &inputs) const {
   if (inputs.arguments.size() != signature.arguments.size())
     throw Error(signature.location, cat("'", signature.name, "' takes ", signature.arguments.size(),
                                         " arguments, but was given ", inputs.arguments.size()));
+  auto nextLane = entry.routine->parameterLanes.begin();
   for (uint32_t i = 0; i < inputs.arguments.size(); ++i) {
     const Argument &argument = signature.arguments[i];
     if (argument.role != ArgumentRole::Passed)
@@ -74,7 +75,8 @@ void Machine::bindInputs(Invocation &entry, const Inputs &inputs) const {
     memory->argument = i;
     memory->mayRace = argument.written;
     if (argument.kind == ArgumentKind::Parameter)
-      entry.data[i] = memory->load({});
+      for (size_t lane = 0; std::cmp_less(lane, elementCount(argument.shape)); ++lane)
+        entry.data[argument.shape.empty() ? i : *nextLane++] = memory->load({lane});
     entry.views[i] = wholeView(std::move(memory), entry.routine->argumentViews[i]);
   }
 }
@@ -122,6 +124,8 @@ void Machine::launchFromHost(const Invocation &host, const Instruction &op) {
     kernel.data[i] = defined(host, op.list[i], op);
     kernel.views[i] = host.views[op.list[i]];
   }
+  for (Register passed = op.a; Register lane : kernel.routine->parameterLanes)
+    kernel.data[lane] = defined(host, passed++, op);
   bindFixedMemory(kernel);
   if (op.list.size() == count) {
     launch(kernel, std::nullopt, std::nullopt);

@@ -146,6 +146,9 @@ void Machine::execute(Invocation &self) {
     case Opcode::Select:
       data[op.result] = select(op, data[op.a], data[op.b], data[op.c]);
       break;
+    case Opcode::Pick:
+      data[op.result] = data[op.list[std::min<uint64_t>(data[op.a].lanes[0], op.list.size() - 1)]];
+      break;
     case Opcode::Permute:
       data[op.result] = permute(op, data);
       break;
@@ -234,6 +237,7 @@ void Machine::execute(Invocation &self) {
     case Opcode::SubgroupReduce:
     case Opcode::Shuffle:
     case Opcode::Broadcast:
+    case Opcode::SubgroupScan:
       self.next = next - 1;
       return;
     case Opcode::Peek:

@@ -64,6 +64,9 @@ Routine Translator::translate(FunctionOpInterface function) {
   Registers arguments = freshLike(function.getArgumentTypes());
   for (Type type : function.getArgumentTypes())
     routine_.argumentViews.push_back(settingsOf(type));
+  for (auto [argument, type] : llvm::zip(arguments, function.getArgumentTypes()))
+    for (Lane lane : isWide(type) ? unpack(argument, type) : LaneList())
+      routine_.parameterLanes.push_back(lane.holder);
   // A gpu.func's workgroup and private attributions follow its arguments.
   for (BlockArgument memory : function.getFunctionBody().getArguments().drop_front(arguments.size())) {
     auto type = cast<MemRefType>(memory.getType());
@@ -227,7 +230,8 @@ void Translator::translateOperation(Operation *op) {
   }
   if (!translateByLanes() && !translateArithmetic() && !translateAccess() && !translateVectorAccess() &&
       !translateVector() && !translateMaths() && !translateControl() && !translateGpu() && !translateView() &&
-      !translateAllocation() && !translateCall() && !translateAffine() && !translateLinalg())
+      !translateAllocation() && !translateCall() && !translateAffine() && !translateLinalg() &&
+      !translateGraphics())
     unsupported();
   if (isPass)
     emit({Opcode::EndPass});
@@ -241,7 +245,17 @@ bool Translator::translateCall() {
     return function;
   };
   auto launch = [&](FunctionOpInterface kernel, ArrayRef<Register> operands) {
-    emit({.opcode = Opcode::Launch, .number = translation_.routineFor(kernel), .list = operands});
+    LaneList passed;
+    for (auto [operand, type] : llvm::zip(operands, kernel.getArgumentTypes()))
+      if (isWide(type))
+        passed.append(unpack(operand, type));
+    auto first = static_cast<Register>(routine_.registers.size());
+    for (Lane lane : passed)
+      compute({.opcode = Opcode::Move, .a = lane.holder});
+    emit({.opcode = Opcode::Launch,
+          .a = passed.empty() ? kNone : first,
+          .number = translation_.routineFor(kernel),
+          .list = operands});
   };
   if (auto call = dyn_cast<func::CallOp>(op_)) {
     FunctionOpInterface callee = functionNamed(call.getCalleeAttr());

@@ -123,6 +123,16 @@ private:
   /// The lanes of the `vector.mask` around the operation; none without one.
   LaneList outerMask();
 
+  // Graphics.cpp
+  bool translateGraphics();
+  void translateMatrix();
+  /// Of the lanes of a square matrix; and of those that are left without a row and a column.
+  Register determinant(ArrayRef<Lane> matrix, size_t size);
+  Register minorOf(ArrayRef<Lane> matrix, size_t size, size_t row, size_t column);
+  bool translateBits();
+  bool translatePacking();
+  bool translateSubgroup();
+
   // VectorReductions.cpp
   bool translateVectorReduction();
   /// `value` joins `total` unless a lane of `mask`, which may be empty, says no.

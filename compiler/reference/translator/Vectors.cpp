@@ -113,10 +113,16 @@ void Translator::translatePositioned(Value whole, ArrayRef<OpFoldResult> positio
     chosen = lanes("addi", kIndex, {lanes("muli", kIndex, {chosen, indexConstant(size)}), ofMixed(index)});
     exists = lanes("andi", kBool, {exists, compare(ult, kIndex, ofMixed(index), indexConstant(size))});
   }
-  for (int64_t first = 0; first < std::ssize(all); first += count) {
+  for (int64_t lane = 0; !inserted && lane < count; ++lane) {
+    Instruction pick = {.opcode = Opcode::Pick, .a = chosen};
+    for (int64_t first = 0; first < std::ssize(all); first += count)
+      pick.list.push_back(scalar(all[first + lane]));
+    part[lane] = {compute(std::move(pick))};
+  }
+  for (int64_t first = 0; inserted && first < std::ssize(all); first += count) {
     Register here = compare(eq, kIndex, chosen, indexConstant(first / count));
     for (auto [inPart, inAll] : llvm::zip(part, llvm::drop_begin(all, first)))
-      (inserted ? inAll : inPart) = {inserted ? choose(here, inPart, inAll) : choose(here, inAll, inPart)};
+      inAll = {choose(here, inPart, inAll)};
   }
   Lane missing = poisonLane(Fault::NoSuchLane);
   for (Lane &lane : result)
