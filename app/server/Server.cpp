@@ -112,6 +112,10 @@ std::string answer(Tag tag, std::string_view in) {
     Device device = openQuietly(wire::take<DeviceOptions>(in));
     return wire::encode(executablesOf(device, wire::take<std::vector<Kernel>>(in)));
   }
+  case Tag::Expand:
+  case Tag::Mentions:
+  case Tag::Rename:
+  case Tag::Format:
   case Tag::Result:
   case Tag::Failure:
     break;

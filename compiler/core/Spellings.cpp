@@ -27,7 +27,7 @@ TEXEL_SPELL(Feed, "none", "time", "frame", "mouse")
 TEXEL_SPELL(ArgumentRole, "passed", "result", "log")
 TEXEL_SPELL(PrintKind, "text", "value", "memref", "memref_shape")
 TEXEL_SPELL(BindingKind, "combined_image_sampler", "storage_image", "storage_buffer", "uniform_buffer",
-            "sampled_image", "sampler")
+            "sampled_image", "sampler", "uniform_texel_buffer", "storage_texel_buffer")
 TEXEL_SPELL(ViewType, "1d", "2d", "3d", "cube", "1d_array", "2d_array", "cube_array")
 TEXEL_SPELL(BindingRole, "argument", "spilled_fields", "report", "probe", "scratch", "parameters", "sampler")
 TEXEL_SPELL(FieldSource, "parameter", "extent", "levels", "grid", "base", "loop_budget", "probe_iteration")

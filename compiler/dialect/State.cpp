@@ -60,7 +60,8 @@ TEXEL_FIELD_NAMES(Kernel,
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
                           "requirements sites flat_workgroup scratch_start scratch_bytes pauses "
                           "untouched")
-TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler slot bytes")
+TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler slot bytes "
+                           "element")
 TEXEL_FIELD_NAMES(Sampler, "filter edge compare")
 TEXEL_FIELD_NAMES(Field, "name source argument index offset size spilled block constant shape strides")
 TEXEL_FIELD_NAMES(Requirements, "spirv capabilities extensions float_controls robust_images "

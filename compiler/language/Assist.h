@@ -51,4 +51,16 @@ std::vector<Completion> complete(const AssistRequest &request);
 /// lines of operations that take its place, indented as it is. Throws Error if there are none.
 std::string expand(const AssistRequest &request);
 
+/// The value, alias or function at the request's place, and each other mention of it, in order. Their `text`
+/// is the name without its sigil, which their columns leave out too. Empty if there is none at that place.
+std::vector<TextChange> mentions(const AssistRequest &request);
+
+/// Gives those mentions a new name, with or without its sigil. Throws Error if there are none, or if the name
+/// is not valid or is taken.
+std::vector<TextChange> renameAt(const AssistRequest &request, const std::string &name);
+
+/// MLIR text with regular indentation and spacing; its comments, names and line breaks stay. Throws Error for
+/// a shader.
+std::string formatText(const Source &source);
+
 } // namespace texel

@@ -90,7 +90,8 @@ void appendListings(const vk::raii::Device &device, const vk::PipelineExecutable
 vk::DescriptorType descriptorType(BindingKind kind) {
   using enum vk::DescriptorType;
   constexpr std::array<vk::DescriptorType, kBindingKinds> kTypes = {
-      eCombinedImageSampler, eStorageImage, eStorageBuffer, eUniformBuffer, eSampledImage, eSampler};
+      eCombinedImageSampler, eStorageImage, eStorageBuffer,      eUniformBuffer,
+      eSampledImage,         eSampler,      eUniformTexelBuffer, eStorageTexelBuffer};
   return kTypes[static_cast<size_t>(kind)];
 }
 

@@ -22,7 +22,7 @@ struct Pipeline {
 /// The values of specialisation constants, by their ids.
 using Constants = std::map<uint32_t, Bytes>;
 
-constexpr size_t kBindingKinds = 6;
+constexpr size_t kBindingKinds = 8;
 vk::DescriptorType descriptorType(BindingKind kind);
 
 /// The shader's requirements, with subgroups of a fixed size if it is portable and this device's vary.

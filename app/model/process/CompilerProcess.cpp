@@ -204,6 +204,22 @@ std::vector<Completion> CompilerProcess::complete(const AssistRequest &request) 
   return state_->call<std::vector<Completion>>(Tag::Complete, request.source, state_->caps, request);
 }
 
+std::string CompilerProcess::expand(const AssistRequest &request) {
+  return state_->call<std::string>(Tag::Expand, request.source, state_->caps, request);
+}
+
+std::vector<TextChange> CompilerProcess::mentions(const AssistRequest &request) {
+  return state_->call<std::vector<TextChange>>(Tag::Mentions, request.source, state_->caps, request);
+}
+
+std::vector<TextChange> CompilerProcess::rename(const AssistRequest &request, const std::string &name) {
+  return state_->call<std::vector<TextChange>>(Tag::Rename, request.source, state_->caps, request, name);
+}
+
+std::string CompilerProcess::formatText(const Source &source) {
+  return state_->call<std::string>(Tag::Format, source, state_->caps, source);
+}
+
 std::vector<std::vector<Diagnostic>> CompilerProcess::review(const Source &source, const std::string &flags) {
   return state_->call<std::vector<std::vector<Diagnostic>>>(Tag::Review, source, state_->caps, source, flags);
 }

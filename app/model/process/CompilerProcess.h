@@ -51,6 +51,9 @@ public:
   std::optional<Hover> hover(const AssistRequest &request);
   std::vector<Completion> complete(const AssistRequest &request);
   std::string expand(const AssistRequest &request);
+  std::vector<TextChange> mentions(const AssistRequest &request);
+  std::vector<TextChange> rename(const AssistRequest &request, const std::string &name);
+  std::string formatText(const Source &source);
   std::vector<std::vector<Diagnostic>> review(const Source &source, const std::string &flags);
   /// It must be this object's only call: see Upstream.h.
   std::string askUpstream(const UpstreamRequest &request);

@@ -14,7 +14,10 @@ enum class BindingKind : uint8_t {
   StorageBuffer,
   UniformBuffer,
   SampledImage,
-  Sampler
+  Sampler,
+  /// These two are only in an `untouched` shader.
+  UniformTexelBuffer,
+  StorageTexelBuffer
 };
 /// In VkImageViewType's order. Loads see a cube as a 2D array; only sampling sees it as a cube.
 enum class ViewType : uint8_t { D1, D2, D3, Cube, D1Array, D2Array, CubeArray };
@@ -66,6 +69,8 @@ struct Binding {
   std::optional<DescriptorSlot> slot;
   /// The size of a block of parameters.
   uint32_t bytes = 0;
+  /// Its place in the array of descriptors at its slot, which only an `untouched` shader has.
+  uint32_t element = 0;
   bool operator==(const Binding &) const = default;
 };
 

@@ -70,6 +70,16 @@ std::string normalizeText(std::string_view text) {
   return clean;
 }
 
+std::string applyChanges(std::string_view text, const std::vector<TextChange> &changes) {
+  std::string clean = normalizeText(text);
+  std::vector<std::string_view> views = split(clean, '\n');
+  std::vector<std::string> lines(views.begin(), views.end());
+  for (auto change = changes.rbegin(); change != changes.rend(); ++change)
+    if (change->line - 1 < lines.size() && change->column - 1 <= lines[change->line - 1].size())
+      lines[change->line - 1].replace(change->column - 1, change->endColumn - change->column, change->text);
+  return join(lines, "\n");
+}
+
 Error::Error(const std::string &message) : Error(SourceLocation{}, message) {}
 
 Error::Error(SourceLocation location, const std::string &message)

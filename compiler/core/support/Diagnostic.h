@@ -26,10 +26,28 @@ struct SourceLocation {
 
 enum class Severity : uint8_t { Note, Warning, Error };
 
+/// Puts `text`, which may have several lines, in the place of a line's columns up to before `endColumn`.
+struct TextChange {
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t endColumn = 0;
+  std::string text;
+  bool operator==(const TextChange &) const = default;
+};
+
+/// What mends a diagnostic. The changes are to its file, in order, and do not overlap.
+struct Fix {
+  std::string title;
+  std::vector<TextChange> changes;
+  bool operator==(const Fix &) const = default;
+};
+
 struct Diagnostic {
   Severity severity = Severity::Error;
   SourceLocation location;
   std::string message;
+  /// Only those that are certain.
+  std::vector<Fix> fixes;
   bool operator==(const Diagnostic &) const = default;
 };
 
@@ -38,6 +56,9 @@ std::string render(const Diagnostic &diagnostic, const Source *source = nullptr)
 
 /// `text` without a byte-order mark and with LF line ends. Locations refer to this form.
 std::string normalizeText(std::string_view text);
+
+/// The normalised `text` with the changes made.
+std::string applyChanges(std::string_view text, const std::vector<TextChange> &changes);
 
 /// Bad input or a failed environment. The first diagnostic is the error; notes may follow it.
 class Error : public std::runtime_error {
