@@ -14,8 +14,9 @@ namespace {
 
 constexpr Option kSideA = {"-a", "'CHOICES'", "Variant A's choices, over those that both share"};
 constexpr Option kSideB = {"-b", "'CHOICES'", "Variant B's choices"};
-constexpr Option kExpect = {"--expect", "[NAME=]FILE",
-                            "Compare an output with a stored picture or array, or with numbered ones, a frame each"};
+constexpr Option kExpect = {
+    "--expect", "[NAME=]FILE",
+    "Compare an output with a stored picture or array, or with numbered ones, a frame each"};
 constexpr Option kHtml = {"--html", "FILE", "Also write the comparison as one self-contained page"};
 constexpr Option kShow = {
     "--show", "FORM,...",
@@ -118,7 +119,8 @@ std::vector<Expectation> expectationsOf(const Invocation &invocation) {
     if (text.find('=') == std::string::npos || text.find('/') < text.find('='))
       expectations.push_back({"", text});
     else
-      expectations.push_back(std::make_from_tuple<Expectation>(splitAssignment(text, kExpect.name, kExpect.value)));
+      expectations.push_back(
+          std::make_from_tuple<Expectation>(splitAssignment(text, kExpect.name, kExpect.value)));
   if (invocation.otherPath && std::ranges::count(kLoadedExtensions, extensionOf(*invocation.otherPath)) != 0)
     expectations.push_back({"", *invocation.otherPath});
   else if (invocation.otherPath && !expectations.empty())
@@ -134,7 +136,8 @@ InputSpec sharedInputs(InputSpec a, const InputSpec &b) {
   auto merge = [](auto &into, const auto &more) {
     for (const auto &[name, value] : more)
       if (into.emplace(name, value).first->second != value)
-        throw Error(cat("the two projects give '", name, "' different inputs; settle it with --in, --set or --size"));
+        throw Error(
+            cat("the two projects give '", name, "' different inputs; settle it with --in, --set or --size"));
   };
   merge(a.files, b.files);
   merge(a.values, b.values);
@@ -215,11 +218,13 @@ Command diffCommand() {
       "their "
       "launches, times and pixels. Other names and numbers for the same values are no difference. With "
       "--gpu, it "
-      "compares machine code too. Without -a, a project's pinned variant is A. A second FILE, in any language, is B. If that is a picture, or with --expect, the result is held to what was stored. The exit status is 1 if the "
+      "compares machine code too. Without -a, a project's pinned variant is A. A second FILE, in any "
+      "language, is B. If that is a picture, or with --expect, the result is held to what was stored. The "
+      "exit status is 1 if the "
       "pixels differ.",
       FileUse::OneOrTwo,
-      {kSideA, kSideB, kExpect, kShow, kContext, kHtml, kFramesOption, kToleranceOption, kDeviceOption, kTimeoutOption,
-       kJsonOption, kQuiet, kVerbose},
+      {kSideA, kSideB, kExpect, kShow, kContext, kHtml, kFramesOption, kToleranceOption, kDeviceOption,
+       kTimeoutOption, kJsonOption, kQuiet, kVerbose},
       {"texel diff blur.mlir --in src=photo.jpg -a '--mode fetch' -b '--mode read'",
        "texel diff blur.mlir --in src=photo.jpg -b '--target android-2022' --html diff.html",
        "texel diff blur.comp --in src=photo.jpg -a '--lowering direct'",

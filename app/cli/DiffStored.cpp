@@ -45,8 +45,8 @@ void printAsJson(const StoredDiff &diff, const Invocation &invocation, const Dev
 int runStoredDiff(const Invocation &invocation, std::span<const Expectation> expectations) {
   Session session(invocation);
   StoredDiff diff =
-      diffStored(session.bench(), {invocation.source(), invocation.choices()}, invocation.inputs(), expectations,
-                 invocation.number(kToleranceOption), invocation.count(kFramesOption, 1));
+      diffStored(session.bench(), {invocation.source(), invocation.choices()}, invocation.inputs(),
+                 expectations, invocation.number(kToleranceOption), invocation.count(kFramesOption, 1));
   say(diff.notes, invocation);
   sayAll(diff.cautions, invocation);
   reportResultChanges(invocation.choices());

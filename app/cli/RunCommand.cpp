@@ -12,14 +12,16 @@
 namespace texel::cli {
 namespace {
 
-constexpr Option kOut = {"--out", "NAME=FILE",
-                         "Write an argument, or a pipeline's intermediate, as .png, .jpg, .exr, .ktx2, .dds or .npy"};
+constexpr Option kOut = {
+    "--out", "NAME=FILE",
+    "Write an argument, or a pipeline's intermediate, as .png, .jpg, .exr, .ktx2, .dds or .npy"};
 constexpr Option kPrint = {"--print", "NAME", "Print an argument's values"};
 constexpr Option kDevice = {"--device", "N|NAME|reference",
                             "A device of `texel devices`, or the reference interpreter"};
-constexpr Option kFrames = {"--frames", "N",
-                            "Run N frames, 60 to the second. An --out whose name has %04d or #### gets every "
-                            "frame; any other gets the last. The default is 1, or all that a numbered input has"};
+constexpr Option kFrames = {
+    "--frames", "N",
+    "Run N frames, 60 to the second. An --out whose name has %04d or #### gets every "
+    "frame; any other gets the last. The default is 1, or all that a numbered input has"};
 constexpr Option kTimeout = {
     "--timeout", "SECONDS",
     "Give up when the frames have taken this long (default: 60 for each; 0 for never)"};
@@ -95,7 +97,8 @@ private:
   bool needsDevice() const { return invocation_.has(kBench) || !probes_.empty(); }
   bool needsInputsLater() const {
     return needsDevice() || traceRequest_ ||
-           std::ranges::any_of(signature().arguments, [](const Argument &each) { return each.encodes.has_value(); });
+           std::ranges::any_of(signature().arguments,
+                               [](const Argument &each) { return each.encodes.has_value(); });
   }
   const Contents *compressed() const {
     std::optional<uint32_t> index = compressedInput(signature());
@@ -207,8 +210,8 @@ private:
         throw Error(std::vector{timedOut()});
       goToFrame(prepared_, frame);
       Clock::time_point started = Clock::now();
-      FrameReport report = watched(
-          [&] { return engine_->runFrame(stepTimeout(), isLast && !needsInputsLater()); });
+      FrameReport report =
+          watched([&] { return engine_->runFrame(stepTimeout(), isLast && !needsInputsLater()); });
       spent += std::chrono::duration<double>(Clock::now() - started).count();
       readPrints();
       absorb(std::move(report), frame);

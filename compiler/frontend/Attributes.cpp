@@ -97,8 +97,9 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     return require(!parameter, "a memref");
   if (key == "coherent" || key == "volatile")
     return require(!parameter, "a memref");
-  return require(key == "name" && isa<StringAttr>(value),
-                 "to be one of texel.default, range, color, feed, previous, mips, encodes, coherent and volatile");
+  return require(
+      key == "name" && isa<StringAttr>(value),
+      "to be one of texel.default, range, color, feed, previous, mips, encodes, coherent and volatile");
 }
 
 std::optional<Dim3> constantSize(gpu::KernelDim3 values) {

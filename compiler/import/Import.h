@@ -65,8 +65,8 @@ struct ImportedShader {
   uint32_t pushConstantBytes = 0;
 };
 
-/// Of the choices, `kernel`, `includeFolders`, `defines`, `samplers` and `constants` count. The last result is
-/// kept, so asking again costs only a look at the included files. Throws Error.
+/// Of the choices, `kernel`, `includeFolders`, `defines`, `samplers` and `constants` count. The last result
+/// is kept, so asking again costs only a look at the included files. Throws Error.
 ImportedShader importShader(const Source &source, const Choices &choices);
 
 } // namespace texel

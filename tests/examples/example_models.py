@@ -128,15 +128,19 @@ def color_lookup(src):
     return with_alpha(src[..., :3] + (mix([0, 0.15, 0.25], [1, 0.8, 0.35], grey) - grey) / 2, src)
 
 
-def cube_map(src):
-    side = min(src.shape[:2])
+def cube_directions(side):
+    """Of each texel's middle, as [face, y, x, axis]."""
     t, s = (np.indices((side, side)) * 2 + 1) / side - 1
     one = np.ones_like(s)
     # Vulkan's table of cube map face selection, solved for the direction.
     faces = [(one, -t, -s), (-one, -t, s), (s, one, t), (s, -one, -t), (s, -t, one), (-s, -t, -one)]
-    x, y, z = np.moveaxis(np.array(faces), 1, 0)
+    return np.moveaxis(np.array(faces), 1, -1) / np.sqrt(1 + s * s + t * t)[..., None]
+
+
+def cube_map(src):
+    x, y, z = np.moveaxis(cube_directions(min(src.shape[:2])), -1, 0)
     pole = 0.5 / src.shape[0]
-    v = np.arccos(y / np.sqrt(x * x + y * y + z * z)) / np.pi
+    v = np.arccos(y) / np.pi
     return sample(src, np.arctan2(x, z) / (2 * np.pi) + 0.5, np.clip(v, pole, 1 - pole), "wrap")
 
 
@@ -234,3 +238,36 @@ def network(src, gain=6):
     classes = np.exp(scores) / np.exp(scores).sum(-1, keepdims=True)
     palette = [[0.05, 0.06, 0.12], [1, 0.35, 0.25], [0.2, 0.8, 0.9], [1, 0.85, 0.3], [0.55, 0.4, 1]]
     return classes @ palette, classes.sum(axis=(0, 1))
+
+
+def depth_pyramid(depth):
+    """Each texel is the largest of those that it overlaps in the level before."""
+    levels = [depth]
+    while max(levels[-1].shape) > 1:
+        level = levels[-1]
+        for axis, side in enumerate(level.shape):
+            half = max(side // 2, 1)
+            level = np.stack([level.take(range(i * side // half, -(-(i + 1) * side // half)), axis).max(axis)
+                              for i in range(half)], axis)
+        levels.append(level)
+    return levels
+
+
+def ggx_mean_cosine(roughness):
+    """The cosine between normal and light, averaged over GGX's lobe with that cosine as the weight."""
+    if roughness == 0:
+        return 1
+    half = np.linspace(0, np.pi / 4, 100001)
+    density = np.cos(half) * np.sin(half) / (np.cos(half) ** 2 * (roughness ** 4 - 1) + 1) ** 2
+    return np.average(np.cos(2 * half), weights=density * np.cos(2 * half))
+
+
+def light_culling(src, depth, count=96, radius=0.14):
+    """Every light shades every pixel, with no tiles."""
+    numbers = np.arange(count, dtype=np.float32)[:, None]
+    view = np.array([[1, 0.25, 0, -0.125], [-0.25, 1, 0, 0.125], [0, 0, 1, 0]])
+    centres = (numbers * np.float32([0.8191725, 0.6710436, 0.5497005]) % 1) @ view[:, :3].T + view[:, 3]
+    y, x = np.indices(depth.shape) / depth.shape[0]
+    distances = np.linalg.norm(np.stack([x, y, depth], -1)[..., None, :] - centres, axis=-1)
+    tints = 2 * (numbers * [0.375, 0.59375, 0.828125, 0] % 1)
+    return src * ([0.25, 0.25, 0.3, 1] + smoothstep(0, radius, radius - distances) @ tints)

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import example_models as model
-from harness import EXAMPLES, run, shared, texel
+from harness import EXAMPLES, input_flags, run, shared, texel
+from image_files.file_formats import ktx2_levels
 
 STEP = 1 / 255
 NAMES = sorted(path.stem for path in EXAMPLES.glob("*.mlir"))
@@ -19,6 +20,10 @@ def few_lights():
     src = np.zeros((21, 37, 4), np.float32)
     src[[2, 15, 18], [5, 30, 9]] = 1
     return src
+
+
+def floor(height, width):
+    return np.linspace(0.1, 0.9, height * width, dtype=np.float32).reshape(height, width)
 
 
 def case(name, src=None, steps=1):
@@ -37,6 +42,8 @@ PICTURES = {
     "bloom": case("bloom", steps=1.5),
     "jump_flood": case("jump_flood", few_lights()),
     "shadow": ({"depth": picture()[..., 0]}, [], lambda: model.shadow(picture()[..., 0]), 1),
+    "light_culling": ({"src": picture(45, 70), "depth": floor(45, 70)}, [],
+                      lambda: model.light_culling(picture(45, 70), floor(45, 70)), 1),
     "mandelbrot": ({}, ["--size", "dst=48x32"], lambda: model.mandelbrot(32, 48), 1),
     "reaction_diffusion": ({}, ["--size", "dst=24x16", "--size", "state=24x16", "--frames", 2],
                            lambda: model.reaction_diffusion(16, 24, 2), 1),
@@ -49,7 +56,9 @@ def device(request):
 
 
 def test_every_example_has_a_test():
-    assert sorted([*PICTURES, "histogram", "life", "convolution", "network", "bc1"]) == NAMES
+    """That of bc1 is in tests/commands/test_files.py."""
+    others = ["histogram", "life", "convolution", "network", "bc1", "depth_pyramid", "ggx_prefilter"]
+    assert sorted([*PICTURES, *others]) == NAMES
 
 
 @pytest.mark.parametrize("name", PICTURES)
@@ -84,6 +93,31 @@ def test_network(tmp_path, device):
               out="result0")
     np.testing.assert_allclose(got, painted, atol=2e-5)
     np.testing.assert_allclose(np.load(tmp_path / "areas.npy"), areas, rtol=2e-5)
+
+
+@pytest.mark.parametrize("shape", [(21, 37), (1, 7), (16, 5)])
+def test_depth_pyramid(tmp_path, shape, device):
+    depth = picture(*shape)[..., 0]
+    texel("run", "example:depth_pyramid", *input_flags(tmp_path, {"depth": depth}), *device,
+          "--out", f"result0={tmp_path}/pyramid.ktx2")
+    levels = ktx2_levels(tmp_path / "pyramid.ktx2", np.float32)
+    assert [level.tolist() for level in levels] == [want.ravel().tolist() for want in model.depth_pyramid(depth)]
+
+
+def test_ggx_prefilter(tmp_path, device):
+    """A lobe keeps a sky that is linear in the direction linear, and shrinks its slope by the mean cosine."""
+    def sky(side, slope):
+        directions = model.cube_directions(side)
+        return np.concatenate([0.5 + 0.5 * slope * directions, np.ones_like(directions[..., :1])], -1)
+
+    texel("run", "example:ggx_prefilter", *input_flags(tmp_path, {"src": sky(32, 1).astype(np.float32)}), *device,
+          "--set", "side=16", "--set", "samples=256", "--out", f"result0={tmp_path}/sky.ktx2")
+    levels = ktx2_levels(tmp_path / "sky.ktx2", np.float16)
+    assert len(levels) == 5
+    # The coarsest are read from a source of 2x2 or 1x1, which no longer holds a line.
+    for number, tolerance in enumerate([0.005, 0.01, 0.02, 0.05, 0.08]):
+        want = sky(16 >> number, model.ggx_mean_cosine(number / 4))
+        np.testing.assert_allclose(levels[number].reshape(want.shape), want, rtol=0, atol=tolerance)
 
 
 @pytest.mark.parametrize("name", ["byte_table", "tone_map"])

@@ -179,6 +179,10 @@ def read_ktx2(data):
     return header, [data[offset:offset + size] for offset, size in places]
 
 
+def ktx2_levels(path, dtype):
+    return [np.frombuffer(level, dtype) for level in read_ktx2(path.read_bytes())[1]]
+
+
 def dds(body, width, height, levels=1, depth=0, dxgi=None, layers=1, cube=False, code=b"", bits=0,
         masks=(0, 0, 0, 0), flags=4):
     caps2 = 0xFE00 if cube else 0x200000 if depth else 0

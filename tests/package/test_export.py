@@ -87,6 +87,28 @@ def test_a_program_with_results(tmp_path):
                                out=result))
 
 
+def test_an_indirect_launch_with_bindings_in_two_sets(tmp_path):
+    slots = {"src": (1, 0), "depth": (1, 1), "dst": (1, 4), "lights": (0, 6), "parameters": (0, 7)}
+    program = exported(tmp_path, "example:light_culling",
+                       *(f"--binding={name}={place[0]}:{place[1]}" for name, place in slots.items()))
+    shade = json.loads((tmp_path / "sortie é/interface.json").read_text())["kernels"][-1]
+    assert slots.items() <= {one["name"]: (one["set"], one["binding"]) for one in shade["bindings"]}.items()
+    inputs = {"src": picture(45, 70), "depth": np.full((45, 70), 0.5, np.float32)}
+    assert_allclose(output(tmp_path, program, *input_flags(tmp_path, inputs)),
+                    run(tmp_path, "example:light_culling", inputs, "--device", "reference"), atol=1.01 / 255)
+
+
+def test_a_mip_chain(tmp_path):
+    """The last level of a pyramid is the largest depth."""
+    text = (EXAMPLES / "depth_pyramid.mlir").read_text().replace("  return %pyramid", """\
+  %last = arith.subi %levels, %c1 : index
+  %top = texel.level %pyramid, %last : !Depth
+  return %top""")
+    depth = picture(21, 37)[..., 0]
+    program = exported(tmp_path, kernel(tmp_path, text))
+    assert output(tmp_path, program, *input_flags(tmp_path, {"depth": depth}), out="result0") == [[depth.max()]]
+
+
 AWKWARD = """
 func.func private @mix(%class: memref<?xi32>, %pushed: memref<?xi32>, %1: i32, %a.b: vector<2xf32>,
                        %a_b: i8) {

@@ -242,8 +242,8 @@ Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, u
   bool sampled = binding.kind == BindingKind::CombinedImageSampler;
   return {binding.kind,
           {.image = image, .writes = binding.written},
-          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format, binding.kind != BindingKind::StorageImage && !view,
-                      view ? view->level : 0),
+          image->view(static_cast<vk::ImageViewType>(binding.view), image->info().format,
+                      binding.kind != BindingKind::StorageImage && !view, view ? view->level : 0),
           sampled ? context_->sampler(binding.sampler, infoOf(binding.format).isInteger()) : vk::Sampler()};
 }
 

@@ -28,12 +28,14 @@ Image encodedPicture(const Contents &blocks, const Argument &argument, const Con
   const auto *image = std::get_if<Image>(&blocks);
   if (source && shapeOfBlocks(argument, shapeOf(*source)) == picture.shape) {
     picture.shape = shapeOf(*source);
-    if (const auto *original = std::get_if<Image>(source); original && original->kind != ImageKind::Multisample)
+    if (const auto *original = std::get_if<Image>(source);
+        original && original->kind != ImageKind::Multisample)
       picture.kind = original->kind;
   } else if (picture.shape.size() < 2) {
-    throw Error(argument.location,
-                cat("the ", picture.shape[0], " elements of '", argument.name, "' are not the ", picture.format,
-                    " blocks of an input picture, so their rows are not known; leave --size out, or give it rank 2"));
+    throw Error(
+        argument.location,
+        cat("the ", picture.shape[0], " elements of '", argument.name, "' are not the ", picture.format,
+            " blocks of an input picture, so their rows are not known; leave --size out, or give it rank 2"));
   } else {
     picture.kind = image ? image->kind : picture.kind;
     picture.shape.end()[-1] *= kBlockExtent;
@@ -54,7 +56,8 @@ Image encodedPicture(const Contents &blocks, const Argument &argument, const Con
 Comparison encodingError(const Image &encoded, const Contents &source) {
   const auto *image = std::get_if<Image>(&source);
   uint32_t channels = image ? infoOf(image->format).channels : std::get<Array>(source).element.lanes;
-  return compareContents(image ? Contents(codesOf(*image)) : source, codesOf(encoded), {}, std::min(channels, channelsKept(encoded.format)));
+  return compareContents(image ? Contents(codesOf(*image)) : source, codesOf(encoded), {},
+                         std::min(channels, channelsKept(encoded.format)));
 }
 
 } // namespace texel

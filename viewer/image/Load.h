@@ -31,7 +31,8 @@ struct LoadedFile {
 };
 
 /// What such files are usually called.
-inline constexpr std::string_view kLoadedExtensions[] = {"png", "jpg", "jpeg", "exr", "hdr", "tga", "bmp", "ktx2", "dds", "npy"};
+inline constexpr std::string_view kLoadedExtensions[] = {"png", "jpg", "jpeg", "exr", "hdr",
+                                                         "tga", "bmp", "ktx2", "dds", "npy"};
 
 /// PNG, JPEG, OpenEXR, Radiance, TGA, BMP, KTX2, DDS or .npy, told by content.
 LoadedFile loadFile(const std::string &path, const LoadLimits &limits = {});

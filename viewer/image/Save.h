@@ -18,8 +18,8 @@ std::vector<std::string> saveFile(const std::string &path, const Contents &conte
 
 /// The same for an argument that `encodes` a picture: KTX2 and DDS files are compressed, other pictures
 /// decoded, and an .npy file has the blocks as they are. `source` is as for `encodedPicture`.
-std::vector<std::string> saveEncoded(const std::string &path, const Contents &blocks, const Argument &argument,
-                                     const Contents *source);
+std::vector<std::string> saveEncoded(const std::string &path, const Contents &blocks,
+                                     const Argument &argument, const Contents *source);
 
 /// Level 0 as a PNG file's bytes, clamped to 0..1 in 8 bits, with layers and slices one below another.
 /// One channel gives grey.

@@ -22,8 +22,8 @@ uint32_t outputNamed(const Signature &signature, const std::string &name) {
                     join(outputs, ", "), "; say which the file holds with --expect NAME=FILE"));
   uint32_t index = argumentNamed(signature, name.empty() ? outputs[0] : name, "--expect");
   if (!signature.arguments[index].written)
-    throw Error(signature.arguments[index].location, cat("--expect ", name, ": the kernel does not write '", name,
-                                                         "'; its outputs are ", join(outputs, ", ")));
+    throw Error(signature.arguments[index].location, cat("--expect ", name, ": the kernel does not write '",
+                                                         name, "'; its outputs are ", join(outputs, ", ")));
   return index;
 }
 
@@ -69,12 +69,13 @@ struct Judging {
     memref.element.lanes = std::min(memref.element.lanes, infoOf(image.format).channels);
     memref.format = commonFormat(image.format, stored.format);
     if (stored.levels < image.levels)
-      note(Severity::Warning, cat("holds ", stored.levels, " of the ", image.levels, " levels of '", memref.name,
-                                  "', so the rest are not compared"));
+      note(Severity::Warning, cat("holds ", stored.levels, " of the ", image.levels, " levels of '",
+                                  memref.name, "', so the rest are not compared"));
     image = withLevels(std::move(image), std::min(image.levels, stored.levels));
     if (lossOf(image, memref.format, memref.element.lanes) == Loss::Range)
-      note(Severity::Warning, cat("cannot hold all values of '", memref.name,
-                                  "', so they are compared as saving would clamp them; store an .exr or .npy file"));
+      note(Severity::Warning,
+           cat("cannot hold all values of '", memref.name,
+               "', so they are compared as saving would clamp them; store an .exr or .npy file"));
     image = convertImage(image, memref.format);
   }
 
@@ -88,22 +89,26 @@ struct Judging {
     // Another size is a difference, and no error. Layers stay, since a picture may have them in a strip.
     memref.shape = shapeOf(result);
     if (!hasChannelsLast(memref.element, memref.shape))
-      std::fill(memref.shape.end() - std::min<ptrdiff_t>(std::ssize(memref.shape), 2), memref.shape.end(), kDynamic);
+      std::fill(memref.shape.end() - std::min<ptrdiff_t>(std::ssize(memref.shape), 2), memref.shape.end(),
+                kDynamic);
     memref.written = memref.mips = false;
     Contents expected = fitToArgument(std::move(stored), memref).contents;
     if (shapeOf(expected) != shapeOf(result))
       return {cat("it is ", sizeText(shapeOf(result)), ", and the file ", sizeText(shapeOf(expected)))};
-    if (auto *image = std::get_if<Image>(&expected); image && image->levels != std::get<Image>(result).levels) {
+    if (auto *image = std::get_if<Image>(&expected);
+        image && image->levels != std::get<Image>(result).levels) {
       if (image->levels > std::get<Image>(result).levels)
-        return {cat("the file has ", image->levels, " levels, and the result ", std::get<Image>(result).levels)};
+        return {
+            cat("the file has ", image->levels, " levels, and the result ", std::get<Image>(result).levels)};
       result = withLevels(std::get<Image>(result), image->levels);
     }
     return compareContents(expected, result, options, memref.element.lanes);
   }
 };
 
-Comparison compareWithFile(const Prepared &prepared, uint32_t output, Contents result, const std::string &file,
-                           const CompareOptions &options, std::vector<Diagnostic> &notes) {
+Comparison compareWithFile(const Prepared &prepared, uint32_t output, Contents result,
+                           const std::string &file, const CompareOptions &options,
+                           std::vector<Diagnostic> &notes) {
   LoadedFile stored = loadFile(file);
   Argument memref = prepared.signature().arguments[output];
   if (memref.encodes && std::holds_alternative<Image>(stored.contents)) {
@@ -129,7 +134,8 @@ StoredDiff diffStored(const Workbench &bench, const Variant &variant, const Inpu
     diff.outputs.push_back({{diff.signature.arguments[output].name, output}});
     if (const std::optional<Sequence> &sequence = sequences.emplace_back(Sequence::at(expectation.file))) {
       stored = std::max(stored.value_or(0), sequence->count);
-      diff.notes.push_back({sequence->stranded == 0 ? Severity::Note : Severity::Warning, {},
+      diff.notes.push_back({sequence->stranded == 0 ? Severity::Note : Severity::Warning,
+                            {},
                             cat("for '", diff.outputs.back().name, "', ", sequence->describe())});
     }
   }
@@ -148,8 +154,9 @@ StoredDiff diffStored(const Workbench &bench, const Variant &variant, const Inpu
         continue;
       output.frame = frame;
       output.file = sequences[i] ? sequences[i]->fileOf(frame) : expectations[i].file;
-      output.comparison = compareWithFile(prepared, output.argument, result.arguments[output.argument].download(),
-                                          output.file, options, diff.notes);
+      output.comparison =
+          compareWithFile(prepared, output.argument, result.arguments[output.argument].download(),
+                          output.file, options, diff.notes);
     }
   }
   diff.cautions = cautionsOf(player.program(), variant.choices);

@@ -5,8 +5,8 @@
 #include "app/model/stored/Project.h"
 #include "viewer/gpu/Native.h"
 
-#include <algorithm>
 #include "viewer/image/Encoded.h"
+#include <algorithm>
 
 namespace texel {
 namespace {

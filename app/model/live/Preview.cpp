@@ -27,7 +27,8 @@ Argument argumentFor(const std::string &name, const Layout &layout) {
 }
 
 Image encodedPictureOf(const Viewable &blocks) {
-  std::optional<Contents> source = blocks.compressed ? std::optional(blocks.compressed.download()) : std::nullopt;
+  std::optional<Contents> source =
+      blocks.compressed ? std::optional(blocks.compressed.download()) : std::nullopt;
   return encodedPicture(blocks.resource.download(), blocks.argument, source ? &*source : nullptr);
 }
 
@@ -40,7 +41,8 @@ Picture makePicture(const Viewable &viewable, const std::optional<Picture> &befo
     static_cast<Viewable &>(picture) = viewable;
   }
   const Layout &layout = viewable.resource.layout();
-  bool reshaped = viewable.argument.encodes || (!layout.isImage && hasChannelsLast(layout.element, layout.shape));
+  bool reshaped =
+      viewable.argument.encodes || (!layout.isImage && hasChannelsLast(layout.element, layout.shape));
   if (std::optional<Format> format = viewable.argument.encodes) {
     if (!picture.values)
       picture.values =
@@ -48,7 +50,7 @@ Picture makePicture(const Viewable &viewable, const std::optional<Picture> &befo
   } else if (reshaped) {
     picture.argument =
         argumentFor(viewable.name, layoutOf(withChannelsAsLanes({layout.element, layout.shape})));
-}
+  }
   if (!picture.values && (needsValues || reshaped || !shared))
     picture.values = std::make_shared<const Contents>(asPicture(viewable.resource.download()));
   if (!picture.onDisplay) {
@@ -70,7 +72,9 @@ std::vector<std::string> linesPrinted(const Outcome &outcome) {
 void addDifference(Preview::Shown &shown, const Device &display) {
   if (shown.a->layout().shape != shown.b->layout().shape)
     return;
-  Array map = differenceMap(*shown.a->values, *shown.b->values, shown.b->argument.encodes ? std::min<uint32_t>(shown.b->lanes, 3) : shown.b->argument.element.lanes);
+  Array map = differenceMap(*shown.a->values, *shown.b->values,
+                            shown.b->argument.encodes ? std::min<uint32_t>(shown.b->lanes, 3)
+                                                      : shown.b->argument.element.lanes);
   shown.largestDifference = statisticsOf(map, {.bins = 1}).channels.front().max;
   Picture &picture = shown.difference.emplace();
   picture.values = std::make_shared<const Contents>(std::move(map));
@@ -233,7 +237,8 @@ void Preview::update(const Outcome *b, const Outcome *a) {
   order.difference = wantsDifference && viewA;
   if (wantsStatistics || viewB.role == MemrefRole::Probe)
     order.statistics = {level, slice};
-  order.values = wantsValues || withSource || order.statistics || order.difference || !services_.shareDevice();
+  order.values =
+      wantsValues || withSource || order.statistics || order.difference || !services_.shareDevice();
   if (order == order_)
     return;
   order_ = order;

@@ -268,8 +268,10 @@ void StudioModel::savePicture(const std::string &path) {
             picture.compressed ? std::optional(picture.compressed.download()) : std::nullopt;
         std::vector<std::string> warnings =
             picture.argument.encodes
-                ? saveEncoded(path, picture.resource.download(), picture.argument, source ? &*source : nullptr)
-                : saveFile(path, picture.values ? *picture.values : picture.resource.download(), picture.argument);
+                ? saveEncoded(path, picture.resource.download(), picture.argument,
+                              source ? &*source : nullptr)
+                : saveFile(path, picture.values ? *picture.values : picture.resource.download(),
+                           picture.argument);
         tools.report([this, path, warnings] {
           notify(Severity::Note, cat("Saved ", path));
           for (const std::string &warning : warnings)

@@ -93,9 +93,7 @@ private:
   }
 
   uint32_t lastFrame() const { return options_.frames - 1; }
-  void feedLastFrame() {
-    goToFrame(prepared_, lastFrame());
-  }
+  void feedLastFrame() { goToFrame(prepared_, lastFrame()); }
   void advance(FrameState &state, const RunResult &result) const {
     for (auto &[argument, resource] : feedback(prepared_.signature(), result))
       state[argument] = std::move(resource);
@@ -207,11 +205,12 @@ private:
       return {};
     // Loading a file again could throw.
     llvm::scope_exit restore([&, last = prepared_.sequences.empty() ? Inputs{} : prepared_.inputs] {
- if (!prepared_.sequences.empty()) {
- prepared_.inputs = last;
- prepared_.frame = lastFrame();
-}
- feedLastFrame(); });
+      if (!prepared_.sequences.empty()) {
+        prepared_.inputs = last;
+        prepared_.frame = lastFrame();
+      }
+      feedLastFrame();
+    });
     Workbench bench{bench_.compiler, bench_.runner, limits};
     Player plain(bench, prepared_, requestFor(prepared_, plainChoices(prepared_.variant.choices), device_));
     Player candidate(bench, prepared_, requestFor(prepared_, choices, device_));

@@ -28,7 +28,9 @@ void applySize(InputSpec &spec, std::string_view text) {
 }
 
 constexpr InputFlag kFlags[] = {
-    {"--in", "NAME=FILE", "An argument's contents: a picture, an .npy file, numbered files such as shot-%04d.png for the frames, or pattern:NAME",
+    {"--in", "NAME=FILE",
+     "An argument's contents: a picture, an .npy file, numbered files such as shot-%04d.png for the frames, "
+     "or pattern:NAME",
      [](InputSpec &spec, std::string_view text) {
        auto [name, file] = splitAssignment(text, "--in", "NAME=FILE");
        spec.files[name] = file;

@@ -50,8 +50,8 @@ Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputS
   Description description = describeRun(compiler, chosen, spec, options);
   requireInterface(description);
   ResolvedInputs resolved = resolveInputs(description.signature, spec, options);
-  return {std::move(chosen), std::move(description), spec, std::move(resolved.inputs),
-          std::move(resolved.notes), std::move(resolved.sequences)};
+  return {std::move(chosen),          std::move(description),    spec,
+          std::move(resolved.inputs), std::move(resolved.notes), std::move(resolved.sequences)};
 }
 
 Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec &spec) {

@@ -292,7 +292,8 @@ void drawCanvas(Ui &ui) {
     drawHistogram(*shown.statistics, {{canvas.min.x, top}, canvas.max});
     canvas.max.y = top;
   }
-  CompareMode mode = shown.a && (ui.work.session.pinned || shown.encodingError) ? state.compare : CompareMode::B;
+  CompareMode mode =
+      shown.a && (ui.work.session.pinned || shown.encodingError) ? state.compare : CompareMode::B;
   if (mode == CompareMode::Difference && !shown.difference)
     mode = CompareMode::B;
   bool apart = mode == CompareMode::SideBySide;

@@ -137,7 +137,9 @@ std::pair<ImageKind, Shape> shapeOf(const InputFile &file, const Header &header,
   return {ImageKind::Plain, {dx10 && dx10->dimension == kTexture1D ? 1 : header.height, header.width}};
 }
 
-bool isCube(const Image &image) { return image.kind == ImageKind::Cube || image.kind == ImageKind::CubeArray; }
+bool isCube(const Image &image) {
+  return image.kind == ImageKind::Cube || image.kind == ImageKind::CubeArray;
+}
 
 /// With the code DX10, unless an older reader could take the image without it.
 Header headerOf(const Image &image, const Shape &layer) {
@@ -159,7 +161,8 @@ Header headerOf(const Image &image, const Shape &layer) {
   header.pitch = levelOffset(image.format, {format.compressed ? height : 1, width}, ImageKind::Plain, 1);
   header.depth = isVolume ? depth : 0;
   header.levels = image.levels;
-  header.caps = kTexture | (hasLevels ? kMipmap : 0) | (hasLevels || isVolume || isCube(image) ? kComplex : 0);
+  header.caps =
+      kTexture | (hasLevels ? kMipmap : 0) | (hasLevels || isVolume || isCube(image) ? kComplex : 0);
   header.caps2 = isVolume ? kVolume : isCube(image) ? kCube | kAllFaces : 0;
   header.formatSize = 32;
   header.formatFlags = kHasFourCc;
