@@ -43,23 +43,23 @@ TEXEL_FIELD_NAMES(Probe, "value line")
 
 TEXEL_FIELD_NAMES(
     Signature, "name location arguments is_pipeline grid observed workgroup size_rules prints is_runner_main "
-               "local_size rounds_grid")
+               "local_size")
 TEXEL_FIELD_NAMES(PrintSite, "kind location text element is_unsigned shape")
 TEXEL_FIELD_NAMES(Argument, "name location kind element shape read written image_kind format mips sampled "
                             "previous_of default range color feed aliases role "
-                            "encodes fixed")
+                            "encodes fixed lanes_last")
 TEXEL_FIELD_NAMES(GridRule, "argument size lane_rank indirect")
 TEXEL_FIELD_NAMES(IndirectGrid, "argument fixed")
 TEXEL_FIELD_NAMES(SizeRule, "location terms constant exact")
 TEXEL_FIELD_NAMES(SizeRule::Term, "argument dimension factor")
-TEXEL_FIELD_NAMES(Launch, "grid observed workgroup block")
+TEXEL_FIELD_NAMES(Launch, "grid observed workgroup block local_size")
 
 TEXEL_FIELD_NAMES(Kernel,
                   "signature shader instrumented images workgroup_fixed coarsen_illegal notes listings "
                   "stages reused probed pausing parts")
 TEXEL_FIELD_NAMES(Shader, "spirv bindings fields push_constant_bytes spilled_bytes workgroup block "
                           "requirements sites flat_workgroup scratch_start scratch_bytes pauses "
-                          "untouched")
+                          "untouched measures_buffers")
 TEXEL_FIELD_NAMES(Binding, "name role argument kind read written format view multisampled sampler slot bytes "
                            "element")
 TEXEL_FIELD_NAMES(Sampler, "filter edge compare")

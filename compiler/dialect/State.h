@@ -15,6 +15,8 @@ struct Launch {
   /// Before texel-choose-schedule: the source's, if it has one.
   std::optional<Dim3> workgroup;
   Dim3 block = {1, 1, 1};
+  /// See Signature.
+  std::optional<Dim3> localSize;
 
   static Launch of(mlir::func::FuncOp kernel);
   void attachTo(mlir::func::FuncOp kernel) const;

@@ -29,6 +29,7 @@ public:
 
   /// The names typed for the values of the last parse, without `%`; `sum#1` is a second result.
   const DenseMap<Value, std::string> &names() const { return names_; }
+  DenseMap<Value, std::string> &names() { return names_; }
 
   /// Throws the errors so far, if `result` is a failure.
   void check(LogicalResult result);

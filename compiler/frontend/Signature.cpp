@@ -56,16 +56,16 @@ FailureOr<Argument> describeArgument(FunctionOpInterface function, unsigned posi
       return emitError(value.getLoc())
              << "'" << name << "' is written, but its memory space is read-only; leave the space out";
   } else {
-    Type type = value.getType();
-    if (isWide(type) && !vectorShapeOf(type).empty()) {
-      argument.shape = vectorShapeOf(type).vec();
-      type = getElementTypeOrSelf(type);
+    Type element = value.getType();
+    if (isWide(element) && !vectorShapeOf(element).empty()) {
+      argument.shape = vectorShapeOf(element).vec();
+      element = getElementTypeOrSelf(element);
     }
-    if (!elementTypeOf(type))
+    if (!elementTypeOf(element))
       return emitError(value.getLoc()) << "a parameter is a signless scalar, or a vector of them; pass "
                                        << value.getType() << " in a memref";
     argument.location = locate(value.getLoc());
-    argument.element = *elementTypeOf(type);
+    argument.element = *elementTypeOf(element);
     argument.read = !value.use_empty();
   }
   argument.name = name;

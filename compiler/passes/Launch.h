@@ -33,6 +33,11 @@ template <class IdOp> Value idAlong(Emitter &emit, unsigned axis) {
   return emit.cast(IdOp::create(emit, static_cast<gpu::Dimension>(axis)), emit.getI32Type());
 }
 
+/// Whether a shader runs in the workgroups that its source states, so that its engine's dispatch is the grid.
+inline bool keepsDispatch(const Launch &launch) {
+  return launch.localSize && launch.localSize == launch.workgroup && launch.points() == 1;
+}
+
 /// The first grid point of this invocation's block, from the hardware's ids.
 Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis);
 

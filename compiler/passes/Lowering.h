@@ -46,6 +46,8 @@ constexpr llvm::StringLiteral kName = "texel.name";
 constexpr llvm::StringLiteral kImage = "texel.image";
 constexpr llvm::StringLiteral kCoherent = "texel.coherent";
 constexpr llvm::StringLiteral kVolatile = "texel.volatile";
+/// The name of the mode in which an engine binds the image.
+constexpr llvm::StringLiteral kBoundFor = "texel.bound_for";
 /// A RoleAttr, on an appended buffer.
 constexpr llvm::StringLiteral kRole = RoleAttr::name;
 /// A FieldAttr, on an appended memref of rank 0.

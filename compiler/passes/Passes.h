@@ -11,10 +11,10 @@ using PassFunction = LogicalResult(func::FuncOp, Lowering &);
 LogicalResult describeKernel(ModuleOp module);
 PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex, specialize;
 // schedule/: who computes what, and in which order.
-PassFunction simplify, relaxFloats, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
+PassFunction simplify, relaxFloats, findEdges, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
     gatherAtomics, shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
-PassFunction readGrid;
+PassFunction readGrid, measureResources;
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields,
     pauseLoops, detectCuts, useScratch;
 // spirv/: it replaces the kernel by a `spirv.module`.

@@ -45,6 +45,15 @@ bool include(SmallVectorImpl<Span> &spans, Value extent, const Linear &form);
 /// The index and extent of `index <u extent`, where the extent is a size and so not negative.
 std::optional<std::pair<Value, Value>> asRangeTest(Value condition);
 
+/// An index held within an image by `max(index, 0)`, `min(index, extent - 1)`, or both.
+struct Clamp {
+  Value index;
+  bool hasFloor = false;
+  /// A size; null if there is no ceiling.
+  Value extent;
+  static Clamp of(Value value);
+};
+
 /// What the enclosing `scf.if`s say is in range.
 class RangeFacts {
 public:
@@ -53,6 +62,8 @@ public:
 
   /// Whether 0 <= index < extent for certain.
   bool proves(Value index, Value extent) const;
+  /// Whether it leaves its index as it is, for certain.
+  bool provesIdle(const Clamp &clamp) const;
 
 private:
   void assume(Value condition);

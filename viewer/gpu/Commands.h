@@ -20,6 +20,10 @@ struct Descriptor {
   Access access;
   vk::ImageView view;
   vk::Sampler sampler;
+  /// The part of a buffer that is bound; 0 for all of it.
+  uint64_t bytes = 0;
+  /// Of a texel buffer.
+  vk::Format format = vk::Format::eUndefined;
 };
 
 /// Gets a stretch of commands' GPU time, once they have run.

@@ -177,9 +177,10 @@ struct Shader {
   uint64_t scratchBytes = 0;
   /// Whether long loops pause, so that a slice is dispatched again until its report says that none did.
   bool pauses = false;
-  /// Whether it is the user's own module (`--lowering direct`), which takes its buffers' lengths from their
-  /// ranges and has no range guards.
+  /// Whether it is the user's own module (`--lowering direct`), which has no range guards.
   bool untouched = false;
+  /// Whether it takes the lengths of buffers from their ranges, which must then be exact to a word.
+  bool measuresBuffers = false;
 
   DescriptorSlot slotOf(size_t binding) const {
     return bindings[binding].slot.value_or(DescriptorSlot{0, static_cast<uint32_t>(binding)});

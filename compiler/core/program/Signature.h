@@ -62,6 +62,8 @@ struct Argument {
   std::optional<Format> encodes;
   /// `texel.fixed`: a parameter that sizes an array or the workgroup, so its default is built in.
   bool fixed = false;
+  /// `texel.lanes`: to the grid and to `--size`, a buffer's last dimension is the lanes of one element.
+  bool lanesLast = false;
 
   bool operator==(const Argument &) const = default;
 };
@@ -148,10 +150,14 @@ struct Signature {
   /// Whether it is a `main` that takes nothing, and launches the kernels of a `gpu.module`.
   bool isRunnerMain = false;
 
-  /// `texel.local_size`: a grid that is given is rounded up to a multiple of it.
+  /// With `texel.shader`, the workgroup that the source states: any grid is rounded up to a multiple of it.
   std::optional<Dim3> localSize;
-  /// `texel.whole_workgroups`: so is the GridRule's.
-  bool roundsGrid = false;
+
+  Dim3 rounded(Dim3 size) const {
+    for (size_t axis = 0; localSize && axis < 3; ++axis)
+      size[axis] = (size[axis] + (*localSize)[axis] - 1) / (*localSize)[axis] * (*localSize)[axis];
+    return size;
+  }
 
   bool operator==(const Signature &) const = default;
 };
