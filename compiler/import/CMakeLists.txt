@@ -11,5 +11,5 @@ foreach(name SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDepen
     list(APPEND libraries "${TEXEL_LIBRARY_${name}}")
   endif()
 endforeach()
-texel_part(import FOLDERS raise PUBLIC texel_core PRIVATE ${libraries} PCH <algorithm> <deque> <functional> <map>
+texel_part(import FOLDERS glsl raise spirv PUBLIC texel_core PRIVATE ${libraries} PCH <algorithm> <deque> <functional> <map>
            <set> <span> <string> <unordered_map> <variant> <vector>)

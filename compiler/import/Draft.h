@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <stdexcept>
+#include <utility>
 
 namespace texel::importer {
 
@@ -18,8 +19,11 @@ struct Place {
 
 /// Why a shader cannot be imported. With no place, it stands at the instruction being raised.
 struct Refusal : std::runtime_error {
-  explicit Refusal(const std::string &message, Place where = {}) : runtime_error(message), place(where) {}
+  explicit Refusal(const std::string &message, Place where = {}, std::string name = "")
+      : runtime_error(message), place(where), about(std::move(name)) {}
   Place place;
+  /// The identifier whose declaration stands in for a missing place.
+  std::string about;
 };
 
 /// A scalar or a vector of any shape, or a memref of those.
@@ -120,7 +124,6 @@ struct Table {
 struct KernelArgument {
   Value *value = nullptr;
   std::vector<std::string> attributes;
-  Place place;
   /// The identifier by which its declaration is found, where SPIR-V has no place for it.
   std::string declaredAs;
 };

@@ -37,7 +37,7 @@ class Printer {
 public:
   explicit Printer(const Draft &draft) : draft_(draft) {}
 
-  std::vector<PrintedLine> run() {
+  Printed run() {
     for (const auto &[alias, type] : draft_.aliases)
       line(cat(alias, " = ", type), {});
     std::set<std::string> tables;
@@ -53,12 +53,28 @@ public:
              {});
     for (const Routine *routine : draft_.routines)
       printRoutine(*routine, routine == draft_.routines.back());
-    return std::move(lines_);
+    return {std::move(lines_), std::move(numbered_)};
+  }
+
+  std::vector<std::string> runBody(const Routine &routine, const std::string &result, std::set<std::string> taken) {
+    taken_ = std::move(taken);
+    taken_.insert(result);
+    nameless_ = result;
+    for (const Value *argument : routine.body.arguments)
+      names_[argument] = "%" + argument->name;
+    names_[routine.body.yields.at(0)] = "%" + result;
+    for (const Block *block : {&routine.constants, &routine.body})
+      for (const Op *op : block->ops)
+        printOp(*op);
+    std::vector<std::string> texts;
+    for (PrintedLine &printed : lines_)
+      texts.push_back(std::move(printed.text));
+    return texts;
   }
 
 private:
-  void line(const std::string &text, Place place) {
-    lines_.push_back({std::string(text.empty() ? 0 : 2 * depth_, ' ') + text, place});
+  void line(const std::string &text, Place place, std::string declares = "") {
+    lines_.push_back({std::string(text.empty() ? 0 : 2 * depth_, ' ') + text, place, std::move(declares)});
   }
 
   const std::string &nameOf(const Value *value) {
@@ -66,10 +82,13 @@ private:
     if (!name.empty())
       return name;
     std::string stem = value->name.empty() && isConstant(value) ? constantName(*value) : value->name;
+    stem = stem.empty() ? nameless_ : stem;
     int &count = counts_[stem];
     name = stem;
     while (name.empty() || !taken_.insert(name).second)
       name = stem.empty() ? cat(count++) : cat(stem, "_", ++count);
+    if (name != stem && !stem.empty())
+      numbered_.insert(name);
     return name = "%" + name;
   }
 
@@ -201,12 +220,12 @@ private:
   }
 
   void printKernelHead(const Routine &kernel) {
-    line(cat("func.func @", kernel.name, "("), kernel.place);
+    line(cat("func.func @", kernel.name, "("), {});
     for (const KernelArgument &argument : draft_.arguments)
       line(cat("    ", declarations({argument.value}),
                argument.attributes.empty() ? "" : cat(" {", join(argument.attributes, ", "), "}"),
                &argument == &draft_.arguments.back() ? "" : ","),
-           argument.place);
+           {}, argument.declaredAs);
     line(cat(") attributes {", join(draft_.attributes, ", "), "} {"), kernel.place);
   }
 
@@ -233,10 +252,18 @@ private:
   std::unordered_map<const Value *, std::string> names_;
   std::map<std::string, int> counts_;
   std::set<std::string> taken_;
+  std::set<std::string> numbered_;
+  /// The stem for values that have no name; with none they are numbered.
+  std::string nameless_;
 };
 
 } // namespace
 
-std::vector<PrintedLine> print(const Draft &draft) { return Printer(draft).run(); }
+Printed print(const Draft &draft) { return Printer(draft).run(); }
+
+std::vector<std::string> printBody(const Draft &draft, const Routine &routine, const std::string &result,
+                                   std::set<std::string> taken) {
+  return Printer(draft).runBody(routine, result, std::move(taken));
+}
 
 } // namespace texel::importer

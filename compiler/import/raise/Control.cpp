@@ -304,7 +304,7 @@ void Raiser::raiseLoop(const Statement &loop) {
     throw Refusal("a value changes its type in this loop");
   op.blocks = {before.block, after.block};
   build_.place = place;
-  receive(build_.add(std::move(op), types)->results);
+  receive(addLoop(std::move(op), types));
 }
 
 } // namespace texel::importer

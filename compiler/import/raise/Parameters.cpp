@@ -105,10 +105,11 @@ void Resources::declareSpecialisations() {
     std::string number = laneText(type, signExtend(static_cast<int64_t>(*bitsOf(module_[group[0]])), type.bits));
     specialisations_.push_back({static_cast<uint32_t>(draft_.arguments.size()), id});
     KernelArgument &argument = addArgument(type, specialisationName(module_, group[0], id));
-    argument.attributes = {types_.isFixed(id) ? "texel.fixed" : cat("texel.constant_id = ", id),
+    bool isFixed = types_.isFixed(id) || (type.bits != 32 && !type.isBoolean());
+    argument.attributes = {isFixed ? "texel.fixed" : cat("texel.constant_id = ", id),
                            cat("texel.default = ", number, type.isBoolean() ? "" : " : " + type.text())};
     for (Id constant : group)
-      if (!types_.isFixed(id) && types_[module_[constant].type] == type)
+      if (!isFixed && types_[module_[constant].type] == type)
         values_[constant] = {argument.value};
   }
 }

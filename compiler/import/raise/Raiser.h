@@ -7,6 +7,9 @@
 #include "compiler/import/raise/Resources.h"
 #include "compiler/import/spirv/Structure.h"
 
+#include <cmath>
+#include <utility>
+
 namespace texel::importer {
 
 /// An image with its sampler, or either alone.
@@ -38,6 +41,8 @@ struct Raising {
   std::vector<Id> globals{};
   std::map<std::vector<int64_t>, Helper> helpers{};
   std::vector<Refusal> warnings{};
+  /// Whether floats have GLSL's freedom.
+  bool contracts = true;
 };
 
 /// What holds a leaf of an invocation's own variable: a short array is a vector, and a long one a memref.
@@ -71,7 +76,6 @@ private:
   void raiseSpecialisations();
   void raise(const Instruction &instruction);
   std::optional<Values> raiseComposite(const Instruction &instruction);
-  void warn(const std::string &message);
 
   // Control.cpp
   struct Arm {
@@ -88,6 +92,10 @@ private:
   void raiseSwitch(const Statement &choice);
   void findAssigned(const Statements &statements, std::set<Slot> &slots) const;
   void raiseLoop(const Statement &loop);
+
+  // CountedLoops.cpp
+  /// Adds an `scf.while`, or an `scf.for` in its place; returns what stands for its results.
+  Values addLoop(Op loop, const std::vector<Type> &results);
 
   // Calls.cpp
   void raiseBody(Id function);
@@ -138,6 +146,7 @@ private:
   // Arithmetic.cpp and Functions.cpp
   Value *floats(const std::string &name, const Values &operands) { return build_.apply(name, operands, flags_); }
   Value *pixelMaths(const std::string &name, const Values &operands, const Type &result);
+  Value *steered(const std::string &name, Values operands, size_t first, size_t end);
   Value *dot(Value *a, Value *b);
   Value *length(Value *vector);
   Value *scale(Value *vector, Value *factor);
@@ -147,6 +156,7 @@ private:
   std::optional<Values> raiseArithmetic(const Instruction &instruction);
   std::optional<Values> raiseAlgebra(const Instruction &instruction, const Values &in);
   std::optional<Values> raiseBits(const Instruction &instruction, const Values &in);
+  void raisePrint(const Instruction &print);
   Values raiseExtended(const Instruction &instruction);
   Value *raiseGeometry(uint32_t function, const Values &in);
   Value *raiseCommon(uint32_t function, const Values &in, const Type &result);
@@ -159,7 +169,7 @@ private:
   Resource &resourceOf(Id variable);
   Value *viewOf(const Handle &handle, std::optional<std::string> settings);
   Values texelIndices(const Resource &image, Value *coordinate, Value *sample);
-  Value *widenTexel(Value *texel, const Type &type);
+  Value *fitTexel(Value *texel, const Type &type, bool isSigned);
   Value *raiseLookup(const Instruction &instruction);
   Value *raiseFetch(const Instruction &instruction);
   void raiseImageWrite(const Instruction &instruction);
@@ -171,6 +181,7 @@ private:
   Value *shuffle(std::string_view mode, Value *value, Value *lane);
   Value *raiseReduction(const Instruction &instruction);
   Value *raiseBallotQuery(const Instruction &instruction);
+  void raiseBarrier(const Instruction &barrier);
   std::optional<Values> raiseCollective(const Instruction &instruction);
 
   Raising &raising_;

@@ -181,7 +181,8 @@ void Resources::settleSlots(std::vector<Resource> &resources) {
       module_.redecorate(resource.variable, spv::DecorationBinding, resource.binding);
       if (resource.isUsed && !isNew)
         warnings.emplace_back(cat("'", resource.name, "' shares binding ", stated,
-                                  " with a resource of another type, and is imported apart, at ", resource.binding));
+                                  " with a resource of another type, and is imported apart, at ", resource.binding),
+                              Place{}, resource.name);
     }
     settled.push_back(std::move(resource));
   }
@@ -216,6 +217,7 @@ Type Resources::blockType(Resource &block) const {
                                     block.kind == DescriptorKind::UniformBuffer ? "#spirv.storage_class<Uniform>" : "");
   // Invocations may write different lanes of one vector, so each lane must be an element.
   const Type &array = leaves[0].type;
+  block.isByLanes = hasLaneWrites;
   return hasLaneWrites ? array.scalar().memory(array.shape) : array.inner(1).memory({array.shape[0]});
 }
 
@@ -246,7 +248,8 @@ Type Resources::imageType(Resource &image) {
       image.format = format.format;
       lanes = type[Sampled] == 2 ? format.channels : 4;
     }
-  if (!image.format && !scalar.isFloat() && module_[type[SampledType]][1] == 0)
+  image.isSigned = !scalar.isFloat() && module_[type[SampledType]][1] != 0;
+  if (!image.format && !scalar.isFloat() && !image.isSigned)
     image.format = Format::Rgba32ui;
   return scalar.withLanes(lanes).memory(extents);
 }
@@ -257,7 +260,20 @@ KernelArgument &Resources::addArgument(const Type &type, const std::string &name
     unique = cat(name, "_", n);
   kernel_.body.arguments.push_back(draft_.newValue(type, &kernel_.body, unique));
   return draft_.arguments.emplace_back(
-      KernelArgument{kernel_.body.arguments.back(), {}, {}, name.substr(0, name.find('.'))});
+      KernelArgument{kernel_.body.arguments.back(), {}, name.substr(0, name.find('.'))});
+}
+
+/// Its type is filled in once all uses are known.
+std::string Resources::newAlias(const std::string &name) {
+  std::string alias = aliasFor(name);
+  while (std::ranges::any_of(draft_.aliases, [&](const auto &other) { return other.first == alias; }))
+    alias += "_";
+  return draft_.aliases.emplace_back(alias, "").first;
+}
+
+std::string Resources::otherView(Resource &image, const std::string &settings) {
+  std::string &alias = image.otherViews[settings];
+  return alias.empty() ? alias = newAlias(image.name + (settings.empty() ? "Texels" : "Filtered")) : alias;
 }
 
 void Resources::declare(Resource described) {
@@ -268,10 +284,7 @@ void Resources::declare(Resource described) {
   if (described.kind != DescriptorKind::Sampler) {
     Type type = described.isBlock() ? blockType(described) : imageType(described);
     if (!described.isBlock()) {
-      type.space = aliasFor(described.name);
-      while (std::ranges::any_of(draft_.aliases, [&](const auto &alias) { return alias.first == type.space; }))
-        type.space += "_";
-      draft_.aliases.emplace_back(type.space, "");
+      type.space = newAlias(described.name);
     }
     for (uint32_t element = 0; element < std::max(described.count, 1U); ++element) {
       KernelArgument &argument = addArgument(type, described.count == 0 ? described.name : cat(described.name, ".", element));
@@ -330,14 +343,21 @@ std::string Resources::viewType(const Resource &image, const std::string &settin
 
 void Resources::finishResource(Resource &resource, ImportedShader &shader) {
   bool isImage = !resource.isBlock() && resource.kind != DescriptorKind::Sampler;
-  for (auto &[alias, type] : draft_.aliases)
+  for (auto &[alias, type] : draft_.aliases) {
     if (isImage && alias == resource.memrefs[0]->type.space)
       type = viewType(resource, resource.view.value_or(""));
-  if (resource.isUsed && resource.count > 1 && !resource.memrefs.empty())
-    warnings.emplace_back(cat("the array '", resource.name, "' becomes the arguments ", resource.name, ".0 to ",
+    for (const auto &[settings, other] : resource.otherViews)
+      type = alias == other ? viewType(resource, settings) : type;
+  }
+  auto warn = [&](const std::string &message) {
+    if (resource.isUsed)
+      warnings.emplace_back(message, Place{}, resource.name);
+  };
+  if (resource.count > 1 && !resource.memrefs.empty())
+    warn(cat("the array '", resource.name, "' becomes the arguments ", resource.name, ".0 to ",
                               resource.name, ".", resource.count - 1, ", each with a binding of its own"));
-  if (resource.isUsed && isImage && ownMode(resource.kind) == ImageMode::Buffer)
-    warnings.emplace_back(cat("the texel buffer '", resource.name, "' is bound as a storage buffer"));
+  if (isImage && ownMode(resource.kind) == ImageMode::Buffer)
+    warn(cat("the texel buffer '", resource.name, "' is bound as a storage buffer"));
 
   for (uint32_t element = 0; element < std::max(resource.count, 1U); ++element) {
     ShaderDescriptor descriptor = {resource.name, resource.kind, resource.set, resource.binding, element};
@@ -358,6 +378,8 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
         attributes.push_back(cat("texel.sampler = [", resource.partner->set, ", ", resource.partner->binding, "]"));
       else if (resource.kind == DescriptorKind::SampledImage)
         attributes.emplace_back("texel.sampler");
+      if (resource.isByLanes)
+        attributes.emplace_back("texel.lanes");
       if (resource.isVolatile)
         attributes.emplace_back("texel.volatile");
       else if (resource.isCoherent || (resource.isWritten && survey_.ordersResources()))

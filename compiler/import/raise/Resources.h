@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/import/Import.h"
+#include "compiler/import/glsl/Glslang.h"
 #include "compiler/import/spirv/Survey.h"
 
 #include <functional>
@@ -27,14 +28,18 @@ struct Resource {
   bool isWritten = false;
   bool isCoherent = false;
   bool isVolatile = false;
-  /// Whether a block is an array of words.
+  /// Whether a block is an array of words; or one of vectors, with a dimension for their lanes.
   bool isWords = false;
+  bool isByLanes = false;
 
   // Images.
   std::optional<Format> format;
   ImageKind imageKind = ImageKind::Plain;
+  bool isSigned = false;
   /// The settings of the argument's own view: those of its first use.
   std::optional<std::string> view;
+  /// The aliases of its other views, by their settings.
+  std::map<std::string, std::string> otherViews;
   /// Its sampler, where that is apart.
   const Resource *partner = nullptr;
   /// Of a sampler, or an image that has one, once it has been used.
@@ -45,7 +50,6 @@ struct Resource {
 
 /// What the source says that SPIR-V has lost, by the parameter's name.
 using ParameterAttributes = std::map<std::string, std::string>;
-using InitialValues = std::map<std::string, std::vector<double>>;
 
 class Resources {
 public:
@@ -62,8 +66,8 @@ public:
 
   /// How `image` is filtered through `sampler`, which may be itself.
   Sampler samplerFor(Resource &image, Resource &sampler, bool compares);
-  /// The whole type of an image's view, for settings such as `edge = clamp`.
-  std::string viewType(const Resource &image, const std::string &settings) const;
+  /// The alias of a view of an image other than its own, for settings such as `edge = clamp`.
+  std::string otherView(Resource &image, const std::string &settings);
 
   /// Once the kernel is raised and tidied: completes its arguments, and describes them.
   void finish(const ParameterAttributes &attributes, const InitialValues &initial, ImportedShader &shader);
@@ -83,6 +87,8 @@ private:
   void settleSlots(std::vector<Resource> &resources);
   void declare(Resource described);
   Type imageType(Resource &image);
+  std::string viewType(const Resource &image, const std::string &settings) const;
+  std::string newAlias(const std::string &name);
   Type blockType(Resource &block) const;
   std::string blockName(const Resource &block) const;
   bool fitsParameters(Id type) const;

@@ -182,16 +182,12 @@ std::optional<Values> Raiser::raiseComposite(const Instruction &instruction) {
   }
 }
 
-void Raiser::warn(const std::string &message) {
-  if (std::ranges::none_of(raising_.warnings, [&](const Refusal &earlier) { return earlier.what() == message; }))
-    raising_.warnings.emplace_back(message, build_.place);
-}
-
 void Raiser::raise(const Instruction &instruction) {
   spv::Op opcode = instruction.opcode;
   if (instruction.place.line != 0)
     build_.place = instruction.place;
-  flags_ = module_.decoration(instruction.result, spv::DecorationNoContraction) ? "" : "contract";
+  bool isPrecise = !raising_.contracts || module_.decoration(instruction.result, spv::DecorationNoContraction);
+  flags_ = isPrecise ? "" : "contract";
   // Pointers and handles are followed where they are used.
   bool isFollowed = instruction.type != 0 && (module_[instruction.type].opcode == spv::OpTypePointer ||
                                               isHandleType(module_, instruction.type));

@@ -8,6 +8,13 @@ namespace {
 constexpr unsigned kMaxCallDepth = 64;
 constexpr unsigned kMaxChain = 256;
 
+/// Of a pointer, or of an image that was loaded through one.
+Id variableBehind(const Module &module, Id value) {
+  for (unsigned link = 0; link < kMaxChain && (module[value].opcode == spv::OpLoad || module[value].opcode == spv::OpCopyObject); ++link)
+    value = module[value][0];
+  return module.pointerOf(value).variable;
+}
+
 } // namespace
 
 bool isAtomic(spv::Op opcode) {
@@ -40,6 +47,8 @@ Survey::Survey(const Module &module, const Types &types, Id entry) : module_(mod
 
 std::vector<Id> Survey::writtenBy(const Instruction &instruction) const {
   spv::Op opcode = instruction.opcode;
+  if (opcode == spv::OpImageWrite)
+    return {variableBehind(module_, instruction[0])};
   if (opcode == spv::OpStore || opcode == spv::OpCopyMemory || isAtomic(opcode))
     return {module_.pointerOf(instruction[0]).variable};
   if (opcode == spv::OpExtInst && (instruction[1] == GLSLstd450Modf || instruction[1] == GLSLstd450Frexp) &&
@@ -51,7 +60,7 @@ std::vector<Id> Survey::writtenBy(const Instruction &instruction) const {
   const std::vector<Id> &parameters = module_.function(instruction[0]).parameters;
   for (size_t i = 0; i < parameters.size(); ++i)
     if (writes(instruction[0], parameters[i]))
-      variables.push_back(module_.pointerOf(instruction[i + 1]).variable);
+      variables.push_back(variableBehind(module_, instruction[i + 1]));
   for (Id variable : written_.at(instruction[0]))
     if (module_[variable].opcode == spv::OpVariable && module_.storageOf(variable) != spv::StorageClassFunction)
       variables.push_back(variable);
