@@ -27,7 +27,7 @@ void applyFlags(std::span<const std::string> words, Choices &choices, std::optio
 void compileToFiles(std::span<const std::string> words, Source &source) {
   if (words.size() < 3)
     throw Error("usage: texelc FILE FOLDER NAME [choices], which writes FOLDER/NAME.hpp");
-  source = {words[0], normalizeText(readFile(words[0], kMaxSourceBytes))};
+  source = {words[0], readFile(words[0], kMaxSourceBytes)};
   CompileRequest request{source};
   HeaderOptions options{words[2]};
   applyFlags(words.subspan(3), request.choices, options.grid);

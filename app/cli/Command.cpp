@@ -16,7 +16,7 @@ template <class Flags> OptionGroup groupOf(std::string_view title, const Flags &
 
 std::span<const Command> commands() {
   static const Command all[] = {studioCommand(),  compileCommand(),  runCommand(),    diffCommand(),
-                                checkCommand(),   tuneCommand(),     exportCommand(), lspCommand(),
+                                checkCommand(),   tuneCommand(),     importCommand(), exportCommand(), lspCommand(),
                                 devicesCommand(), examplesCommand(), helpCommand()};
   return all;
 }

@@ -91,6 +91,7 @@ Command runCommand();
 Command diffCommand();
 Command checkCommand();
 Command tuneCommand();
+Command importCommand();
 Command exportCommand();
 Command lspCommand();
 Command devicesCommand();

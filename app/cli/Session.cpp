@@ -38,8 +38,9 @@ Session::Session(const Invocation &invocation)
 
 CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation,
                                  const Choices &choices) {
-  CompileRequest request{invocation.source(), choices};
-  Description description = compiler.describe(request.source, request.choices);
+  Variant variant = {invocation.source(), choices};
+  Description description = describeFixed(compiler, variant, invocation.inputs());
+  CompileRequest request{variant.source, variant.choices};
   request.target = resolveTarget(request.choices, description, kDesktopTarget,
                                  [&] { return openDevice(invocation).target(); });
   request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);

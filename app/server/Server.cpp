@@ -113,9 +113,15 @@ std::string answer(Tag tag, std::string_view in) {
     return wire::encode(executablesOf(device, wire::take<std::vector<Kernel>>(in)));
   }
   case Tag::Expand:
+    return wire::encode(expand(wire::take<AssistRequest>(in)));
   case Tag::Mentions:
-  case Tag::Rename:
+    return wire::encode(mentions(wire::take<AssistRequest>(in)));
+  case Tag::Rename: {
+    auto request = wire::take<AssistRequest>(in);
+    return wire::encode(renameAt(request, wire::take<std::string>(in)));
+  }
   case Tag::Format:
+    return wire::encode(formatText(wire::take<Source>(in)));
   case Tag::Result:
   case Tag::Failure:
     break;

@@ -59,7 +59,8 @@ void ImageInstructionOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstanc
   auto opcode = static_cast<uint32_t>(getOpcode());
   // OpImageWrite has no result; atomics are opcodes 227 to 242.
   bool atomic = opcode >= 227 && opcode <= 242;
-  if (getResult())
+  // Queries, 103 to 107, touch no texel.
+  if (getResult() && (opcode < 103 || opcode > 107))
     effects.emplace_back(MemoryEffects::Read::get(), &getImageMutable());
   if (!getResult() || atomic)
     effects.emplace_back(MemoryEffects::Write::get(), &getImageMutable());

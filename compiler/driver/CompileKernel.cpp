@@ -46,9 +46,11 @@ Listing listingOf(Operation *module) {
   module->print(stream, state);
   stream << "\n";
   listing.sourceLines.resize(llvm::count(listing.text, '\n'));
+  std::string file = locate(module->getLoc()).file;
   for (auto [op, place] : places)
-    if (place.first >= 1 && place.first <= listing.sourceLines.size())
-      listing.sourceLines[place.first - 1] = locate(op->getLoc()).line;
+    if (SourceLocation origin = locate(op->getLoc());
+        origin.file == file && place.first >= 1 && place.first <= listing.sourceLines.size())
+      listing.sourceLines[place.first - 1] = origin.line;
   return listing;
 }
 

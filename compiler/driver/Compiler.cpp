@@ -1,6 +1,7 @@
 #include "compiler/driver/Compiler.h"
 
 #include "compiler/core/program/Encodings.h"
+#include "compiler/driver/Direct.h"
 #include "compiler/driver/KernelCache.h"
 #include "compiler/driver/Probe.h"
 #include "compiler/frontend/Calls.h"
@@ -8,11 +9,13 @@
 #include "compiler/frontend/FileTarget.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/frontend/Read.h"
+#include "compiler/frontend/Shaders.h"
 #include "compiler/frontend/Unheeded.h"
 #include "compiler/frontend/UpstreamForm.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/KernelRemarks.h"
 #include "compiler/host/Pipeline.h"
+#include "compiler/import/Import.h"
 #include "compiler/passes/State.h"
 
 namespace texel {
@@ -53,7 +56,7 @@ std::optional<Target> targetOfEntry(FunctionOpInterface entry) {
 void attachRequest(ModuleOp module, const CompileRequest &request) {
   Choices choices = request.choices;
   // A probe shows a value at each point of its own kernel's grid.
-  if (request.instruments.probe)
+  if (request.instruments.probe || choices.lowering == LoweringKind::Direct)
     choices.fuse = Switch::Off;
   setState<ChoicesAttr>(module, std::move(choices));
   setState<TargetAttr>(module, request.target);
@@ -67,6 +70,7 @@ FunctionOpInterface chooseEntry(Workspace &workspace, ModuleOp module, const Com
     markProbe(workspace, module, *request.instruments.probe);
   FunctionOpInterface entry = findEntry(workspace, module, request.source, request.choices);
   warnOfUnheeded(module, entry, request.choices);
+  warnOfForeignChoices(module, request.source, request.choices);
   return entry;
 }
 
@@ -124,6 +128,13 @@ Description describe(const Source &source, const Choices &choices) {
   runHostPasses(workspace, *module, entry, request, describingPasses());
   description.signature = signatureOfHost(hostOf(*module));
   applyEncodings(description.signature, choices.encodings);
+  if (isShader(source)) {
+    ImportedShader shader = importShader(source, choices);
+    description.imported.text = std::move(shader.text);
+    for (const SourceLocation &place : shader.places)
+      description.imported.sourceLines.push_back(place.file == source.name ? place.line : 0);
+    description.includedFiles = std::move(shader.includes);
+  }
   return description;
 }
 
@@ -137,6 +148,11 @@ Program compile(const CompileRequest &request) {
       runHostPasses(workspace, *module, chooseEntry(workspace, *module, request), request, hostPipeline());
   Program program = workspace.take(translateToProgram(*module));
   applyEncodings(program.signature, request.choices.encodings);
+  if (request.choices.lowering == LoweringKind::Direct) {
+    program.warnings = workspace.takeWarnings();
+    program.kernels = {directKernel(request, program.signature, program.warnings)};
+    return program;
+  }
 
   thread_local KernelCache cache;
   for (ModuleOp source : module->getOps<ModuleOp>()) {

@@ -5,6 +5,17 @@ namespace {
 
 uint32_t lineOf(Location location) { return locate(location).line; }
 
+/// A shader's variable has many values: the last that the line gives it, else the first of all.
+bool suitsBetter(Value a, Value b, uint32_t line) {
+  uint32_t first = lineOf(a.getLoc());
+  uint32_t second = lineOf(b.getLoc());
+  if (first != second)
+    return first == line || (second != line && first < second);
+  Operation *later = a.getDefiningOp();
+  Operation *earlier = b.getDefiningOp();
+  return later && (!earlier || (later->getBlock() == earlier->getBlock() && earlier->isBeforeInBlock(later)));
+}
+
 } // namespace
 
 void markProbe(const Workspace &workspace, ModuleOp module, const Probe &probe) {
@@ -16,7 +27,7 @@ void markProbe(const Workspace &workspace, ModuleOp module, const Probe &probe) 
     bool here =
         probe.line == 0 || lineOf(value.getLoc()) == probe.line ||
         llvm::any_of(value.getUsers(), [&](Operation *user) { return lineOf(user->getLoc()) == probe.line; });
-    if (here && (!found || lineOf(value.getLoc()) < lineOf(found.getLoc())))
+    if (here && (!found || suitsBetter(value, found, probe.line)))
       found = value;
   }
   if (!found)

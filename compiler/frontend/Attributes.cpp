@@ -93,6 +93,21 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
     argument.written = true;
     return require(!parameter, "a memref");
   }
+  if (key == "fixed") {
+    argument.fixed = true;
+    return require(parameter, "a parameter");
+  }
+  if (key == "lanes") {
+    argument.lanesLast = true;
+    return require(argument.kind == ArgumentKind::Buffer && argument.element.lanes == 1 && argument.shape.size() > 1 &&
+                       (argument.shape.back() == 2 || argument.shape.back() == 4),
+                   "a buffer of scalars whose last dimension is 2 or 4");
+  }
+  if (key == "bound_for") {
+    auto mode = dyn_cast<StringAttr>(value);
+    return require(argument.kind == ArgumentKind::Image && mode && (mode == "fetch" || mode == "read"),
+                   R"(an image, and "fetch" or "read")");
+  }
   if (key == "launch_size")
     return require(!parameter, "a memref");
   if (key == "coherent" || key == "volatile")
@@ -212,9 +227,14 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
         return kernel.emitError(
             R"(texel.grid needs the name of a memref argument of rank 3 or less, as in "src", )"
             "or 1 to 3 positive sizes, as in [512, 512]");
+    } else if (key == "texel.shader") {
+      Attribute stated = kernel->getAttr("texel.workgroup");
+      signature.localSize = stated ? sizeIn(stated) : std::nullopt;
+      if (!signature.localSize)
+        return kernel.emitError("texel.shader needs a texel.workgroup beside it, as in [16, 8]");
     } else if (key.starts_with("texel.") && !isa<KernelAttr, LaunchAttr>(attribute.getValue())) {
       return kernel.emitError() << "unknown attribute '" << key
-                                << "'; a function takes texel.grid, texel.workgroup and texel.pipeline";
+                                << "'; a function takes texel.grid, texel.workgroup, texel.shader and texel.pipeline";
     }
   }
   return success();

@@ -1,5 +1,6 @@
 #include "compiler/frontend/Read.h"
 
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/frontend/Attributes.h"
 #include "compiler/frontend/Calls.h"
 #include "compiler/frontend/Entry.h"
@@ -8,6 +9,7 @@
 #include "compiler/frontend/Indirect.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Scope.h"
+#include "compiler/frontend/Shaders.h"
 #include "compiler/frontend/UpstreamForm.h"
 
 namespace texel {
@@ -27,6 +29,8 @@ Error withOffer(const Error &error, const Source &source) {
 } // namespace
 
 OwningOpRef<ModuleOp> readModule(Workspace &workspace, const Source &source, const Choices &choices) {
+  if (isShader(source))
+    return readShader(workspace, source, choices);
   if (choices.part != 0)
     return workspace.parse(moduleNumbered(source, choices.part));
   try {

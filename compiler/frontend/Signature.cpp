@@ -230,7 +230,8 @@ FailureOr<Signature> signatureOf(FunctionOpInterface function, const std::map<st
   if (signature.grid == GridRule{})
     signature.grid = defaultGrid(function, signature);
   if (std::optional<uint32_t> memref = signature.grid.argument)
-    signature.grid.laneRank = signature.arguments[*memref].shape.size() - rankOf(function, *memref);
+    signature.grid.laneRank = signature.arguments[*memref].shape.size() - rankOf(function, *memref) +
+                              (signature.arguments[*memref].lanesLast ? 1 : 0);
   if (signature.observesWorkgroup && !signature.workgroup)
     signature.workgroup = defaultWorkgroup(function, signature);
   return signature;

@@ -36,7 +36,8 @@ void checkArgument(FunctionOpInterface function, unsigned position, bool isEntry
   BlockArgument argument = function.getArgument(position);
   for (NamedAttribute attribute : function.getArgAttrs(position)) {
     StringRef key = attribute.getName();
-    bool ofAccesses = key == "texel.coherent" || key == "texel.volatile" || isPlacementAttribute(key);
+    bool ofAccesses = key == "texel.coherent" || key == "texel.volatile" || key == "texel.bound_for" ||
+                      key == "texel.lanes" || isPlacementAttribute(key);
     if ((!key.starts_with("texel.") && !ofAccesses) || key == "texel.name" || key == attr::kAliases ||
         key == attr::kAllocated)
       continue;

@@ -347,6 +347,9 @@ private:
                       "), ti::Shape", braced(argument.shape), ");\n");
     }
     const std::optional<IndirectGrid> &indirect = signature.grid.indirect;
+    for (size_t axis = 0; signature.localSize && !indirect && axis < 3; ++axis)
+      if (uint32_t side = (*signature.localSize)[axis]; side > 1)
+        checks += cat("  grid[", axis, "] = ti::ceilDivide(grid[", axis, "], ", side, ") * ", side, ";\n");
     add("\ntemplate <class Host>\nvoid dispatch(", functionParameters(signature),
         indirect ? "" : ", ti::Dim3 grid", ") {\n", checks, "  PushConstants pushed;\n", pushed.filling,
         filling, "  host.dispatch(kKernel, ", braced(names), ", &pushed, ",

@@ -7,21 +7,10 @@
 
 namespace texel {
 
-enum class DescriptorKind : uint8_t {
-  CombinedImageSampler,
-  SampledImage,
-  Sampler,
-  StorageImage,
-  UniformTexelBuffer,
-  StorageTexelBuffer,
-  StorageBuffer,
-  UniformBuffer,
-};
-
 /// One that the untouched SPIR-V uses.
 struct ShaderDescriptor {
   std::string name;
-  DescriptorKind kind = DescriptorKind::StorageBuffer;
+  BindingKind kind = BindingKind::StorageBuffer;
   uint32_t set = 0;
   uint32_t binding = 0;
   /// Its place in an array of descriptors.
@@ -31,6 +20,8 @@ struct ShaderDescriptor {
   ViewType view = ViewType::D2;
   bool multisampled = false;
   Sampler sampler;
+  /// The one that a storage image states.
+  std::optional<Format> format;
   /// A uniform block's size.
   uint32_t bytes = 0;
 };
@@ -38,12 +29,14 @@ struct ShaderDescriptor {
 /// Where the untouched SPIR-V finds a parameter.
 struct ShaderParameter {
   uint32_t argument = 0;
-  /// Of a specialisation constant, which has no `offsets`.
+  /// Of a specialisation constant, which has no offset.
   std::optional<uint32_t> constantId;
   /// Its uniform block among the descriptors; nothing for the push constants.
   std::optional<uint32_t> descriptor;
-  /// The byte at which each lane lies, in row-major order. A boolean takes a word.
-  std::vector<uint32_t> offsets;
+  uint32_t offset = 0;
+  /// Of its lanes, and the bytes between neighbours along each dimension; empty for a scalar.
+  Shape shape;
+  std::vector<uint32_t> strides;
 };
 
 struct ImportedShader {
@@ -58,13 +51,14 @@ struct ImportedShader {
   std::vector<std::string> includes;
 
   // All that `--lowering direct` needs.
-  /// What glslang made, with its OpLines, or the file's own words. Its OpLines count the lines of the source.
+  /// What glslang made, with its OpLines, or the file's own words. For GLSL, the string "0" names the source.
   std::vector<uint32_t> spirv;
   std::string entryPoint;
   Dim3 workgroup = {1, 1, 1};
   std::vector<ShaderDescriptor> descriptors;
   std::vector<ShaderParameter> parameters;
   uint32_t pushConstantBytes = 0;
+  uint64_t sharedBytes = 0;
 };
 
 /// Of the choices, `kernel`, `includeFolders`, `defines`, `samplers` and `constants` count. The last result

@@ -57,6 +57,8 @@ OwningOpRef<ModuleOp> extractKernel(FunctionOpInterface kernel, const Signature 
     copy->setAttr("texel.grid", builder.getStringAttr(signature.arguments[*signature.grid.argument].name));
   if (signature.workgroup)
     copy->setAttr("texel.workgroup", sizeAttribute(*signature.workgroup));
+  if (signature.localSize)
+    copy->setAttr("texel.shader", builder.getUnitAttr());
   return module;
 }
 

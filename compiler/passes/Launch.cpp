@@ -5,27 +5,33 @@
 
 namespace texel {
 
+int64_t gridDimension(func::FuncOp kernel, unsigned axis) {
+  Launch launch = Launch::of(kernel);
+  return cast<MemRefType>(kernel.getArgument(*launch.grid.argument).getType()).getRank() - launch.grid.laneRank - 1 - axis;
+}
+
 std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
-  GridRule grid = Launch::of(kernel).grid;
+  Launch launch = Launch::of(kernel);
+  const GridRule &grid = launch.grid;
   if (grid.indirect && grid.indirect->fixed[axis] != 0)
     return grid.indirect->fixed[axis];
-  if (!grid.argument)
-    return grid.size ? std::optional<int64_t>((*grid.size)[axis]) : std::nullopt;
-  ArrayRef<int64_t> shape =
-      cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getShape().drop_back(grid.laneRank);
-  int64_t extent = axis < shape.size() ? shape[shape.size() - 1 - axis] : 1;
-  return ShapedType::isDynamic(extent) ? std::nullopt : std::optional(extent);
+  int64_t extent = grid.size ? (*grid.size)[axis] : ShapedType::kDynamic;
+  if (grid.argument) {
+    int64_t dimension = gridDimension(kernel, axis);
+    extent = dimension < 0 ? 1 : cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getDimSize(dimension);
+  }
+  if (ShapedType::isDynamic(extent))
+    return std::nullopt;
+  return launch.localSize ? llvm::alignTo(extent, (*launch.localSize)[axis]) : extent;
 }
 
 Value gridExtent(Emitter &emit, func::FuncOp kernel, unsigned axis) {
   if (std::optional<int64_t> constant = constantGridExtent(kernel, axis))
     return emit.i32(*constant);
   GridRule grid = Launch::of(kernel).grid;
-  if (!grid.argument)
+  if (!grid.argument || Launch::of(kernel).localSize)
     return FieldOp::create(emit, FieldSource::Grid, 0, axis);
-  Value memref = kernel.getArgument(*grid.argument);
-  return extentOf(emit, emit.getLoc(), memref,
-                  cast<MemRefType>(memref.getType()).getRank() - grid.laneRank - 1 - axis);
+  return extentOf(emit, emit.getLoc(), kernel.getArgument(*grid.argument), gridDimension(kernel, axis));
 }
 
 Value blockOrigin(Emitter &emit, const Launch &launch, unsigned axis) {

@@ -19,6 +19,8 @@ constexpr llvm::StringLiteral kTestsEdge = "texel.tests_edge";
 constexpr llvm::StringLiteral kFollowsX = "texel.follows_x";
 /// On a `gpu.grid_dim`: it counts the grid's invocations, and not its workgroups.
 constexpr llvm::StringLiteral kInInvocations = "texel.in_invocations";
+/// On a `texel.field` that is a buffer's extent: the shader takes it from the buffer's range.
+constexpr llvm::StringLiteral kMeasured = "texel.measured";
 /// On an appended buffer: the position of the argument whose memory it shows with other elements.
 constexpr llvm::StringLiteral kViewOf = "texel.view_of";
 } // namespace attr
@@ -27,6 +29,9 @@ constexpr llvm::StringLiteral kViewOf = "texel.view_of";
 Value gridExtent(Emitter &emit, func::FuncOp kernel, unsigned axis);
 /// The same, where the compiler knows it.
 std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis);
+
+/// The dimension of the grid's argument that runs along an axis; negative if it has none.
+int64_t gridDimension(func::FuncOp kernel, unsigned axis);
 
 /// A gpu id operation's value along an axis, as an i32.
 template <class IdOp> Value idAlong(Emitter &emit, unsigned axis) {

@@ -154,6 +154,16 @@ def Specialize : Texel_Pass<"specialize", "Apply --specialize",
   }];
 }
 
+def FindEdges : Texel_Pass<"find-edges", "Know the edge handling that is written out by hand"> {
+  let description = [{
+    A load whose indices are all clamped to its own image takes the edge rule instead, and an id's test against a
+    size becomes a range test. Later passes then leave both out of the interior.
+
+      texel.load %src[min(max(%y, 0), %h - 1), ...] edge "zero"   =>   texel.load %src[%y, ...] edge "clamp"
+      arith.cmpi slt, %x, %width                                  =>   arith.cmpi ult, %x, %width
+  }];
+}
+
 def Simplify : Texel_Pass<"simplify", "Fold, merge equal values and drop dead ones"> {
   let description = [{
     One walk that folds, merges equal values and drops dead ones, in linear time.
@@ -371,6 +381,16 @@ def ReadGrid : Texel_Pass<"read-grid", "Take the grid of an indirect launch from
 
       texel.field "grid" 0[0]   =>   memref.load %launch_size[3]
       texel.field "base" 0[0]   =>   texel.field "base" 0[0] + gpu.block_id z * memref.load %launch_size[0]
+  }];
+}
+
+def Measure : Texel_Pass<"measure", "Have a shader find its sizes itself"> {
+  let description = [{
+    The engine of a `texel.shader` knows nothing of Texel's fields. So the kernel asks its images, its buffers and
+    its dispatch, and a note says what else the engine must change. An instrumented copy keeps its fields.
+
+      texel.field "extent" 0[1]   =>   texel.image_instruction OpImageQuerySize %src
+      texel.field "base" 0[0]     =>   arith.constant 0
   }];
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/images/Passes.h"
+#include "compiler/passes/interface/Passes.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/vectors/Passes.h"
 #include "compiler/passes/workarounds/Passes.h"
@@ -11,7 +12,6 @@
 namespace texel {
 
 #include "compiler/passes/Passes.h.inc"
-#include "compiler/passes/interface/Passes.h"
 
 namespace {
 
@@ -40,6 +40,7 @@ constexpr PassMaker kPipeline[] = {
     pass<PinIndexBase, pinIndex>,
     pass<SpecializeBase, specialize>,
     kSimplify,
+    pass<FindEdgesBase, findEdges>,
     // While ids are the source's, and loops whole. The next passes leave its schedule alone.
     pass<TileContractionBase, tileContraction>,
     // Instruments come after the schedule is chosen, so that they do not change it; and before the grid is
@@ -67,6 +68,7 @@ constexpr PassMaker kPipeline[] = {
     pass<ClaimWordsBase, claimWords>,
     // After all that make use of what a field is: never negative, and the same for all invocations.
     pass<ReadGridBase, readGrid>,
+    pass<MeasureBase, measureResources>,
     // Last of all that asks the host for values.
     pass<LowerFieldsBase, lowerFields>,
     // Types are legalised here, so that the conversion never has to widen anything.

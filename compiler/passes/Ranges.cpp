@@ -76,7 +76,16 @@ Linear extreme(const Linear &form, bool greatest, const Launch &launch, unsigned
 }
 
 bool isSize(Value value) {
-  return value.getDefiningOp<FieldOp>() || getConstantIntValue(value).value_or(-1) >= 0;
+  auto isPlain = [](Value size) { return size.getDefiningOp<FieldOp>() || getConstantIntValue(size).value_or(-1) >= 0; };
+  auto lesser = value.getDefiningOp<arith::MinUIOp>();
+  return lesser ? llvm::any_of(lesser.getOperands(), isPlain) : isPlain(value);
+}
+
+/// The extent of which a value is the last index, or null.
+Value extentBehind(Value last) {
+  auto sum = last.getDefiningOp<arith::AddIOp>();
+  auto extent = sum && getConstantIntValue(sum.getRhs()) == -1 ? sum.getLhs().getDefiningOp<FieldOp>() : nullptr;
+  return extent && extent.getSource() == FieldSource::Extent ? extent.getResult() : nullptr;
 }
 
 bool isHardwareImage(Value memref) {
@@ -155,6 +164,25 @@ std::optional<std::pair<Value, Value>> asRangeTest(Value condition) {
       !isSize(test.getRhs()))
     return std::nullopt;
   return std::pair<Value, Value>(test.getLhs(), test.getRhs());
+}
+
+Clamp Clamp::of(Value value) {
+  Clamp clamp = {value};
+  while (Operation *op = clamp.index.getDefiningOp()) {
+    if (!clamp.hasFloor && isa<arith::MaxSIOp>(op) && getConstantIntValue(op->getOperand(1)) == 0)
+      clamp.hasFloor = true;
+    else if (!clamp.extent && isa<arith::MinSIOp>(op) && extentBehind(op->getOperand(1)))
+      clamp.extent = extentBehind(op->getOperand(1));
+    else
+      break;
+    clamp.index = op->getOperand(0);
+  }
+  return clamp;
+}
+
+bool RangeFacts::provesIdle(const Clamp &clamp) const {
+  return clamp.extent ? proves(clamp.index, clamp.extent)
+                      : llvm::any_of(spans_, [&](const Span &span) { return proves(clamp.index, span.extent); });
 }
 
 void RangeFacts::assume(Value condition) {

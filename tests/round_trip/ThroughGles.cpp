@@ -8,6 +8,7 @@
 #include "compiler/target/Targets.h"
 #include "tests/round_trip/Gles.h"
 
+#include <algorithm>
 #include <cstring>
 #include <list>
 

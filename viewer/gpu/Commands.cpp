@@ -153,13 +153,23 @@ void Commands::bindSets(const Pipeline &pipeline, std::span<const Descriptor> de
     vk::DescriptorImageInfo image{descriptors[i].sampler, descriptors[i].view, access.layout};
     vk::DescriptorBufferInfo buffer;
     if (access.buffer)
-      buffer = vk::DescriptorBufferInfo{*access.buffer->handle, 0, access.buffer->bytes};
+      buffer = vk::DescriptorBufferInfo{*access.buffer->handle, 0,
+                                        descriptors[i].bytes != 0 ? descriptors[i].bytes : access.buffer->bytes};
+    vk::BufferView texels;
+    if (descriptors[i].kind >= BindingKind::UniformTexelBuffer) {
+      auto view = std::make_shared<vk::raii::BufferView>(
+          device, vk::BufferViewCreateInfo{.buffer = buffer.buffer, .format = descriptors[i].format, .range = buffer.range});
+      texels = **view;
+      batch_->used.insert(std::move(view));
+    }
     device.updateDescriptorSets(vk::WriteDescriptorSet{.dstSet = set,
                                                        .dstBinding = slot->binding,
+                                                       .dstArrayElement = pipeline.elements[i],
                                                        .descriptorCount = 1,
                                                        .descriptorType = descriptorType(descriptors[i].kind),
                                                        .pImageInfo = access.buffer ? nullptr : &image,
-                                                       .pBufferInfo = access.buffer ? &buffer : nullptr},
+                                                       .pBufferInfo = access.buffer ? &buffer : nullptr,
+ .pTexelBufferView = &texels},
                                 {});
   }
   for (auto [number, set] : sets)

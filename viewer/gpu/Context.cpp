@@ -72,7 +72,8 @@ std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::
   buffer->bytes = std::max<uint64_t>((bytes + 15) / 16 * 16, 16);
   buffer->handle = device_.createBuffer(
       {.size = buffer->bytes,
-       .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer | eIndirectBuffer});
+       .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer | eIndirectBuffer |
+ eUniformTexelBuffer | eStorageTexelBuffer});
   buffer->memory = allocator_.allocate(buffer->handle.getMemoryRequirements(), use, what);
   buffer->handle.bindMemory(buffer->memory.handle(), 0);
   if (use != MemoryUse::Device)

@@ -111,7 +111,7 @@ void Execution::launchIndirectly(Commands &commands, const Step &step, Times &ti
   }
 
   PackedFields fields = packFields(shader, plan_, step, fields_);
-  std::vector<Descriptor> descriptors = bind(commands, step, fields.spilled, times);
+  std::vector<Descriptor> descriptors = bind(commands, step, fields, times);
   if (context_->hardware().isCpu() && !std::exchange(state.dispatched, true))
     compileByDispatch(commands, step, [&] {
       commands.dispatch(state.pipeline, descriptors, fields.pushConstants, {0, 0, 0});

@@ -19,6 +19,16 @@ bool bindsDecoded(const Binding &binding, const Layout &layout) {
 /// Transfers reach a multisampled image only through its buffer.
 Form copyable(Form form) { return form == Form::Multisample ? Form::Buffer : form; }
 
+/// A range cannot be empty, but one byte holds no word.
+void fitRange(Descriptor &descriptor, const Layout &layout) {
+  if (descriptor.kind >= BindingKind::UniformTexelBuffer) {
+    descriptor.format = vulkanFormat(layout.format);
+    descriptor.bytes = layout.bytes();
+  } else if (descriptor.kind == BindingKind::StorageBuffer && !layout.isImage) {
+    descriptor.bytes = std::max<uint64_t>((layout.bytes() + 3) / 4 * 4, 1);
+  }
+}
+
 bool sharesItsAlloc(const Plan &plan, const PlannedResource &resource) {
   return std::ranges::count(plan.resources, resource.location, &PlannedResource::location) > 1;
 }
@@ -250,16 +260,19 @@ Descriptor Execution::bindArgument(Commands &commands, const Binding &binding, u
 std::vector<Descriptor> Execution::bind(Commands &commands, const Step &step, const PackedFields &fields,
                                         Times &times) {
   KernelState &state = kernels_[step.kernel];
-  const std::vector<Binding> &bindings = program_.kernels[step.kernel].runnable().bindings;
+  const Shader &shader = program_.kernels[step.kernel].runnable();
+  const std::vector<Binding> &bindings = shader.bindings;
   if (state.constants != fields.constants) {
     state.constants = fields.constants;
-    state.pipeline = context_->pipelines().get(program_.kernels[step.kernel].runnable(), state.constants);
+    state.pipeline = context_->pipelines().get(shader, state.constants);
   }
   std::vector<Descriptor> descriptors;
   for (const Binding &binding : bindings) {
     switch (binding.role) {
     case BindingRole::Argument:
       descriptors.push_back(bindArgument(commands, binding, step.resource(binding.argument), times));
+      if (shader.measuresBuffers)
+        fitRange(descriptors.back(), plan_.resources[step.resource(binding.argument)].layout);
       break;
     case BindingRole::SpilledFields:
       update(commands, state.spilled, fields.spilled);

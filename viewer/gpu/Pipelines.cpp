@@ -40,11 +40,15 @@ void layOutSets(const vk::raii::Device &device, const Shader &shader, Pipeline &
   for (size_t i = 0; i < shader.bindings.size(); ++i) {
     DescriptorSlot slot = shader.slotOf(i);
     bool isNew = std::ranges::count(pipeline.slots, std::optional(slot)) == 0;
-    pipeline.slots.push_back(isNew ? std::optional(slot) : std::nullopt);
+    uint32_t element = pipeline.elements.emplace_back(shader.bindings[i].element);
+    pipeline.slots.push_back(isNew || element != 0 ? std::optional(slot) : std::nullopt);
     sets.resize(std::max<size_t>(sets.size(), slot.set + 1));
     if (isNew)
       sets[slot.set].push_back(
           {slot.binding, descriptorType(shader.bindings[i].kind), 1, vk::ShaderStageFlagBits::eCompute});
+    // An array's elements follow one another.
+    else if (element != 0)
+      sets[slot.set].back().descriptorCount = element + 1;
   }
   for (const auto &bindings : sets)
     pipeline.setLayouts.push_back(device.createDescriptorSetLayout(

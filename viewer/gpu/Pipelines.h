@@ -13,6 +13,8 @@ struct Pipeline {
   std::vector<vk::raii::DescriptorSetLayout> setLayouts;
   /// For each of the shader's bindings; none for one that shares the descriptor of an earlier one.
   std::vector<std::optional<DescriptorSlot>> slots;
+  /// For each binding, its place in the array at its slot.
+  std::vector<uint32_t> elements;
   vk::raii::PipelineLayout layout = nullptr;
   vk::raii::Pipeline handle = nullptr;
   /// Without one, the length of the code bounds the time that it takes.

@@ -7,7 +7,8 @@
 namespace texel::gpu {
 
 Form formOf(const Binding &binding) {
-  if (binding.kind == BindingKind::StorageBuffer || binding.kind == BindingKind::UniformBuffer)
+  if (binding.kind == BindingKind::StorageBuffer || binding.kind == BindingKind::UniformBuffer ||
+      binding.kind >= BindingKind::UniformTexelBuffer)
     return Form::Buffer;
   if (binding.multisampled)
     return Form::Multisample;

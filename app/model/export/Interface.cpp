@@ -101,6 +101,8 @@ private:
       json_.field("size", kernel.signature.grid.size);
       if (const std::optional<IndirectGrid> &indirect = kernel.signature.grid.indirect)
         json_.field("indirect", indirect->argument);
+      if (kernel.signature.localSize)
+        json_.field("multiple_of", *kernel.signature.localSize);
     });
     json_.field("workgroup", shader.workgroup);
     json_.field("block", shader.block);
@@ -115,6 +117,8 @@ private:
                   [&](const Binding &each) { binding(each, shader.slotOf(number++), kernel.signature); });
     json_.field("push_constant_bytes", shader.pushConstantBytes);
     json_.field("local_size", shader.localSize());
+    if (shader.measuresBuffers)
+      json_.field("exact_ranges", true);
     json_.field("spilled_bytes", shader.spilledBytes);
     json_.objects("fields", shader.fields, [&](const Field &each) { field(each); });
     json_.field("requirements", [&] { requirements(shader.requirements); });

@@ -3,6 +3,7 @@
 #include "app/model/json/JsonWriter.h"
 #include "app/model/stored/Examples.h"
 #include "compiler/core/support/Encoding.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/core/support/Files.h"
 #include "compiler/core/support/Flags.h"
 #include "compiler/core/support/JsonNesting.h"
@@ -21,7 +22,10 @@ constexpr int64_t kProjectVersion = 1;
 constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 
 std::string readText(const std::string &path) {
-  std::string text = toUtf8(readFile(path, kMaxSourceBytes));
+  Source bytes = {path, readFile(path, kMaxSourceBytes)};
+  if (languageOf(bytes) == SourceLanguage::Spirv)
+    return std::move(bytes.text);
+  std::string text = toUtf8(bytes.text);
   if (text.find('\0') != std::string::npos)
     throw Error(SourceLocation{path}, "this is not text, so it is neither a kernel nor a project; a picture "
                                       "goes in with --in NAME=FILE");
@@ -38,6 +42,8 @@ template <class Move> void movePaths(Project &project, Move move) {
   auto moveTarget = [&](Choices &choices) {
     if (std::string file = profileFileOf(choices.target); !file.empty())
       choices.target.replace(0, file.size(), move(file));
+    for (std::string &folder : choices.includeFolders)
+      folder = move(folder);
   };
   moveTarget(project.choices);
   if (project.pinned)

@@ -57,7 +57,7 @@ const HostFunction &onlyHost(const Description &description) {
 
 Description describeRun(CompilerProcess &compiler, Variant &variant, const InputSpec &spec,
                         const ResolveOptions &options) {
-  Description alone = compiler.describe(variant.source, variant.choices);
+  Description alone = describeFixed(compiler, variant, spec);
   if (alone.hosts.empty())
     return alone;
   const HostFunction &host = onlyHost(alone);

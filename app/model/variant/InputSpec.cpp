@@ -56,7 +56,8 @@ std::string_view trimmed(std::string_view text) {
 
 /// Integers have no sign, so both readings of the bits are accepted: -128 to 255 for i8.
 std::optional<uint64_t> parseInteger(ElementType type, std::string_view text) {
-  if (type.bits == 1 && (text == "true" || text == "false"))
+  // A shader's `bool` is a word in a block.
+  if ((type.bits == 1 || type.bits == 32) && (text == "true" || text == "false"))
     return text == "true";
   bool negative = text.starts_with('-');
   text.remove_prefix(negative);

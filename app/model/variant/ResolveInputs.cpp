@@ -344,7 +344,19 @@ bool isSpecialized(const Signature &signature, uint32_t index, const Choices &ch
 
 ResolvedInputs resolveInputs(const Signature &signature, const InputSpec &spec,
                              const ResolveOptions &options) {
-  return Resolver(signature, spec, options).resolve();
+  Signature byElements = signature;
+  for (Argument &buffer : byElements.arguments)
+    if (buffer.lanesLast) {
+      buffer.element.lanes = buffer.shape.back();
+      buffer.shape.pop_back();
+    }
+  ResolvedInputs resolved = Resolver(byElements, spec, options).resolve();
+  for (size_t i = 0; i < signature.arguments.size(); ++i)
+    if (signature.arguments[i].lanesLast) {
+      auto &array = std::get<Array>(resolved.inputs.arguments[i]);
+      array.shape.push_back(std::exchange(array.element.lanes, 1));
+    }
+  return resolved;
 }
 
 InputSpec explicitSpec(const Signature &signature, InputSpec spec) {

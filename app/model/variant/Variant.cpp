@@ -1,6 +1,7 @@
 #include "app/model/variant/Variant.h"
 
 #include "app/model/variant/HostEntry.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/target/Targets.h"
 
 #include <algorithm>
@@ -44,6 +45,35 @@ void requireInterface(const Description &description) {
                 "this file is already lowered, and has no interface; give the kernel's source");
 }
 
+Description describeFixed(CompilerProcess &compiler, Variant &variant, const InputSpec &spec) {
+  std::map<std::string, std::string> &constants = variant.choices.constants;
+  constants.clear();
+  Description description;
+  try {
+    description = compiler.describe(variant.source, variant.choices);
+  } catch (const Error &) {
+    // An array or a workgroup may have no valid size until it is given one.
+    if (!isShader(variant.source) || spec.values.empty())
+      throw;
+    constants = spec.values;
+    description = compiler.describe(variant.source, variant.choices);
+  }
+  std::map<std::string, std::string> wanted;
+  for (uint32_t i = 0; i < description.signature.arguments.size(); ++i) {
+    const Argument &parameter = description.signature.arguments[i];
+    if (!parameter.fixed)
+      continue;
+    Array value = parameterValue(description.signature, i, spec, {}, true);
+    if (value == parameter.defaultValue && !constants.contains(parameter.name))
+      continue;
+    if (!isShader(variant.source))
+      throw Error(parameter.location, cat("'", parameter.name, "' sizes an array or the workgroup, so its default is built in; ",
+                                          "import the shader again with this --set"));
+    wanted[parameter.name] = valueToString(value);
+  }
+  return std::exchange(constants, wanted) == wanted ? description : compiler.describe(variant.source, variant.choices);
+}
+
 Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputSpec &spec,
                  const ResolveOptions &options) {
   Variant chosen = variant;
@@ -62,6 +92,7 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
   CompileRequest request{prepared.variant.source, choices};
   if (choices.kernel.empty())
     request.choices.kernel = prepared.variant.choices.kernel;
+  request.choices.constants = prepared.variant.choices.constants;
   request.choices.fuse = choices.fuse.value_or(Switch::Auto);
   request.target =
       resolveTarget(choices, prepared.description, kDeviceTarget, [&] { return device.target(); });

@@ -297,6 +297,9 @@ private:
                                      ? device_.properties().limits.maxUniformBufferRange
                                      : device_.properties().limits.maxStorageBufferRange)) {
       buffer.buffer = memory.buffer.handle;
+      // An imported shader takes no base, nor any size: it has its buffers' lengths from their ranges.
+      if (kernel.baseOffsets[0] < 0 && binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
+        buffer.range = std::max<size_t>((memory.size() + 3) / 4 * 4, 1);
     } else {
       throw std::runtime_error(std::string("'") + binding.name + "' is larger than the device's buffers");
     }

@@ -3,6 +3,8 @@
 
 #include "compiler/core/program/Signature.h"
 
+#include <map>
+
 namespace texel {
 
 /// Texels along each side of a block.

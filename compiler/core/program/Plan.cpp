@@ -326,7 +326,7 @@ private:
                                      sizeText(arguments[i].shape), ", but '", resource(op, i).name, "' is ",
                                      sizeText(resource(op, i).layout.shape)));
     refuseAliases(op, kernel.signature);
-    Dim3 grid = gridOf(op, kernel.signature);
+    Dim3 grid = kernel.signature.rounded(gridOf(op, kernel.signature));
     if (std::ranges::max(grid) > INT32_MAX)
       throw Error(op.location, cat("the grid is ", std::ranges::max(grid),
                                    " long, and an index holds at most ", INT32_MAX, "; use a smaller grid"));

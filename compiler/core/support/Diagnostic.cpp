@@ -46,7 +46,7 @@ std::string render(const Diagnostic &diagnostic, const Source *source) {
     text += cat(":", at.line, ":", std::max(at.column, 1U));
   constexpr std::string_view severities[] = {"note", "warning", "error"};
   text += cat(": ", severities[static_cast<size_t>(diagnostic.severity)], ": ", diagnostic.message, "\n");
-  if (source && at.line != 0 && at.file == source->name) {
+  if (source && at.line != 0 && at.file == source->name && source->text.find('\0') == std::string::npos) {
     std::string clean = normalizeText(source->text);
     if (std::string_view line = lineOf(clean, at.line); !line.empty())
       text += excerpt(line, at.column);

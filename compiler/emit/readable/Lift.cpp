@@ -18,6 +18,7 @@ bool within(Op opcode, Op first, Op last) { return opcode >= first && opcode <= 
 bool isLiteral(const Instruction &instruction, size_t place) {
   switch (Op opcode = instruction.opcode) {
   case OpLoad:
+  case OpArrayLength:
   case OpCompositeExtract:
     return place >= 1;
   case OpStore:

@@ -79,6 +79,7 @@ void Raiser::declareVariable(const Instruction &variable) {
     Type memory = memoryFor(leaf, survey_.hasLaneWrites(id), "#gpu.address_space<workgroup>");
     memrefs.push_back(build_.make("memref.alloc()", {}, ": " + memory.text(), memory, Effect::Reads));
     giveName(memrefs.back(), nameOf(id, memrefs.size() - 1));
+    raising_.sharedBytes += std::min<int64_t>(leaf.type.lanes(), INT32_MAX) * std::max(leaf.type.bits / 8, 1U);
   }
   set(id, std::move(memrefs));
 }

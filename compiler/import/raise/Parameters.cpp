@@ -45,13 +45,6 @@ uint64_t parseConstant(const Instruction &type, const std::string &name, const s
   return *whole;
 }
 
-void addOffsets(const Leaf &leaf, size_t dimension, uint32_t offset, std::vector<uint32_t> &offsets) {
-  if (dimension == leaf.strides.size())
-    return offsets.push_back(offset);
-  for (uint32_t i = 0; i < leaf.type.shape[dimension]; ++i)
-    addOffsets(leaf, dimension + 1, offset + (i * leaf.strides[dimension]), offsets);
-}
-
 } // namespace
 
 void settleSpecialisations(Module &module, const std::map<std::string, std::string> &given) {
@@ -120,16 +113,14 @@ void Resources::finishBlock(const ParameterBlock &block, ImportedShader &shader)
   std::optional<uint32_t> descriptor;
   if (block.slot) {
     descriptor = shader.descriptors.size();
-    shader.descriptors.push_back({block.name, DescriptorKind::UniformBuffer, (*block.slot)[0], (*block.slot)[1]});
+    shader.descriptors.push_back({block.name, BindingKind::UniformBuffer, (*block.slot)[0], (*block.slot)[1]});
     shader.descriptors.back().bytes = bytes;
   } else {
     shader.pushConstantBytes = bytes;
   }
   auto argument = static_cast<uint32_t>(block.firstArgument);
-  for (const Leaf &leaf : types_.leavesOf(type)) {
-    shader.parameters.push_back({argument++, std::nullopt, descriptor});
-    addOffsets(leaf, 0, leaf.offset, shader.parameters.back().offsets);
-  }
+  for (const Leaf &leaf : types_.leavesOf(type))
+    shader.parameters.push_back({argument++, std::nullopt, descriptor, leaf.offset, leaf.type.shape, leaf.strides});
 }
 
 } // namespace texel::importer

@@ -83,6 +83,7 @@ std::vector<Refusal> raiseShader(Module &module, const Choices &choices, const R
   const Resource *written = resources.firstWritten();
   draft.attributes = {"texel.shader", cat("texel.workgroup = [", join(sides, ", "), "]"),
                       cat("texel.grid = ", written ? quoted(written->memrefs[0]->name) : "[1]")};
+  shader.sharedBytes = raising.sharedBytes;
   shader.spirv = module.words();
   std::ranges::move(raising.warnings, std::back_inserter(resources.warnings));
   return std::move(resources.warnings);

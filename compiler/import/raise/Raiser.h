@@ -41,6 +41,7 @@ struct Raising {
   std::vector<Id> globals{};
   std::map<std::vector<int64_t>, Helper> helpers{};
   std::vector<Refusal> warnings{};
+  uint64_t sharedBytes = 0;
   /// Whether floats have GLSL's freedom.
   bool contracts = true;
 };

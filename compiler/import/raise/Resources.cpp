@@ -11,8 +11,8 @@ constexpr uint32_t kMaxDescriptorsInArray = 64;
 /// The operands of OpTypeImage.
 enum ImageOperand : uint8_t { SampledType, Dimensions, Depth, Arrayed, Multisampled, Sampled, ImageFormat };
 
-DescriptorKind imageDescriptor(const Instruction &image, bool hasSampler) {
-  using enum DescriptorKind;
+BindingKind imageDescriptor(const Instruction &image, bool hasSampler) {
+  using enum BindingKind;
   bool isStorage = image[Sampled] == 2;
   if (image[Dimensions] == spv::DimBuffer)
     return isStorage ? StorageTexelBuffer : UniformTexelBuffer;
@@ -36,10 +36,10 @@ ViewType viewTypeOf(const Instruction &image) {
 }
 
 /// The mode in which the kernel takes the descriptor that the shader did.
-ImageMode ownMode(DescriptorKind kind) {
-  if (kind == DescriptorKind::StorageImage)
+ImageMode ownMode(BindingKind kind) {
+  if (kind == BindingKind::StorageImage)
     return ImageMode::Read;
-  return kind == DescriptorKind::CombinedImageSampler || kind == DescriptorKind::SampledImage ? ImageMode::Fetch
+  return kind == BindingKind::CombinedImageSampler || kind == BindingKind::SampledImage ? ImageMode::Fetch
                                                                                               : ImageMode::Buffer;
 }
 
@@ -93,7 +93,7 @@ Resources::Resources(Module &module, const Types &types, const Survey &survey, I
   }
   settleSlots(all);
   auto holdsParameters = [&](const Resource &resource) {
-    return resource.kind == DescriptorKind::UniformBuffer && resource.count == 0 && fitsParameters(resource.type);
+    return resource.kind == BindingKind::UniformBuffer && resource.count == 0 && fitsParameters(resource.type);
   };
   for (const Resource &resource : all)
     if (!holdsParameters(resource))
@@ -129,12 +129,12 @@ Resource Resources::describe(Id variable) const {
   if (type->opcode == spv::OpTypeImage)
     resource.kind = imageDescriptor(*type, hasSampler);
   else if (type->opcode == spv::OpTypeSampler)
-    resource.kind = DescriptorKind::Sampler;
+    resource.kind = BindingKind::Sampler;
   else if (type->opcode != spv::OpTypeStruct)
     throw Refusal(cat("a uniform of ", type->name(), " outside a block cannot be imported; compile it for Vulkan"));
   else if (module_.storageOf(variable) == spv::StorageClassUniform &&
            !module_.decoration(type->result, spv::DecorationBufferBlock))
-    resource.kind = DescriptorKind::UniformBuffer;
+    resource.kind = BindingKind::UniformBuffer;
 
   auto has = [&](spv::Decoration which) {
     bool found = module_.decoration(variable, which).has_value();
@@ -150,21 +150,21 @@ Resource Resources::describe(Id variable) const {
 /// Storage blocks in one slot are views of one buffer. Any others are OpenGL's, which numbers each kind apart.
 void Resources::settleSlots(std::vector<Resource> &resources) {
   auto slotOf = [](const Resource &resource) { return std::pair(resource.set, resource.binding); };
-  std::ranges::stable_sort(resources, {}, [&](const Resource &resource) {
-    return std::tuple(slotOf(resource), !resource.isUsed, resource.kind);
+  std::ranges::sort(resources, {}, [&](const Resource &resource) {
+    return std::tuple(slotOf(resource), !resource.isUsed, resource.kind, resource.variable);
   });
   std::set<std::pair<uint32_t, uint32_t>> taken;
   for (const Resource &resource : resources)
     taken.insert(slotOf(resource));
   std::vector<Resource> settled;
-  std::map<std::tuple<uint32_t, uint32_t, DescriptorKind>, size_t> owners;
+  std::map<std::tuple<uint32_t, uint32_t, BindingKind>, size_t> owners;
   std::optional<std::pair<uint32_t, uint32_t>> last;
   for (Resource &resource : resources) {
     bool clashes = std::exchange(last, slotOf(resource)) == slotOf(resource);
     auto [owner, isNew] = owners.try_emplace({resource.set, resource.binding, resource.kind}, settled.size());
     if (!isNew && resource.isUsed) {
       Resource &first = settled[owner->second];
-      if (first.type == resource.type || resource.kind == DescriptorKind::StorageBuffer) {
+      if (first.type == resource.type || resource.kind == BindingKind::StorageBuffer) {
         if (first.count != resource.count)
           refused_[resource.variable] = "this shares its binding with an array of another length";
         first.aliases.push_back(resource.variable);
@@ -203,7 +203,7 @@ Type Resources::blockType(Resource &block) const {
   bool isDynamic = false;
   bool hasLaneWrites = false;
   uint64_t bytes = 4;
-  block.isWords = block.kind == DescriptorKind::UniformBuffer;
+  block.isWords = block.kind == BindingKind::UniformBuffer;
   for (Id alias : block.aliases) {
     Id type = describe(alias).type;
     const std::vector<Leaf> &own = types_.leavesOf(type);
@@ -214,7 +214,7 @@ Type Resources::blockType(Resource &block) const {
   }
   if (block.isWords)
     return Type::integer(32).memory({isDynamic ? kDynamic : static_cast<int64_t>((bytes + 3) / 4)},
-                                    block.kind == DescriptorKind::UniformBuffer ? "#spirv.storage_class<Uniform>" : "");
+                                    block.kind == BindingKind::UniformBuffer ? "#spirv.storage_class<Uniform>" : "");
   // Invocations may write different lanes of one vector, so each lane must be an element.
   const Type &array = leaves[0].type;
   block.isByLanes = hasLaneWrites;
@@ -281,7 +281,7 @@ void Resources::declare(Resource described) {
     described.name = blockName(described);
   if (described.name.empty())
     described.name = cat(described.set == 0 ? "" : cat("set", described.set, "_"), "binding", described.binding);
-  if (described.kind != DescriptorKind::Sampler) {
+  if (described.kind != BindingKind::Sampler) {
     Type type = described.isBlock() ? blockType(described) : imageType(described);
     if (!described.isBlock()) {
       type.space = newAlias(described.name);
@@ -342,7 +342,7 @@ std::string Resources::viewType(const Resource &image, const std::string &settin
 }
 
 void Resources::finishResource(Resource &resource, ImportedShader &shader) {
-  bool isImage = !resource.isBlock() && resource.kind != DescriptorKind::Sampler;
+  bool isImage = !resource.isBlock() && resource.kind != BindingKind::Sampler;
   for (auto &[alias, type] : draft_.aliases) {
     if (isImage && alias == resource.memrefs[0]->type.space)
       type = viewType(resource, resource.view.value_or(""));
@@ -364,6 +364,8 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
     descriptor.sampler = resource.sampler.value_or(Sampler{});
     if (isImage) {
       descriptor.view = viewTypeOf(module_[resource.type]);
+      if (module_[resource.type][ImageFormat] != spv::ImageFormatUnknown)
+        descriptor.format = resource.format;
       descriptor.multisampled = resource.imageKind == ImageKind::Multisample;
     }
     if (!resource.memrefs.empty()) {
@@ -376,7 +378,7 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
         attributes.push_back(cat("texel.bound_for = \"", ownMode(resource.kind), "\""));
       if (resource.partner)
         attributes.push_back(cat("texel.sampler = [", resource.partner->set, ", ", resource.partner->binding, "]"));
-      else if (resource.kind == DescriptorKind::SampledImage)
+      else if (resource.kind == BindingKind::SampledImage)
         attributes.emplace_back("texel.sampler");
       if (resource.isByLanes)
         attributes.emplace_back("texel.lanes");

@@ -15,7 +15,7 @@ struct Resource {
   /// The first of those that share its slot.
   Id variable = 0;
   std::vector<Id> aliases;
-  DescriptorKind kind = DescriptorKind::StorageBuffer;
+  BindingKind kind = BindingKind::StorageBuffer;
   uint32_t set = 0;
   uint32_t binding = 0;
   /// The block, or the OpTypeImage.
@@ -45,7 +45,7 @@ struct Resource {
   /// Of a sampler, or an image that has one, once it has been used.
   std::optional<Sampler> sampler;
 
-  bool isBlock() const { return kind == DescriptorKind::StorageBuffer || kind == DescriptorKind::UniformBuffer; }
+  bool isBlock() const { return kind == BindingKind::StorageBuffer || kind == BindingKind::UniformBuffer; }
 };
 
 /// What the source says that SPIR-V has lost, by the parameter's name.

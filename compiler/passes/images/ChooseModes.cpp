@@ -72,10 +72,36 @@ public:
     lowering_.note(NoteTopic::Mode, image_.getLoc(),
                    cat(name_, " is in ", decision_.mode, " mode: ", decision_.reason));
     lowering_.kernel.images.push_back(decision_);
+    noteChangesForEngine();
     return success();
   }
 
 private:
+  std::optional<ImageMode> boundFor() const {
+    auto name = kernelOf(image_).getArgAttrOfType<StringAttr>(image_.getArgNumber(), attr::kBoundFor);
+    return name ? fromName<ImageMode>(name.getValue()) : std::nullopt;
+  }
+
+  void noteChangesForEngine() {
+    std::optional<ImageMode> own = boundFor();
+    if (!own)
+      return;
+    auto note = [&](const std::string &message) { lowering_.note(NoteTopic::Binding, image_.getLoc(), name_ + message); };
+    auto descriptorOf = [](ImageMode mode) {
+      return mode == ImageMode::Fetch ? "a sampled image" : mode == ImageMode::Read ? "a storage image" : "a storage buffer";
+    };
+    if (decision_.mode != own)
+      note(cat(" needs another descriptor than the shader: ", descriptorOf(decision_.mode), ", not ", descriptorOf(*own),
+               decision_.illegal.contains(*own) || obstacle(*own) ? "" : cat("; --mode ", argumentName(image_), "=", *own, " keeps the shader's")));
+    else if (own == ImageMode::Read && (kind_ == ImageKind::Cube || kind_ == ImageKind::CubeArray))
+      note(" needs another view than the shader: a 2D array of its faces");
+    bool isStated = viewOf(cast<MemRefType>(image_.getType())).getFormat() ||
+                    llvm::any_of(lowering_.choices.formats, [&](const auto &given) { return isNamed(given.first, image_); });
+    if (!isStated && decision_.mode != ImageMode::Fetch)
+      note(cat(" has no format in the shader, so this code is for ", format_.format, "; --format ", argumentName(image_),
+               "=F names the one that is bound"));
+  }
+
   LogicalResult checkAtomics() const {
     if (!usage_.atomic || (format_.bytes == 4 && format_.channels == 1 && !format_.depth &&
                            usage_.atomic->getResult(0).getType().getIntOrFloatBitWidth() == 32))
@@ -249,6 +275,8 @@ private:
     ImageMode usual = usage_.write ? ImageMode::Read : ImageMode::Fetch;
     if (preferred != usual && preferred != ImageMode::Auto && native(preferred))
       return take(preferred, "it should be the fastest on this target");
+    if (std::optional<ImageMode> own = boundFor(); own && native(*own))
+      return take(*own, "the shader has it so");
     if (native(usual))
       return take(usual, usage_.write ? "the kernel writes it"
                                       : "the kernel only reads it, so the texture cache can serve it");

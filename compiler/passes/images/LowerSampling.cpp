@@ -1,6 +1,7 @@
 // texel-lower-sampling: see Passes.td.
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Passes.h"
 
@@ -45,7 +46,10 @@ FailureOr<Term> tryHardware(const ImageLookup &lookup, Lowering &lowering) {
     return Term();
   }
   Format format = formatOf(lookup.image).format;
-  if (!lookup.gathers && lookup.filter == Filter::Linear && !lowering.target.featuresOf(format).linearFilter)
+  // The shader filtered whatever its engine binds.
+  bool isVouchedFor = hasAttribute(lookup.image, attr::kBoundFor) && lowering.target.processor == Processor::Unknown;
+  if (!lookup.gathers && lookup.filter == Filter::Linear && !isVouchedFor &&
+      !lowering.target.featuresOf(format).linearFilter)
     return without(cat("a linear filter on ", format), "the format feature SAMPLED_IMAGE_FILTER_LINEAR");
   if (viewTypeOf(lookup.image, true) == ViewType::CubeArray &&
       !lowering.target.has(Capability::SampledCubeArray))

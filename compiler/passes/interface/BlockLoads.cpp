@@ -28,7 +28,7 @@ Declaration declare(const PlacedParameter &parameter) {
   Declaration member{{.name = whole.name, .offset = whole.offset, .block = whole.block},
                      parameter.element.isFloat() ? Type(builder.getF32Type()) : builder.getI32Type(),
                      llvm::to_vector(llvm::seq(whole.shape.size()))};
-  std::ranges::stable_sort(member.levels, std::greater(), [&](size_t level) { return whole.strides[level]; });
+  std::ranges::sort(member.levels, {}, [&](size_t level) { return std::pair(~whole.strides[level], level); });
   if (size_t last = whole.shape.empty() ? 0 : member.levels.back();
       !whole.shape.empty() && whole.strides[last] == kWordBytes && whole.shape[last] >= 2 &&
       whole.shape[last] <= 4) {
@@ -65,7 +65,7 @@ Value appendMember(func::FuncOp kernel, const ParameterBlock &block, const Field
   if (std::optional<DescriptorSlot> slot = block.slot; slot && block.slotIsUpstreams)
     attributes.emplace_back(
         attr::kUpstreamBinding,
-        spirv::getInterfaceVarABIAttr(slot->set, slot->binding, std::nullopt, kernel.getContext()));
+        spirv::InterfaceVarABIAttr::get(slot->set, slot->binding, std::nullopt, kernel.getContext()));
   else if (slot)
     attributes.emplace_back(attr::kBinding, builder.getI64ArrayAttr({slot->set, slot->binding}));
   BlockArgument member = appendArgument(kernel,

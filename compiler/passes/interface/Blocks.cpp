@@ -76,7 +76,9 @@ public:
       if (!isa<MemRefType>(argument.getType()))
         applyFlags(all.emplace_back(describe(kernel_, argument)));
     // A parameter that has only a slot joins the block that another has named.
-    std::ranges::stable_partition(all, [](const PlacedParameter &each) { return !each.asked.block.empty(); });
+    std::ranges::sort(all, {}, [](const PlacedParameter &each) {
+      return std::pair(each.asked.block.empty(), each.field.argument);
+    });
     std::vector<PlacedParameter> arrays;
     for (PlacedParameter &parameter : all) {
       const Placement &asked = parameter.asked;

@@ -75,7 +75,7 @@ Member Member::of(const Field &field, Type element, Value memref) {
 }
 
 std::optional<std::vector<Member>> nestMembers(std::vector<Member> members) {
-  std::ranges::stable_sort(members, {}, &Member::offset);
+  std::ranges::sort(members, {}, &Member::offset);
   std::vector<Member> nested;
   for (auto first = members.begin(); first != members.end();) {
     auto last = std::find_if(first + 1, members.end(),

@@ -93,7 +93,9 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
   llvm::erase_if(parameters, [](BlockArgument argument) { return isa<MemRefType>(argument.getType()); });
   // A fixed order keeps the layout from following the code; Base comes first, as it must not spill.
   std::map<std::tuple<bool, FieldSource, uint32_t, uint32_t>, SmallVector<FieldOp>> fields;
-  for (FieldOp field : collect<FieldOp>(kernel))
+  SmallVector<FieldOp> passed =
+      llvm::filter_to_vector(collect<FieldOp>(kernel), [](FieldOp field) { return !field->hasAttr(attr::kMeasured); });
+  for (FieldOp field : passed)
     fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}]
         .push_back(field);
 
@@ -101,9 +103,10 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
   if (failed(placed))
     return failure();
   uint32_t taken = lowerPlaced(kernel, *placed, lowering.kernel.shader);
-  if (!fields.empty() && llvm::any_of(placed->blocks[0].parameters, [](const PlacedParameter &each) {
-        return each.asked.offset.has_value();
-      }))
+  bool isLaidOut = Launch::of(kernel).localSize ||
+                   llvm::any_of(placed->blocks[0].parameters,
+                                [](const PlacedParameter &each) { return each.asked.offset.has_value(); });
+  if (!fields.empty() && isLaidOut)
     lowering.note(NoteTopic::Binding, kernel.getLoc(),
                   cat("the sizes that the kernel needs follow byte ", taken,
                       " of the push constants; --emit interface lists them"));
@@ -124,7 +127,7 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
   // They stay only to keep the positions of the others.
   for (BlockArgument parameter : parameters)
     setArgumentType(parameter, emit.getI32Type());
-  for (FieldOp field : collect<FieldOp>(kernel))
+  for (FieldOp field : passed)
     field.erase();
   return success();
 }

@@ -65,7 +65,7 @@ bool hasRows(func::FuncOp kernel) {
 
 /// Whether an index of the source moves with the invocation's x, one for one.
 bool followsX(Value index, unsigned depth = 0) {
-  Operation *op = depth < 8 ? index.getDefiningOp() : nullptr;
+  Operation *op = depth < 16 ? index.getDefiningOp() : nullptr;
   if (auto id = dyn_cast_if_present<gpu::GlobalIdOp>(op))
     return id.getDimension() == gpu::Dimension::x;
   // A workgroup that goes through a tile, row by row.
@@ -76,6 +76,13 @@ bool followsX(Value index, unsigned depth = 0) {
   }
   if (op && op->hasAttr(attr::kFollowsX))
     return true;
+  if (auto lane = dyn_cast_if_present<vector::ExtractOp>(op); lane && !lane.hasDynamicPosition()) {
+    auto parts = lane.getSource().getDefiningOp<vector::FromElementsOp>();
+    return parts && lane.getStaticPosition().size() == 1 && lane.getStaticPosition()[0] >= 0 &&
+           followsX(parts.getElements()[lane.getStaticPosition()[0]], depth + 1);
+  }
+  if (isa_and_present<arith::MinSIOp, arith::MaxSIOp>(op))
+    return followsX(op->getOperand(0), depth + 1);
   if (!op || !llvm::is_contained({"addi", "subi", "add", "sub", "index_cast"}, op->getName().stripDialect()))
     return false;
   return llvm::any_of(op->getOperands(), [&](Value operand) { return followsX(operand, depth + 1); });
@@ -199,6 +206,13 @@ Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering) {
     return {128, 1, 1};
   return lowering.target.processor == Processor::Gpu || tunesForGpu(lowering) ? Dim3{32, 4, 1}
                                                                               : Dim3{16, 8, 1};
+}
+
+bool replacesWorkgroup(func::FuncOp kernel, const Launch &launch, const Lowering &lowering) {
+  return launch.localSize && tunesForGpu(lowering) && hasRows(kernel) &&
+         (launch.points() > 1 || llvm::any_of(kernel.getArguments(), [](BlockArgument argument) {
+            return imageOf(argument) && bufferedBytes(argument) != 0;
+          }));
 }
 
 bool wantsUnrolling(func::FuncOp kernel, const Lowering &lowering) {

@@ -21,16 +21,20 @@ public:
     if (auto test = op->getNumResults() == 1 ? asRangeTest(op->getResult(0)) : std::nullopt;
         test && testsGrid(op))
       demand(test->first, test->second, facts);
-    if (!isa<LoadOp, StoreOp>(op) || needsNoGuard(op, lowering))
+    if (!isa<LoadOp, StoreOp>(op))
       return;
     auto load = dyn_cast<LoadOp>(op);
     Value memref = load ? load.getMemref() : cast<StoreOp>(op).getMemref();
     if (!asArgument(memref) || (load && load.getLevel()))
       return;
     ValueRange indices = load ? load.getIndices() : cast<StoreOp>(op).getIndices();
-    for (auto [dimension, index] : llvm::enumerate(indices))
-      if (!load || dimension + 1 != indices.size() || !isNarrowHalo(load, index))
-        demand(index, extentOf(emit_, emit_.getLoc(), memref, dimension), facts);
+    for (auto [dimension, index] : llvm::enumerate(indices)) {
+      Clamp clamp = Clamp::of(index);
+      if (clamp.extent)
+        demand(clamp.index, clamp.extent, facts);
+      if (!needsNoGuard(op, lowering) && (!load || dimension + 1 != indices.size() || !isNarrowHalo(load, index)))
+        demand(clamp.index, extentOf(emit_, emit_.getLoc(), memref, dimension), facts);
+    }
   }
 
   /// Returns whether there was anything to hoist.

@@ -5,6 +5,7 @@
 #include "compiler/passes/Passes.h"
 #include "compiler/passes/contractions/Passes.h"
 #include "compiler/passes/schedule/CostModel.h"
+#include "compiler/passes/schedule/GridTests.h"
 
 namespace texel {
 namespace {
@@ -15,11 +16,15 @@ class GridMapper {
 public:
   GridMapper(func::FuncOp kernel, const Lowering &lowering)
       : kernel_(kernel), launch_(Launch::of(kernel)), unchecked_(lowering.choices.unchecked),
-        loops_(collect<LoopLikeOpInterface>(kernel).size()) {}
+        loops_(collect<LoopLikeOpInterface>(kernel).size()),
+        isAsDispatched_(keepsDispatch(launch_) && lowering.run.instruments == Instruments{}),
+        hoists_(wantsHoisting(lowering)) {}
 
   bool loopsOverPoints() const { return launch_.points() > 1 && loops_ * launch_.points() > kMaxCopiedLoops; }
 
   void run() {
+    // With the tests gone, the points of a block can share their loads.
+    SmallVector<GridLimit> limits = launch_.points() > 1 ? takeGridTests(kernel_) : SmallVector<GridLimit>();
     // Allocations are shared by the points, and belong at the top in SPIR-V.
     Operation *top = &kernel_.front().front();
     auto isAllocation = llvm::IsaPred<memref::AllocaOp, memref::AllocOp>;
@@ -35,18 +40,34 @@ public:
     Value inGrid;
     for (unsigned axis = 0; axis < 3; ++axis) {
       grid_[axis] = gridExtent(emit, kernel_, axis);
+      for (const GridLimit &limit : limits)
+        if (limit.axis == axis)
+          grid_[axis] = applyLimit(emit, isOfGridArgument(limit) ? ownExtent(emit, axis) : grid_[axis], limit);
       std::optional<int64_t> size = constantGridExtent(kernel_, axis);
-      bool single = size == 1 && launch_.size()[axis] == 1;
+      bool single = size == 1 && launch_.size()[axis] == 1 && !isAsDispatched_;
       origin_[axis] = single ? emit.i32(0) : named(blockOrigin(emit, launch_, axis), Twine("xyz"[axis]));
       inGrid = emit.both(inGrid, emit.inRange(origin_[axis], grid_[axis]));
     }
-    if (launch_.observesWorkgroup)
+    if (isAsDispatched_ && (launch_.observesWorkgroup || !hoists_))
+      runWholeWorkgroups(nullptr);
+    else if (launch_.observesWorkgroup)
       runWholeWorkgroups(named(inGrid, "in_grid"));
     else
       runBlock(emit, inGrid);
   }
 
 private:
+  /// Such a limit lies within the grid, however that is rounded up.
+  bool isOfGridArgument(const GridLimit &limit) {
+    auto extent = limit.end.getDefiningOp<FieldOp>();
+    return extent && extent.getSource() == FieldSource::Extent && extent.getArgument() == launch_.grid.argument &&
+           extent.getIndex() == gridDimension(kernel_, limit.axis);
+  }
+
+  Value ownExtent(Emitter &emit, unsigned axis) {
+    return extentOf(emit, emit.getLoc(), kernel_.getArgument(*launch_.grid.argument), gridDimension(kernel_, axis));
+  }
+
   void replaceIds(Operation *root, const Point &point) {
     for (arith::IndexCastOp cast : collect<arith::IndexCastOp>(root))
       if (Value value = sourceId(cast, point)) {
@@ -69,6 +90,8 @@ private:
     Value size = emit.i32(launch_.size()[axis]);
     if (isa<gpu::BlockDimOp>(id))
       return size;
+    if (isAsDispatched_)
+      return {};
     if (isa<gpu::GridDimOp>(id))
       return emit.divU(emit.add(grid_[axis], emit.sub(size, emit.i32(1))), size);
     return emit.add(idAlong<gpu::BlockIdOp>(emit, axis), FieldOp::create(emit, FieldSource::Base, 0, axis));
@@ -157,6 +180,9 @@ private:
   Launch launch_;
   bool unchecked_;
   uint64_t loops_;
+  /// Whether the dispatch is the grid, so that no invocation lies outside it.
+  bool isAsDispatched_;
+  bool hoists_;
   SmallVector<Operation *> body_;
   Point origin_;
   Point grid_;

@@ -23,7 +23,7 @@ DenseMap<Operation *, int64_t> rankLoads(Block &block) {
     auto load = dyn_cast<LoadOp>(op);
     loads.emplace_back().second = &op;
     for (Value index : load ? ValueRange(load.getIndices()) : ValueRange())
-      loads.back().first.push_back(Linear::of(index).constant);
+      loads.back().first.push_back(Linear::of(Clamp::of(index).index).constant);
   }
   llvm::sort(loads, [](const auto &a, const auto &b) {
     return a.first != b.first ? a.first < b.first : a.second->isBeforeInBlock(b.second);

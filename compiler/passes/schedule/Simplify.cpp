@@ -136,8 +136,8 @@ private:
   bool dependsOnOperandsAlone(Operation *op) {
     if (op->getNumRegions() != 0 || op->getNumResults() == 0 || isa<gpu::SubgroupBroadcastOp>(op))
       return false;
-    if (!isa<LoadOp, memref::LoadOp, ImageInstructionOp>(op))
-      return isMemoryEffectFree(op);
+    if (bool isFree = isMemoryEffectFree(op); isFree || !isa<LoadOp, memref::LoadOp, ImageInstructionOp>(op))
+      return isFree;
     auto [constant, isNew] = constantMemory_.try_emplace(op->getOperand(0));
     if (isNew)
       constant->second = isConstantMemory(op->getOperand(0));

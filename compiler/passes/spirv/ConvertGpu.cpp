@@ -124,6 +124,7 @@ std::optional<Converter::Values> Converter::convertGpu(Operation *op, ValueRange
       .Case([&](gpu::GlobalIdOp id) { return Values{ids_.global(id.getDimension())}; })
       .Case([&](gpu::ThreadIdOp id) { return Values{ids_.thread(id.getDimension())}; })
       .Case([&](gpu::BlockIdOp id) { return Values{ids_.block(id.getDimension())}; })
+      .Case([&](gpu::GridDimOp count) { return Values{ids_.blockCount(count.getDimension())}; })
       .Case([&](gpu::LaneIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupLocalInvocationId); })
       .Case([&](gpu::SubgroupIdOp) { return ofSubgroup(spirv::BuiltIn::SubgroupId); })
       .Case([&](gpu::SubgroupSizeOp) { return ofSubgroup(spirv::BuiltIn::SubgroupSize); })

@@ -131,6 +131,8 @@ std::optional<Converter::Values> Converter::convertOperation(Operation *op) {
         [&](ValueRange in) { return convertBlock(*loop.getAfterBody(), in); }, variablesOf(loop));
   if (isa<memref::MemRefDialect>(op->getDialect()) || isa<ImageInstructionOp>(op))
     return convertMemory(op);
+  if (auto measured = dyn_cast<FieldOp>(op))
+    return Values{resources_.lengthOf(kernel_.getArgument(measured.getArgument()))};
   Values in = converted(op->getOperands());
   if (isa<gpu::GPUDialect>(op->getDialect()) || meetsSubgroup(op))
     return convertGpu(op, in);

@@ -15,6 +15,7 @@ public:
 
   Value thread(gpu::Dimension axis);
   Value block(gpu::Dimension axis) { return component(spirv::BuiltIn::WorkgroupId, axis); }
+  Value blockCount(gpu::Dimension axis) { return component(spirv::BuiltIn::NumWorkgroups, axis); }
   Value global(gpu::Dimension axis);
   /// One of the builtins of subgroups.
   Value ofSubgroup(spirv::BuiltIn which);

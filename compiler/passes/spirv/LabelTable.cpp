@@ -8,6 +8,8 @@ namespace {
 class LabelTaker {
 public:
   ValueLabels table;
+  /// A listing's lines are those of this file alone, and not of what it includes.
+  StringAttr file;
 
   /// In the order in which the serialiser writes Texel's blocks.
   void takeFrom(Region &region) {
@@ -48,7 +50,7 @@ private:
       for (ArrayAttr helper : label.helpers)
         table.labels.back().helpers.push_back(numberOf(helper));
     }
-    return entry->second = FileLineColLoc::get(place.getFilename(), place.getLine(), column);
+    return entry->second = FileLineColLoc::get(place.getFilename(), place.getFilename() == file ? place.getLine() : 0, column);
   }
 
   uint32_t numberOf(ArrayAttr helper) {
@@ -68,6 +70,8 @@ private:
 
 ValueLabels takeLabels(Operation *spirvModule) {
   LabelTaker taker;
+  if (auto start = spirvModule->getLoc()->findInstanceOf<FileLineColLoc>())
+    taker.file = start.getFilename();
   // Column 0 is for what has no label.
   taker.table.labels.emplace_back();
   taker.takeFrom(spirvModule->getRegion(0));

@@ -16,6 +16,8 @@ public:
 
   /// A pointer to an element.
   Value pointerTo(Value memref, ValueRange indices);
+  /// The first extent of a buffer, as the source has it, from its range.
+  Value lengthOf(BlockArgument buffer);
   /// The specialisation constant that a memref stands for, or null.
   Value constantIn(Value memref);
 

@@ -1,6 +1,7 @@
 // texel-expand-composites: see Passes.td.
 #include "compiler/dialect/Maths.h"
 #include "compiler/frontend/Labels.h"
+#include "compiler/passes/types/BitFields.h"
 #include "compiler/passes/types/Floats.h"
 #include "compiler/passes/types/Passes.h"
 #include "compiler/passes/types/Splice.h"
@@ -38,7 +39,6 @@ Term pixelInstruction(Formula &emit, PixelMaths maths, Type type, Terms in) {
   if (maths == PixelMaths::Name && bitEnumContainsAll(emit.flags, needed))                                   \
     return instruction;
 #include "compiler/dialect/Maths.def"
-#include "compiler/passes/types/BitFields.h"
   return {};
 }
 

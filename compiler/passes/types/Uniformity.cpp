@@ -14,7 +14,7 @@ bool isSameForAll(Operation *op) {
 
 bool dependsOnOperandsAlone(Operation *op) {
   if (isa<memref::LoadOp, ImageInstructionOp>(op))
-    return isConstantMemory(op->getOperand(0));
+    return isMemoryEffectFree(op) || isConstantMemory(op->getOperand(0));
   return isa<arith::ArithDialect, math::MathDialect, vector::VectorDialect, TexelDialect>(op->getDialect()) &&
          isMemoryEffectFree(op);
 }

@@ -152,7 +152,7 @@ void Machine::launch(const Invocation &prototype, std::optional<Dim3> grid, std:
                 cat("'", signature.name, "' has no grid of its own; give it a 'texel.grid', or pass --grid"));
   if (volume(*grid) == 0)
     return;
-  grid_ = *grid;
+  grid_ = signature.rounded(*grid);
   workgroupSize_ = signature.observesWorkgroup
                        ? workgroup.value_or(signature.workgroup.value_or(tileFor(grid_)))
                        : tileFor(grid_);
