@@ -9,9 +9,7 @@ namespace {
 
 int openStudio(const cli::Invocation &invocation) {
   CompilerProcess::setProgram(pinProgram(programBeside("texel")));
-  const OpenedFile &file = invocation.file;
-  return runStudio(file.project.kernel.empty() ? std::nullopt : std::optional(file), file.project,
-                   invocation.value(cli::kDeviceOption).value_or(""));
+  return runStudio(invocation.file, {invocation.value(cli::kDeviceOption).value_or(""), invocation.value(cli::kDisplayDeviceOption).value_or("")});
 }
 
 } // namespace

@@ -115,7 +115,10 @@ OpenedFile openWithFlags(const std::optional<std::string> &path, std::span<const
 Invocation invocationOf(const ParsedLine &line) {
   if (line.command->file == FileUse::None)
     return {.options = line.options};
-  Invocation invocation{.file = openWithFlags(line.file, line.options), .otherPath = line.otherFile};
+  bool opensPicture = line.command->name.empty() && line.file && isInputFile(*line.file);
+  Invocation invocation{.file = openWithFlags(opensPicture ? std::nullopt : line.file, line.options), .otherPath = line.otherFile};
+  if (opensPicture)
+    invocation.file.picture = *line.file;
   for (const GivenFlag &flag : line.options) {
     bool isOwn = std::ranges::count(line.command->options, flag.name, &Option::name) != 0;
     (isOwn ? invocation.options : invocation.sharedFlags).push_back(flag);

@@ -38,14 +38,8 @@ Session::Session(const Invocation &invocation)
 
 CompileRequest requestWithoutRun(CompilerProcess &compiler, const Invocation &invocation,
                                  const Choices &choices) {
-  Variant variant = {invocation.source(), choices};
-  Description description = describeFixed(compiler, variant, invocation.inputs());
-  CompileRequest request{variant.source, variant.choices};
-  request.target = resolveTarget(request.choices, description, kDesktopTarget,
-                                 [&] { return openDevice(invocation).target(); });
-  request.facts = specializedFacts(description.signature, invocation.inputs(), request.choices);
-  request.gridGiven = invocation.inputs().grid.has_value();
-  return request;
+  return requestWithoutRun(compiler, {invocation.source(), choices}, invocation.inputs(),
+                           [&] { return openDevice(invocation).target(); });
 }
 
 void writeComparisons(JsonWriter &json, const std::vector<OutputComparison> &outputs) {

@@ -41,6 +41,7 @@ private:
     std::string text;
     int64_t version = 0;
     bool reviewed = false;
+    Answers::Remarks remarks;
   };
 
   void respond(const json::Value &id, const std::string &method, const json::Object &params) {
@@ -62,20 +63,33 @@ private:
     }
     llvm::StringRef topic = method;
     if (!topic.consume_front("textDocument/") ||
-        !llvm::is_contained({"hover", "completion", "definition", "references", "documentSymbol"}, topic))
+        !llvm::is_contained({"hover", "completion", "definition", "references", "documentSymbol", "codeAction", "prepareRename", "rename", "formatting"}, topic))
       return connection_.refuse(id, ErrorCode::MethodNotFound, cat("texel lsp does not offer ", method));
-    if (!params.getObject("textDocument") || (topic != "documentSymbol" && !params.getObject("position")))
+    bool isOfWhole = topic == "documentSymbol" || topic == "formatting";
+    if (!params.getObject("textDocument") || (!isOfWhole && !params.getObject(topic == "codeAction" ? "range" : "position")))
       return connection_.refuse(id, ErrorCode::InvalidParams,
                                 cat(method, " lacks its document or its position"));
-    connection_.reply(id, answer(topic, params));
+    try {
+      connection_.reply(id, answer(topic, params));
+    } catch (const Error &error) {
+      connection_.refuse(id, ErrorCode::RequestFailed, json::fixUTF8(error.diagnostics().front().message));
+    }
   }
 
   json::Value answer(llvm::StringRef topic, const json::Object &params) {
     auto document = documents_.find(textOf(params.getObject("textDocument"), "uri"));
     if (document == documents_.end())
       return nullptr;
-    Answers answers(compiler_, document->first, document->second.text);
+    Answers answers(compiler_, document->first, document->second.text, choices_);
     const json::Object *position = params.getObject("position");
+    if (topic == "codeAction")
+      return answers.codeActions(document->second.remarks, params.getObject("range"));
+    if (topic == "prepareRename")
+      return answers.prepareRename(position);
+    if (topic == "rename")
+      return answers.rename(position, textOf(&params, "newName"));
+    if (topic == "formatting")
+      return answers.formatting();
     std::optional<json::Value> ours = topic == "hover"        ? answers.hover(position)
                                       : topic == "completion" ? answers.completions(position, snippets_)
                                                               : std::nullopt;
@@ -118,6 +132,9 @@ private:
         {"textDocumentSync", json::Object{{"openClose", true}, {"change", 2}}},
         {"completionProvider", json::Object{{"triggerCharacters", {"%", "!", "#", "@", ".", ":", "<", "^"}}}},
         {"hoverProvider", true},
+        {"codeActionProvider", true},
+        {"renameProvider", json::Object{{"prepareProvider", true}}},
+        {"documentFormattingProvider", true},
         {"definitionProvider", true},
         {"referencesProvider", true},
         {"documentSymbolProvider", true}};
@@ -126,13 +143,14 @@ private:
   }
 
   void publishDiagnostics() {
-    for (auto &[uri, document] : documents_)
-      if (!std::exchange(document.reviewed, true))
-        connection_.notify(
-            "textDocument/publishDiagnostics",
-            json::Object{{"uri", uri},
-                         {"version", document.version},
-                         {"diagnostics", Answers(compiler_, uri, document.text).diagnostics(choices_)}});
+    for (auto &[uri, document] : documents_) {
+      if (std::exchange(document.reviewed, true))
+        continue;
+      Answers answers(compiler_, uri, document.text, choices_);
+      document.remarks = answers.review();
+      connection_.notify("textDocument/publishDiagnostics",
+                         json::Object{{"uri", uri}, {"version", document.version}, {"diagnostics", answers.diagnostics(document.remarks)}});
+    }
   }
 
   Connection connection_;

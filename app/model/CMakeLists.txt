@@ -10,6 +10,7 @@ set(examples
     grade blur sobel warp mandelbrot dither
     histogram shared_blur byte_table tone_map
     color_lookup cube_map shadow mip_blur bc1
+    depth_pyramid ggx_prefilter light_culling
     bloom auto_exposure jump_flood reaction_diffusion life convolution network)
 list(TRANSFORM examples REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/examples/\\0.mlir")
 texel_embed(texel_model exampleFiles ${examples})

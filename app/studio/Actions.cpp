@@ -15,7 +15,8 @@ Keystroke parseKey(std::string_view text) {
   }
   static const std::map<std::string_view, Key> kNamed = {{"Space", Key::Space},   {"Enter", Key::Enter},
                                                          {"Up", Key::Up},         {"Down", Key::Down},
-                                                         {"Insert", Key::Insert}, {"Delete", Key::Delete}};
+                                                         {"Insert", Key::Insert}, {"Delete", Key::Delete}, {"Tab", Key::Tab},
+ {"PageUp", Key::PageUp}, {"PageDown", Key::PageDown}};
   if (auto named = kNamed.find(text); named != kNamed.end())
     stroke.key = named->second;
   else if (text.size() == 1)
@@ -68,6 +69,26 @@ void dispatchKeys(Ui &ui) {
       action->run(ui);
     return action != nullptr;
   });
+}
+
+void menuItem(Ui &ui, const Action &action) {
+  if (action.title.empty())
+    return ImGui::Separator();
+  if (ImGui::MenuItem(std::string(action.title).c_str(), cat("   ", action.key()).c_str(), action.isOn != nullptr && action.isOn(ui), action.isEnabled(ui)))
+    action.run(ui);
+  mark(cat("menu/", action.title));
+}
+
+void contextMenu(Ui &ui, const char *name, bool opens, std::initializer_list<std::string_view> titles) {
+  if (opens)
+    ImGui::OpenPopup(name);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(10), px(7)));
+  if (ImGui::BeginPopup(name, ImGuiWindowFlags_NoMove)) {
+    for (std::string_view title : titles)
+      menuItem(ui, actionTitled(title));
+    ImGui::EndPopup();
+  }
+  ImGui::PopStyleVar();
 }
 
 void actionButton(Ui &ui, std::string_view title, std::string_view shown, Emphasis emphasis) {

@@ -16,6 +16,8 @@ struct Action {
   Scope scope = Scope::Anywhere;
   /// Null for always.
   bool (*enabled)(const Ui &ui) = nullptr;
+  /// For one that is a switch.
+  bool (*isOn)(const Ui &ui) = nullptr;
 
   std::string_view key() const { return keys.substr(0, keys.find(' ')); }
   bool isEnabled(const Ui &ui) const { return enabled == nullptr || enabled(ui); }
@@ -31,6 +33,11 @@ std::span<const MenuEntries> menus();
 
 /// Runs the actions whose keys were pressed.
 void dispatchKeys(Ui &ui);
+
+/// A menu of the actions with these titles, at the pointer; an empty one is a separator. Call it in every frame.
+void contextMenu(Ui &ui, const char *name, bool opens, std::initializer_list<std::string_view> titles);
+/// An entry of an open menu.
+void menuItem(Ui &ui, const Action &action);
 
 /// Controls for the action of this title, with its key in their tooltip.
 void actionButton(Ui &ui, std::string_view title, std::string_view shown,

@@ -79,7 +79,7 @@ void drawInspector(Ui &ui) {
 
 void drawReports(Ui &ui) {
   constexpr std::pair<std::string_view, void (*)(Ui &)> kTabs[] = {
-      {"Problems", drawProblems}, {"Notes", drawNotes}, {"Passes", drawPasses}, {"Diff", drawDiffReport},
+      {"Problems", drawProblems}, {"Notes", drawNotes}, {"Launches", drawLaunches}, {"Diff", drawDiffReport}, {"Variants", drawVariants},
       {"Check", drawCheck},       {"Tune", drawTune},   {"Debug", drawDebugger}};
   auto count = [&](Severity severity) {
     return std::ranges::count(ui.problems, severity, &Diagnostic::severity);
@@ -93,7 +93,7 @@ void drawReports(Ui &ui) {
                                               : color::kDim;
   beginStrip();
   for (size_t index = 0; index < std::size(kTabs); ++index) {
-    if (index > 0 && ImGui::GetWindowWidth() < px(400))
+    if (index > 0 && ImGui::GetWindowWidth() < px(540))
       ImGui::SameLine(0, 0);
     if (auto each = static_cast<ReportTab>(index);
         tab(kTabs[index].first, ui.reportTab == each, ui.focus == Pane::Reports,
@@ -118,6 +118,8 @@ void drawPane(Ui &ui, Pane pane, Box box) {
                              ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
       (ImGui::IsMouseClicked(0) || ImGui::IsMouseClicked(1)))
     ui.focus = pane;
+  // Each file has scroll positions of its own.
+  ImGui::PushID(static_cast<int>(ui.tabId));
   if (pane == Pane::Source)
     drawSource(ui);
   else if (pane == Pane::Preview)
@@ -126,12 +128,13 @@ void drawPane(Ui &ui, Pane pane, Box box) {
     drawInspector(ui);
   else if (pane == Pane::Reports)
     drawReports(ui);
-  else if (ui.codeTab == CodeTab::Pipeline)
+  else if (ui.codeTab == CodeTab::Lowering)
     drawStages(ui);
   else if (ui.codeTab == CodeTab::Machine)
     drawMachineCode(ui);
   else
     drawListing(ui, pane);
+  ImGui::PopID();
   ImGui::End();
 }
 
@@ -180,12 +183,10 @@ void swallowKey(Ui &ui) {
 
 void takeDroppedFiles(Ui &ui) {
   for (const std::string &path : ui.input.droppedFiles)
-    if (isKernelOrProject(path))
-      ui.open(path);
-    else if (extensionOf(path) == "json")
+    if (extensionOf(path) == "json")
       ui.work.session.choices.target = path;
-    else if (!ui.work.useAsInput(path))
-      ui.work.notify(Severity::Warning, cat("The kernel has no input to take ", fileNameOf(path)));
+    else
+      ui.open(path);
 }
 
 } // namespace
@@ -197,6 +198,7 @@ void drawWindow(Ui &ui) {
   ui.preview.readout.clear();
   takeDroppedFiles(ui);
   dispatchKeys(ui);
+  ui.followTab();
 
   ImVec2 size = ImGui::GetIO().DisplaySize;
   Box panes{{0, stripHeight() + px(4) + px(1)}, {size.x, size.y - px(24)}};
@@ -207,18 +209,24 @@ void drawWindow(Ui &ui) {
   ImGui::End();
   if (inMenu && !anyPopupOpen())
     swallowKey(ui);
+  ui.followTab();
   // A pane that asks for the focus while they are drawn gets it in the next frame.
   Pane asked = ui.focus;
   drawPanes(ui, panes);
   ui.code.stepsKernel = false;
   ui.code.stepsForward.reset();
+  // A bar in a pane that is out of view must not hold the keys.
+  if (ui.find.pane && ui.find.pane != ui.focus)
+    ui.find.focusBox.reset();
   ui.focusMoved = ui.focusMoved && (ui.focus != asked || anyPopupOpen());
   beginFixed("status bar", {{0, panes.max.y}, size}, kBar);
   drawStatusBar(ui);
   ImGui::End();
   drawNotices(ui, panes.max);
   drawDialogs(ui);
-  ui.work.session.wantsStages = ui.codeTab == CodeTab::Pipeline;
+  ui.work.session.wantsStages = ui.codeTab == CodeTab::Lowering;
+  ui.work.filmstrip.shown = ui.reportTab == ReportTab::Launches;
+  ui.work.variantTable.shown = ui.reportTab == ReportTab::Variants;
   ui.work.disassembler.shown = ui.codeTab == CodeTab::Machine;
 }
 

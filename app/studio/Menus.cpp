@@ -3,6 +3,7 @@
 
 #include "app/model/live/Controls.h"
 #include "app/studio/panels/Panels.h"
+#include "viewer/image/Load.h"
 #include "viewer/image/Save.h"
 
 namespace texel {
@@ -35,37 +36,62 @@ void saveProjectAs(Ui &ui) {
 }
 
 void savePicture(Ui &ui) {
-  const Picture &picture = *ui.work.preview.shown().b;
+  const Preview::Shown &shown = ui.work.preview.shown();
+  CompareMode mode = isPinned(ui) ? ui.preview.compare : CompareMode::B;
+  Picture picture = mode == CompareMode::A && shown.a ? *shown.a : *shown.b;
+  if (mode == CompareMode::Difference && shown.difference) {
+    picture = *shown.difference;
+    picture.argument = argumentFor("difference", picture.layout());
+  }
   ui.chooseFile({"Save as PNG, JPEG, EXR, KTX2, DDS or NumPy",
                  "Save",
                  cat(picture.argument.name, usualExtension(picture.argument)),
                  {std::begin(kSavedExtensions), std::end(kSavedExtensions)},
-                 [&ui](const std::string &path) { ui.work.savePicture(path); }});
+                 [&ui, picture](const std::string &path) { ui.work.exporter.savePicture(picture, path); }});
+}
+
+void exportCode(Ui &ui) {
+  ui.chooseFile({"Export SPIR-V, GLSL, HLSL, MSL, a header and a program to a folder", "Export", stemOf(ui) + "-export", {},
+                 [&ui](const std::string &folder) { ui.work.exporter.exportCode(folder); }});
+}
+
+void exportDiff(Ui &ui) {
+  ui.chooseFile({"Export the diff report", "Export", stemOf(ui) + "-diff.html", {"html"},
+                 [&ui](const std::string &path) { ui.work.exporter.exportDiff(path); }});
+}
+
+void chooseOpened(Ui &ui) {
+  std::vector<std::string_view> extensions = {"mlir", "comp", "glsl", "spv", kProjectExtension.substr(1)};
+  extensions.insert(extensions.end(), std::begin(kLoadedExtensions), std::end(kLoadedExtensions));
+  ui.chooseFile({"Open a kernel, a shader, a project or a picture", "Open", "", extensions, [&ui](const std::string &path) { ui.open(path); }});
+}
+
+template <bool forward> void stepTab(Ui &ui) {
+  ui.work.switchTo((ui.work.activeTab() + (forward ? 1 : ui.work.tabCount() - 1)) % ui.work.tabCount());
 }
 
 void copyCommand(Ui &ui) {
   ui.window.setClipboard(ui.work.command());
   bool unsaved = ui.work.session.document.modified() || ui.work.session.document.path().empty();
-  ui.work.notify(Severity::Note,
+  ui.work.notices.post(Severity::Note,
                  cat("Copied the command", unsaved ? ". Save first: it runs the file, not your edits." : ""));
 }
 
 constexpr Action kFile[] = {
     {"New", "Ctrl+N", [](Ui &ui) { ui.open(""); }},
-    {"Open…", "Ctrl+O",
-     [](Ui &ui) {
-       ui.chooseFile({"Open a kernel or a project",
-                      "Open",
-                      "",
-                      {"mlir", kProjectExtension.substr(1)},
-                      [&ui](const std::string &path) { ui.open(path); }});
-     }},
+    {"Open…", "Ctrl+O", chooseOpened},
     {"Examples…", "Ctrl+E", [](Ui &ui) { ui.dialog = Dialog::Gallery; }},
+    {},
+    {"Next tab", "Ctrl+Tab Ctrl+PageDown", stepTab<true>},
+    {"Previous tab", "Ctrl+Shift+Tab Ctrl+PageUp", stepTab<false>},
+    {"Close the tab", "Ctrl+W", [](Ui &ui) { ui.afterSaving([&ui] { ui.work.closeTab(); }); }},
     {},
     {"Save", "Ctrl+S", [](Ui &ui) { ui.save(false); }},
     {"Save as…", "Ctrl+Shift+S", [](Ui &ui) { ui.save(true); }},
     {"Save project…", "Ctrl+Alt+S", saveProjectAs},
     {"Save picture…", "Ctrl+Shift+E", savePicture, Scope::Anywhere, hasPicture},
+    {"Export code…", "Ctrl+Alt+E", exportCode, Scope::Anywhere, compiles},
+    {"Export the diff report…", "Ctrl+Alt+D", exportDiff, Scope::Anywhere, [](const Ui &ui) { return compiles(ui) && isPinned(ui); }},
     {"Copy as command", "Ctrl+Shift+C", copyCommand, Scope::Anywhere, isBuilt},
     {},
     {"Load the changed file", "Ctrl+Shift+L", [](Ui &ui) { ui.work.session.document.resolveConflict(true); },
@@ -73,11 +99,11 @@ constexpr Action kFile[] = {
     {"Keep my edits", "Ctrl+Shift+K", [](Ui &ui) { ui.work.session.document.resolveConflict(false); },
      Scope::Anywhere, inConflict},
     {},
-    {"Quit", "Ctrl+Q", [](Ui &ui) { ui.afterSaving([&ui] { ui.quit = true; }); }},
+    {"Quit", "Ctrl+Q", [](Ui &ui) { ui.quitAfterSaving(); }},
 };
 
 TextEditor &focusedEditor(Ui &ui) {
-  return ui.focus == Pane::Spirv    ? (ui.codeTab == CodeTab::Machine ? ui.machine : ui.spirv).editor
+  return ui.focus == Pane::Spirv    ? (ui.codeTab == CodeTab::Machine ? ui.machine : ui.showsImported() ? ui.imported : ui.spirv).editor
          : ui.focus == Pane::Shader ? ui.shader.editor
                                     : ui.editor();
 }
@@ -97,13 +123,13 @@ void cut(Ui &ui) {
 }
 
 void startFinding(Ui &ui, bool replacing) {
-  TextRange range = ui.editor().selection().range();
+  ui.focus = ui.focusesCode() && !replacing ? ui.focus : Pane::Source;
+  TextRange range = focusedEditor(ui).selection().range();
   if (!range.empty() && range.begin.line == range.end.line)
-    ui.source.query.text = ui.editor().selectedText();
-  ui.source.finding = true;
-  ui.source.replacing = replacing;
-  ui.source.focusBox = FindBox::Find;
-  ui.focus = Pane::Source;
+    ui.find.query.text = focusedEditor(ui).selectedText();
+  ui.find.pane = ui.focus;
+  ui.find.replacing = replacing;
+  ui.find.focusBox = FindBox::Find;
 }
 
 void nextProblem(Ui &ui) {
@@ -121,12 +147,23 @@ void nextProblem(Ui &ui) {
   ui.reportTab = ReportTab::Problems;
 }
 
-void showPalette(Ui &ui, bool forLine) {
+void showPalette(Ui &ui, PaletteUse use) {
   ui.paletteText.clear();
-  ui.paletteForLine = forLine;
+  ui.paletteUse = use;
   ui.highlighted = 0;
   ui.dialog = Dialog::Palette;
 }
+
+void startRenaming(Ui &ui) {
+  TextPosition cursor = ui.editor().cursor();
+  const std::string &line = ui.editor().buffer().line(cursor.line);
+  showPalette(ui, PaletteUse::Rename);
+  for (const Token &token : tokenize(line, ui.work.session.document.syntax()))
+    if (token.begin <= cursor.byte && cursor.byte <= token.end && token.kind != TokenKind::Punctuation)
+      ui.paletteText = line.substr(token.begin, token.end - token.begin);
+}
+
+bool isMlir(const Ui &ui) { return ui.work.session.document.syntax() == Syntax::Mlir; }
 
 constexpr Action kEdit[] = {
     {"Undo", "Ctrl+Z", [](Ui &ui) { ui.editor().undo(); }, Scope::Source},
@@ -140,10 +177,15 @@ constexpr Action kEdit[] = {
     {},
     {"Find", "Ctrl+F", [](Ui &ui) { startFinding(ui, false); }},
     {"Replace", "Ctrl+H", [](Ui &ui) { startFinding(ui, true); }},
-    {"Find next", "F3", [](Ui &ui) { ui.editor().findNext(ui.source.query, false); }},
-    {"Find previous", "Shift+F3", [](Ui &ui) { ui.editor().findNext(ui.source.query, true); }},
-    {"Go to line…", "Ctrl+G", [](Ui &ui) { showPalette(ui, true); }},
+    {"Find next", "F3", [](Ui &ui) { ui.find.stepsBackward = false; }},
+    {"Find previous", "Shift+F3", [](Ui &ui) { ui.find.stepsBackward = true; }},
+    {"Go to line…", "Ctrl+G", [](Ui &ui) { showPalette(ui, PaletteUse::Line); }},
     {"Next problem", "F8", nextProblem},
+    {},
+    {"Fix the problem", "Ctrl+.", [](Ui &ui) { ui.applyFix(*nearestFix(ui)); }, Scope::Anywhere, [](const Ui &ui) { return nearestFix(ui).has_value(); }},
+    {"Expand the expression", "Ctrl+Enter", [](Ui &ui) { ui.work.assistant.dismiss(); ui.work.rewriter.expand(); }, Scope::Source, isMlir},
+    {"Rename…", "Shift+F6", startRenaming, Scope::Source},
+    {"Format", "Ctrl+Shift+I", [](Ui &ui) { ui.work.rewriter.format(); }, Scope::Source, isMlir},
     {},
     {"Toggle comment", "Ctrl+/ Ctrl+Shift+7", [](Ui &ui) { ui.editor().toggleComment(); }, Scope::Source},
     {"Duplicate lines", "Ctrl+D", [](Ui &ui) { ui.editor().duplicateLines(); }, Scope::Source},
@@ -190,14 +232,14 @@ void fillWithCode(Ui &ui) {
   ui.focusOn(ui.code.side);
 }
 
-bool showsChanges(const Ui &ui) { return ui.comparesCode() || ui.codeTab == CodeTab::Pipeline; }
+bool showsChanges(const Ui &ui) { return ui.comparesCode() || ui.codeTab == CodeTab::Lowering; }
 
 constexpr Action kView[] = {
-    {"All commands…", "F1 Ctrl+Shift+P", [](Ui &ui) { showPalette(ui, false); }},
+    {"All commands…", "F1 Ctrl+Shift+P", [](Ui &ui) { showPalette(ui, PaletteUse::Command); }},
     {},
     {"Source", "Ctrl+1", [](Ui &ui) { ui.focusOn(Pane::Source); }},
     {"Generated code", "Ctrl+2", showCode<CodeTab::Code>},
-    {"Pipeline", "Ctrl+3", showCode<CodeTab::Pipeline>},
+    {"Lowering, step by step", "Ctrl+3", showCode<CodeTab::Lowering>},
     {"Preview", "Ctrl+4", [](Ui &ui) { ui.focusOn(Pane::Preview); }},
     {"Inputs", "Ctrl+5", showInspector<InspectorTab::Inputs>},
     {"Choices", "Ctrl+6", showInspector<InspectorTab::Choices>},
@@ -205,14 +247,19 @@ constexpr Action kView[] = {
     {"Machine code", "Ctrl+8", showCode<CodeTab::Machine>},
     {"Problems", "Alt+1", showReport<ReportTab::Problems>},
     {"Notes", "Alt+2", showReport<ReportTab::Notes>},
-    {"Passes", "Alt+3", showReport<ReportTab::Passes>},
+    {"Launches", "Alt+3", showReport<ReportTab::Launches>},
     {"Diff report", "Alt+4", showReport<ReportTab::Diff>},
     {"Check report", "Alt+5", showReport<ReportTab::Check>},
     {"Tune report", "Alt+6", showReport<ReportTab::Tune>},
     {"Debugger", "Alt+7", showReport<ReportTab::Debug>},
+    {"Variants", "Alt+8", showReport<ReportTab::Variants>},
     {},
     {"Next pane", "F6", [](Ui &ui) { ui.focusOn(after(ui.focus, Pane::Reports)); }},
     {"Maximise the pane", "Ctrl+M", [](Ui &ui) { ui.maximized = !ui.maximized; }},
+    {"Wrap long lines", "Alt+Z", [](Ui &ui) { ui.work.settings.wrapLines = !ui.work.settings.wrapLines; }, Scope::Anywhere, nullptr,
+     [](const Ui &ui) { return ui.work.settings.wrapLines; }},
+    {"Light theme", "Ctrl+Alt+L", [](Ui &ui) { ui.work.settings.lightTheme = !ui.work.settings.lightTheme; }, Scope::Anywhere, nullptr,
+     [](const Ui &ui) { return ui.work.settings.lightTheme; }},
     {"Larger text", "Ctrl+= Ctrl++ Ctrl+Shift+=", [](Ui &ui) { zoomInterface(ui, 0.125); }},
     {"Smaller text", "Ctrl+-", [](Ui &ui) { zoomInterface(ui, -0.125); }},
     {"Reset the layout", "Ctrl+0",
@@ -228,7 +275,8 @@ constexpr Action kCode[] = {
     {"Next kernel", "Ctrl+K", [](Ui &ui) { ui.code.stepsKernel = true; }},
     {"Next language", "Ctrl+L", nextLanguage},
     {"Fold boilerplate", "Ctrl+B",
-     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }},
+     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }, Scope::Anywhere, nullptr,
+ [](const Ui &ui) { return ui.work.settings.foldBoilerplate; }},
     {},
     {"Show the code as a diff", "Ctrl+Shift+D", [](Ui &ui) { ui.showDiff = !ui.showDiff; }, Scope::Anywhere,
      isPinned},
@@ -242,11 +290,11 @@ void nextMode(Ui &ui) {
   ImageMode mode = after(choices.mode.value_or(ImageMode::Auto), ImageMode::Buffer);
   choices.mode = mode == ImageMode::Auto ? std::nullopt : std::optional(mode);
   choices.modes.clear();
-  ui.work.notify(Severity::Note, cat("Every image that can: ", mode));
+  ui.work.notices.post(Severity::Note, cat("Every image that can: ", mode));
 }
 
 void toggleProbe(Ui &ui) {
-  std::optional<Probe> value = probeAt(ui.editor().buffer(), ui.editor().cursor());
+  std::optional<Probe> value = probeAt(ui.editor().buffer(), ui.editor().cursor(), ui.work.session.document.syntax());
   const std::optional<Probe> &current = ui.work.session.probe;
   if (ui.source.probing && (!value || (current && current->value == value->value)))
     return ui.probe(std::nullopt);
@@ -269,6 +317,12 @@ constexpr Action kRun[] = {
      Scope::Anywhere, compiles},
     {"Swap A and B", "Ctrl+Shift+U", [](Ui &ui) { ui.work.swapVariants(); }, Scope::Anywhere, isPinned},
     {"Unpin", "Ctrl+U", [](Ui &ui) { ui.work.session.pinned.reset(); }, Scope::Anywhere, isPinned},
+    {"Keep as a variant", "Ctrl+Alt+P",
+     [](Ui &ui) {
+       ui.work.keepVariant();
+       ui.reportTab = ReportTab::Variants;
+     },
+     Scope::Anywhere, compiles},
     {"Next image mode", "Ctrl+R", nextMode},
     {"Reset the choices", "Ctrl+Shift+R",
      [](Ui &ui) { ui.work.session.choices = {ui.work.session.choices.kernel}; }},
@@ -352,6 +406,10 @@ constexpr Action kPicture[] = {
     {"Fit the range", "n", [](Ui &ui) { ui.preview.fitRange = !ui.preview.fitRange; }, Scope::Preview},
     {},
     {"Histogram", "h", [](Ui &ui) { ui.preview.histogram = !ui.preview.histogram; }, Scope::Preview},
+    {"Plot of a row", "p", [](Ui &ui) { ui.preview.plot = !ui.preview.plot; }, Scope::Preview, nullptr, [](const Ui &ui) { return ui.preview.plot; }},
+    {"Values from 0 to 255", "8", [](Ui &ui) { ui.preview.asBytes = !ui.preview.asBytes; }, Scope::Preview, nullptr, [](const Ui &ui) { return ui.preview.asBytes; }},
+    {"Cube map as a cross", "x", [](Ui &ui) { ui.preview.cross = !ui.preview.cross; }, Scope::Preview,
+     [](const Ui &ui) { return hasPicture(ui) && isCube(*ui.work.preview.shown().b); }, [](const Ui &ui) { return ui.preview.cross; }},
     {"Table of values", "v", [](Ui &ui) { ui.preview.table = !showsTable(ui); }, Scope::Preview, hasPicture},
     {"Next way to compare", "d",
      [](Ui &ui) { ui.preview.compare = after(ui.preview.compare, CompareMode::Difference); }, Scope::Preview,

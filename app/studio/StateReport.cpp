@@ -38,18 +38,19 @@ void writeResults(JsonWriter &json, const Ui &ui) {
   for (const KernelMessage &message : work.session.b().messages.messages)
     lines.push_back(cat(message.location.line, ": ", message.text));
   json.field("messages", std::exchange(lines, {}));
-  for (const Notice &notice : work.notices)
+  for (const Notice &notice : work.notices.all())
     lines.push_back(notice.text);
   json.field("notices", lines);
   if (ui.build() != nullptr) {
     json.field("spirv", joinCode(ui.build()->spirv, Syntax::Spirv));
     json.field("shader", joinCode(ui.build()->shader, Syntax::Shader));
+    json.field("imported", joinCode(ui.build()->imported, Syntax::Mlir));
     json.field("compileMilliseconds", ui.build()->milliseconds);
   }
   json.field("kernel", ui.code.kernel);
   if (const auto &machine = work.disassembler.code())
     json.field("machineCode", joinCode(machine->code, Syntax::Machine));
-  if (ui.codeTab == CodeTab::Pipeline && ui.stages.comparison)
+  if (ui.codeTab == CodeTab::Lowering && ui.stages.comparison)
     json.field("changedIrLines", ui.stages.comparison->removed + ui.stages.comparison->added);
   if (work.session.b().outcome)
     json.field("driverMilliseconds", work.session.b().outcome->result.driverMilliseconds);
@@ -87,6 +88,12 @@ void writeStateReport(const std::string &path, Ui &ui, const LoopCounters &count
     json.field("playing", session.playing);
     json.field("held", session.held);
     json.field("path", session.document.path());
+    std::vector<std::string> tabs(ui.work.tabCount());
+    for (size_t index = 0; index < tabs.size(); ++index)
+      tabs[index] = ui.work.documentOf(index).title();
+    json.field("tabs", tabs);
+    json.field("device", ui.work.device().name);
+    json.field("displayDevice", ui.work.displayDevice().name);
     json.field("text", session.document.text());
     json.field("modified", session.document.modified());
     json.field("projectModified", ui.work.projectModified());

@@ -21,23 +21,29 @@ constexpr double kRetrySeconds = 0.01;
 volatile std::sig_atomic_t terminated = 0;
 
 /// The window's Display: on the computing device if that is a GPU that can draw to it, else on one of its
-/// own.
-std::unique_ptr<Display> openDisplay(const Window &window, const Device &compute, bool computeCanDraw) {
+/// own. It passes over the devices that have `failed`.
+std::unique_ptr<Display> openDisplay(const Window &window, const Device &compute, bool computeCanDraw,
+                                     const std::string &selector, const std::set<uint32_t> &failed) {
+  if (!selector.empty())
+    return std::make_unique<Display>(window, Device({selector, true, Window::vulkanExtensions()}));
   bool shared = compute.info().kind != DeviceKind::Cpu || std::getenv("TEXEL_STUDIO_ONE_DEVICE") != nullptr;
+  bool acceptsGpus = Window::acceptsGpus();
+  auto suits = [&](const DeviceInfo &info) { return (acceptsGpus || info.kind == DeviceKind::Cpu) && !failed.contains(info.number); };
   std::vector<std::function<Device()>> candidates;
-  if (shared && computeCanDraw)
+  if (shared && computeCanDraw && suits(compute.info()))
     candidates.emplace_back([&] { return compute; });
   for (const DeviceInfo &info : listDevices())
-    candidates.emplace_back(
-        [number = info.number] { return Device({cat(number), true, Window::vulkanExtensions()}); });
-  for (const auto &candidate : std::span(candidates).first(candidates.size() - 1)) {
+    if (suits(info))
+      candidates.emplace_back([number = info.number] { return Device({cat(number), true, Window::vulkanExtensions()}); });
+  std::vector<Diagnostic> why = Error("no Vulkan device can draw to this display; install mesa-vulkan-drivers, or name one with --display-device").diagnostics();
+  for (const auto &candidate : candidates) {
     try {
       return std::make_unique<Display>(window, candidate());
-    } catch (const Error &) {
-      continue;
+    } catch (const Error &error) {
+      why.push_back({Severity::Note, {}, error.diagnostics().front().message});
     }
   }
-  return std::make_unique<Display>(window, candidates.back()());
+  throw Error(std::move(why));
 }
 
 /// A GPU with no outputs may lack the swapchain, and can still compute.
@@ -52,22 +58,27 @@ std::pair<Device, bool> openComputeDevice(const std::string &selector) {
 
 class Studio {
 public:
-  Studio(const OpenedFile &first, const std::string &selector, const Settings &settings)
-      : selector_(selector), window_({settings.windowWidth, settings.windowHeight}), gui_(window_),
-        services_(openDevices()), work_(services_, settings, first), ui_{work_, window_} {}
+  Studio(const OpenedFile &first, bool wasAsked, StudioDevices devices, const Settings &settings)
+      : devices_(std::move(devices)), window_({settings.windowWidth, settings.windowHeight}), gui_(window_),
+        services_(openDevices()), work_(services_, settings, first, wasAsked), ui_{work_, window_} {}
 
   int run();
 
 private:
   Services openDevices();
   void rebuildDevices(bool displayLost);
+  void reopenDisplay(bool computeCanDraw);
+  void failToDraw(const Error &error);
+  bool isThemeCurrent() const;
   bool updateModel();
   void layOut();
   bool draw(bool exposed);
   void measureLatency(bool presented);
   double secondsToSleep() const;
 
-  std::string selector_;
+  StudioDevices devices_;
+  /// Those that could not show the first frame.
+  std::set<uint32_t> failedDisplays_;
   Window window_;
   Gui gui_;
   std::unique_ptr<Display> display_;
@@ -77,6 +88,7 @@ private:
   const ImDrawData *frame_ = nullptr;
   PixelSize size_;
   float scale_ = 0;
+  bool light_ = false;
   /// Only `draw` uses the device, so that keys, and saving, still work when that fails.
   std::optional<Image> newAtlas_;
   bool retry_ = false;
@@ -90,8 +102,8 @@ private:
 };
 
 Services Studio::openDevices() {
-  auto [compute, canDraw] = openComputeDevice(selector_);
-  display_ = openDisplay(window_, compute, canDraw);
+  auto [compute, canDraw] = openComputeDevice(devices_.compute);
+  display_ = openDisplay(window_, compute, canDraw, devices_.display, failedDisplays_);
   return {Mailbox(Window::wake), compute, display_->device()};
 }
 
@@ -99,13 +111,16 @@ void Studio::rebuildDevices(bool displayLost) {
   everLost_ = true;
   displayLost = displayLost || services_.shareDevice();
   work_.forgetDevice(displayLost);
-  auto [compute, canDraw] = openComputeDevice(selector_);
+  auto [compute, canDraw] = openComputeDevice(devices_.compute);
   services_.compute = compute;
-  if (!displayLost)
-    return;
+  if (displayLost)
+    reopenDisplay(canDraw);
+}
+
+void Studio::reopenDisplay(bool computeCanDraw) {
   ui_.pictures = {};
   display_.reset();
-  display_ = openDisplay(window_, compute, canDraw);
+  display_ = openDisplay(window_, services_.compute, computeCanDraw, devices_.display, failedDisplays_);
   services_.display = display_->device();
   scale_ = 0;
   retry_ = true;
@@ -121,12 +136,32 @@ bool Studio::updateModel() {
   return changed;
 }
 
+bool Studio::isThemeCurrent() const {
+  return scale_ == static_cast<float>(window_.contentScale() * work_.settings.zoom) && light_ == work_.settings.lightTheme && !lacksGlyphs();
+}
+
+void Studio::failToDraw(const Error &error) {
+  const Diagnostic &cause = error.diagnostics().front();
+  // Memory may come back, and the text is safe meanwhile. The window cannot say so, so the terminal does.
+  if (std::ranges::count(work_.notices.all(), cause.message, &Notice::text) == 0)
+    std::fputs(render(cause).c_str(), stderr);
+  work_.notices.post(Severity::Error, cause.message);
+  work_.preview.clear();
+  if (counters_.framesDrawn != 0)
+    return;
+  if (!devices_.display.empty())
+    throw error;
+  failedDisplays_.insert(display_->device().info().number);
+  reopenDisplay(false);
+}
+
 void Studio::layOut() {
   Clock::time_point start = Clock::now();
-  if (auto scale = static_cast<float>(window_.contentScale() * work_.settings.zoom); scale != scale_) {
-    applyTheme(gui_, scale);
+  if (!isThemeCurrent()) {
+    scale_ = static_cast<float>(window_.contentScale() * work_.settings.zoom);
+    light_ = work_.settings.lightTheme;
+    applyTheme(gui_, scale_, light_);
     newAtlas_ = Gui::atlas();
-    scale_ = scale;
   }
   for (int settled = 0; settled < kSettlingFrames;) {
     settled = gui_.hasInput() ? 1 : settled + 1;
@@ -178,7 +213,7 @@ bool Studio::draw(bool exposed) {
 void Studio::measureLatency(bool presented) {
   const Side &side = work_.session.b();
   if (counters_.pixelsShownMilliseconds != 0 || !side.build ||
-      side.build->order.variant.source.text != work_.session.document.text())
+      side.build->order.variant.source.text != work_.session.document.source().text)
     return;
   double elapsed = 1000 * secondsSince(edited_);
   if (counters_.codeMilliseconds == 0)
@@ -210,7 +245,7 @@ int Studio::run() {
     }
     bool closing = window_.takeCloseRequest();
     if (closing)
-      ui_.afterSaving([this] { ui_.quit = true; });
+      ui_.quitAfterSaving();
     bool rested = pointerMoved_ && secondsSince(*pointerMoved_) > kRestSeconds;
     if (rested)
       pointerMoved_.reset();
@@ -221,17 +256,11 @@ int Studio::run() {
       continue;
     try {
       layOut();
-      retry_ = !draw(exposed) || scale_ != static_cast<float>(window_.contentScale() * work_.settings.zoom);
+      retry_ = !draw(exposed) || !isThemeCurrent();
     } catch (const DeviceLost &) {
       rebuildDevices(true);
     } catch (const Error &error) {
-      // Memory may come back, and the text is safe meanwhile. The window cannot say so, so the terminal does.
-      if (work_.notices.empty() || work_.notices.back().text != error.diagnostics().front().message)
-        std::fputs(render(error.diagnostics().front()).c_str(), stderr);
-      work_.notify(Severity::Error, error.diagnostics().front().message);
-      work_.preview.clear();
-      if (counters_.framesDrawn == 0)
-        throw;
+      failToDraw(error);
     }
     if (statePath != nullptr)
       writeStateReport(statePath, ui_, counters_);
@@ -252,9 +281,9 @@ int Studio::run() {
 
 } // namespace
 
-int runStudio(const std::optional<OpenedFile> &file, const Project &flags, const std::string &device) {
-  OpenedFile first = file.value_or(OpenedFile{flags});
-  if (!file) {
+int runStudio(OpenedFile first, const StudioDevices &devices) {
+  bool wasAsked = first.project != Project{};
+  if (first.project.kernel.empty()) {
     first.project.kernel = cat(kExamplePrefix, defaultExample().name);
     first.source = loadSource(first.project.kernel);
   } else if (first.project.kernel == kStandardInput) {
@@ -262,7 +291,7 @@ int runStudio(const std::optional<OpenedFile> &file, const Project &flags, const
   }
   for (int signal : {SIGTERM, SIGINT, SIGHUP})
     std::signal(signal, [](int) { terminated = 1; });
-  return Studio(first, device, loadSettings(settingsPath())).run();
+  return Studio(first, wasAsked, devices, loadSettings(settingsPath())).run();
 }
 
 } // namespace texel

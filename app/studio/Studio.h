@@ -5,8 +5,14 @@
 
 namespace texel {
 
-/// Runs the studio until it is closed, and returns the exit status. With no `file`, it opens the default
-/// example under the inputs and choices of `flags`. Throws Error if there is no display or no driver.
-int runStudio(const std::optional<OpenedFile> &file, const Project &flags, const std::string &device);
+/// As `DeviceOptions::selector`.
+struct StudioDevices {
+  std::string compute;
+  std::string display;
+};
+
+/// Runs the studio until it is closed, and returns the exit status. If `first` names no kernel, its inputs and
+/// choices go to the default example. Throws Error if there is no display or no driver.
+int runStudio(OpenedFile first, const StudioDevices &devices);
 
 } // namespace texel

@@ -51,6 +51,16 @@ void Ui::afterSaving(std::function<void()> action) {
   dialog = Dialog::Unsaved;
 }
 
+void Ui::quitAfterSaving(size_t first) {
+  while (first < work.tabCount() && !work.modified(first))
+    ++first;
+  quit = first == work.tabCount();
+  if (quit)
+    return;
+  work.switchTo(first);
+  afterSaving([this, first] { quitAfterSaving(first + 1); });
+}
+
 void Ui::save(bool rename, const std::function<void()> &done) {
   auto write = [this, done](const std::string &path) {
     if (work.saveKernel(path) && done)
@@ -62,24 +72,36 @@ void Ui::save(bool rename, const std::function<void()> &done) {
     if (work.saveProjectAs(std::string(work.projectPath())) && done)
       done();
   } else if (rename || !document.hasFile()) {
-    chooseFile({"Save the kernel", "Save", document.title(), {"mlir"}, write});
+    chooseFile({"Save the kernel", "Save", document.suggestedName(), {"mlir", "comp", "glsl"}, write});
   } else {
     write(std::string(document.path()));
   }
 }
 
 void Ui::open(const std::string &path) {
-  afterSaving([this, path] {
-    if (path.empty())
-      work.openNew();
-    else if (!work.open(path))
-      return;
-    preview = {};
-    reportTab = work.session.pinned ? ReportTab::Diff : reportTab;
-    source.probing = false;
-    source.view.reveal(0);
-    focusOn(Pane::Source);
-  });
+  if (path.empty())
+    work.openNew();
+  else if (!work.open(path))
+    return;
+  focusOn(Pane::Source);
+}
+
+void Ui::followTab() {
+  if (std::exchange(tabId, work.tab().id) == work.tab().id)
+    return;
+  preview = {};
+  reportTab = work.session.pinned ? ReportTab::Diff : reportTab;
+  source = {};
+  source.view.startAt(work.tab().top);
+  imported = spirv = shader = machine = {};
+  stages = {};
+  code.kernel.clear();
+  problems = work.session.problems();
+}
+
+void Ui::applyFix(const Fix &fix) {
+  editor().apply(fix.changes);
+  focusOn(Pane::Source);
 }
 
 void Ui::probe(std::optional<Probe> value) {
@@ -91,7 +113,7 @@ void Ui::probe(std::optional<Probe> value) {
 
 void Ui::trace(Dim3 element) {
   const std::optional<Picture> &picture = work.preview.shown().b;
-  if (!picture || picture->role == MemrefRole::Input)
+  if (!picture || picture->role == MemrefRole::Input || picture->role == MemrefRole::Snapshot)
     return;
   work.session.playing = false;
   // A probe has an element for each invocation, as the first output has.

@@ -9,17 +9,19 @@
 namespace texel {
 
 enum class Pane : uint8_t { Source, Spirv, Shader, Preview, Inspector, Reports };
-enum class CodeTab : uint8_t { Code, Machine, Pipeline };
+enum class CodeTab : uint8_t { Code, Machine, Lowering };
 enum class InspectorTab : uint8_t { Inputs, Choices, Target };
-enum class ReportTab : uint8_t { Problems, Notes, Passes, Diff, Check, Tune, Debug };
+enum class ReportTab : uint8_t { Problems, Notes, Launches, Diff, Variants, Check, Tune, Debug };
 enum class CompareMode : uint8_t { B, A, SideBySide, Wipe, Difference };
 
 enum class FindBox : uint8_t { Find, Replace };
 
-struct SourceState {
-  CodeView view;
-  bool finding = false;
+/// There is one bar, in one pane at a time.
+struct FindState {
+  std::optional<Pane> pane;
   bool replacing = false;
+  /// A request to go to the next match (false) or the previous.
+  std::optional<bool> stepsBackward;
   /// The box that is about to get the keyboard.
   std::optional<FindBox> focusBox;
   Query query;
@@ -27,6 +29,10 @@ struct SourceState {
   /// Of this query in this revision.
   std::vector<TextRange> matches;
   std::pair<Query, uint64_t> matched;
+};
+
+struct SourceState {
+  CodeView view;
   /// Whether a plain click on a value probes it.
   bool probing = false;
   /// Whether the hover of the word at the cursor is up.
@@ -41,6 +47,8 @@ struct ListingState {
   DiffView diff;
   /// What the editor holds.
   std::shared_ptr<const Listing> listing;
+  /// Its kernel and its language; the view starts afresh when they change.
+  std::string subject;
   bool folded = true;
   TextPosition linked;
   uint64_t linkSerial = 0;
@@ -66,6 +74,8 @@ struct CodeState {
   /// Whether there is one pane in place of two, and which then is shown.
   bool single = false;
   Pane side = Pane::Spirv;
+  /// For GLSL, whether the first pane has the kernel that it becomes, and not the SPIR-V.
+  bool imported = true;
   /// A request to go to the next change (true) or the previous; and to the next kernel.
   std::optional<bool> stepsForward;
   bool stepsKernel = false;
@@ -84,6 +94,13 @@ struct PreviewState {
   /// Unset, it is on for sRGB formats.
   std::optional<bool> srgbCurve;
   bool histogram = false;
+  /// Of one row: the one that the pointer was last on, as a share of the height.
+  bool plot = false;
+  ImVec2 plotted{0.5F, 0.5F};
+  /// Whether values from 0 to 1 are written as 0 to 255.
+  bool asBytes = false;
+  /// Whether a cube map shows all its faces.
+  bool cross = false;
   /// Unset, it is on for buffers with one dimension or few elements.
   std::optional<bool> table;
   CompareMode compare = CompareMode::Wipe;
@@ -118,6 +135,8 @@ struct FileDialogState {
   bool showAll = false;
 };
 
+enum class PaletteUse : uint8_t { Command, Line, Rename };
+
 enum class Dialog : uint8_t { None, File, Gallery, Palette, Unsaved };
 
 struct Ui {
@@ -144,7 +163,11 @@ struct Ui {
   Pane linkOrigin = Pane::Source;
   uint64_t linkSerial = 0;
 
+  /// The one that the panes last showed.
+  uint64_t tabId = 0;
+  FindState find;
   SourceState source;
+  ListingState imported;
   ListingState spirv;
   ListingState shader;
   ListingState machine;
@@ -155,7 +178,7 @@ struct Ui {
   Dialog dialog = Dialog::None;
   FileDialogState files;
   std::string paletteText;
-  bool paletteForLine = false;
+  PaletteUse paletteUse = PaletteUse::Command;
   /// The palette's or the gallery's highlighted entry.
   size_t highlighted = 0;
   /// What the question about unsaved work holds up.
@@ -166,6 +189,9 @@ struct Ui {
   /// Null until the text has compiled.
   const Build *build() const { return work.session.b().build.get(); }
   bool comparesCode() const { return showDiff && work.session.diff(); }
+  bool showsImported() const {
+    return code.imported && codeTab == CodeTab::Code && build() != nullptr && !build()->imported.empty() && !comparesCode();
+  }
   bool focusesCode() const { return focus == Pane::Spirv || focus == Pane::Shader; }
   /// Whether plain keys go to this pane, and not to a text box, a menu or a dialog.
   bool hasKeyboard(Pane pane) const;
@@ -178,10 +204,15 @@ struct Ui {
   void chooseFile(FileRequest request);
   /// Calls `action` now, or once the user has dealt with unsaved work.
   void afterSaving(std::function<void()> action);
+  /// Deals with the unsaved work of each tab from `first` on, and then quits.
+  void quitAfterSaving(size_t first = 0);
   /// Asks for a name if there is none, or if `rename`; then calls `done`.
   void save(bool rename, const std::function<void()> &done = {});
   /// A new text, if `path` is empty.
   void open(const std::string &path);
+  /// Starts the views afresh if another tab has become the active one.
+  void followTab();
+  void applyFix(const Fix &fix);
   void probe(std::optional<Probe> value);
   void trace(Dim3 element);
   /// Goes to a step of the trace, and shows its line.

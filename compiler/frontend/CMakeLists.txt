@@ -1,4 +1,4 @@
-texel_mlir_part(frontend PUBLIC texel_dialect texel_import PRIVATE texel_target)
+texel_mlir_part(frontend FOLDERS lessons PUBLIC texel_dialect texel_import PRIVATE texel_target)
 
 # MLIR itself, for programs that link any part that uses it.
 texel_static_mlir(texel_mlir

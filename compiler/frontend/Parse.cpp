@@ -4,6 +4,7 @@
 #include "compiler/frontend/Excerpts.h"
 #include "compiler/frontend/Labels.h"
 #include "compiler/frontend/Scope.h"
+#include "compiler/frontend/lessons/Lessons.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
@@ -134,8 +135,10 @@ OwningOpRef<ModuleOp> Workspace::parse(const Source &source, AsmParserState *sta
   AsmParserState &parsedState = state ? *state : ownState;
   Block parsed;
   LogicalResult result = parseAsmSourceFile(*text_, &parsed, ParserConfig(&context_), &parsedState);
-  if (failed(result))
+  if (failed(result)) {
+    addLessons(diagnostics_, clean.text, context_);
     explainDialects(diagnostics_, clean.text);
+  }
   check(result);
   if (clean.text.find("loc(") != std::string::npos)
     useTextLocations(parsedState, *text_, file);
@@ -152,6 +155,8 @@ OwningOpRef<ModuleOp> Workspace::parse(const Source &source, AsmParserState *sta
   });
   return module;
 }
+
+std::pair<uint32_t, uint32_t> Workspace::placeOf(SMLoc place) const { return text_->getLineAndColumn(place); }
 
 void Workspace::check(LogicalResult result) {
   if (succeeded(result))

@@ -31,6 +31,9 @@ public:
   const DenseMap<Value, std::string> &names() const { return names_; }
   DenseMap<Value, std::string> &names() { return names_; }
 
+  /// The line and the column of a place in the text of the last parse.
+  std::pair<uint32_t, uint32_t> placeOf(SMLoc place) const;
+
   /// Throws the errors so far, if `result` is a failure.
   void check(LogicalResult result);
   template <class T> T take(FailureOr<T> result) {

@@ -53,6 +53,7 @@ std::string expand(const AssistRequest &request);
 
 /// The value, alias or function at the request's place, and each other mention of it, in order. Their `text`
 /// is the name without its sigil, which their columns leave out too. Empty if there is none at that place.
+/// Throws Error for MLIR that does not parse.
 std::vector<TextChange> mentions(const AssistRequest &request);
 
 /// Gives those mentions a new name, with or without its sigil. Throws Error if there are none, or if the name

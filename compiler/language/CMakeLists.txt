@@ -14,5 +14,5 @@ add_custom_command(OUTPUT Summaries.inc DEPENDS ${definitions} Summaries.cmake V
 texel_static_mlir(texel_mlir_server MLIRLspServerLib)
 target_link_libraries(texel_mlir_server INTERFACE LLVMSupportLSP)
 
-texel_mlir_part(language PUBLIC texel_core PRIVATE texel_compiler texel_frontend texel_target texel_mlir_server)
+texel_mlir_part(language PUBLIC texel_core PRIVATE texel_compiler texel_frontend texel_import texel_target texel_mlir_server)
 target_sources(texel_language PRIVATE Summaries.inc)

@@ -1,7 +1,9 @@
 #include "compiler/language/Assist.h"
 
 #include "compiler/core/pixels/Image.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/language/Scope.h"
+#include "compiler/language/ShaderAssist.h"
 #include "compiler/language/Vocabulary.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -261,6 +263,8 @@ private:
 } // namespace
 
 std::vector<Completion> complete(const AssistRequest &request) {
+  if (isShader(request.source))
+    return completeShader(request);
   std::string text = normalizeText(request.source.text);
   Lines lines = split(text, '\n');
   if (request.line == 0 || request.line > lines.size() || request.column == 0)

@@ -1,7 +1,9 @@
 #include "compiler/language/Assist.h"
 
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/frontend/Parse.h"
 #include "compiler/language/Scope.h"
+#include "compiler/language/ShaderAssist.h"
 #include "compiler/language/Vocabulary.h"
 
 #include "mlir/AsmParser/AsmParserState.h"
@@ -96,6 +98,8 @@ std::optional<Hover> hoverWord(std::string_view word) {
 } // namespace
 
 std::optional<Hover> hover(const AssistRequest &request) {
+  if (isShader(request.source))
+    return hoverShader(request);
   Source source = {request.source.name, normalizeText(request.source.text)};
   Lines lines = split(source.text, '\n');
   if (request.line == 0 || request.line > lines.size())

@@ -136,6 +136,10 @@ constexpr Word kAttributes[] = {
     {"texel.constant_id", "This parameter is the specialisation constant of that number."},
     {"texel.grid", "The kernel's grid: an argument's name, or [x, y, z]."},
     {"texel.workgroup", "The size of the kernel's workgroup: [x, y]."},
+    {"texel.shader", "Makes the kernel a shader's replacement: its grid is whole workgroups of its texel.workgroup."},
+    {"texel.bound_for", "How an engine binds this image: \"fetch\" or \"read\". Another mode gets a note."},
+    {"texel.fixed", "This parameter's value is built in, since it sizes an array or the workgroup."},
+    {"texel.lanes", "This buffer's last dimension is the lanes of a vector."},
     {"texel.pipeline", "Marks host code that runs kernels."},
 };
 

@@ -1,4 +1,6 @@
 find_package(glfw3 3.3 REQUIRED)
+find_package(Fontconfig REQUIRED)
+find_library(XCB_LIBRARY xcb REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
 find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui REQUIRED)
 find_library(IMGUI_LIBRARY NAMES libimgui.a imgui NAMES_PER_DIR REQUIRED)
@@ -12,7 +14,7 @@ foreach(name stb freetype png16 z brotlidec brotlicommon)
   target_link_libraries(texel_imgui INTERFACE "${IMGUI_NEEDS_${name}}")
 endforeach()
 
-texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE glfw
+texel_part(display PUBLIC texel_gpu texel_imgui PRIVATE glfw Fontconfig::Fontconfig "${XCB_LIBRARY}"
            PCH <algorithm> <deque> <functional> <map> <memory> <mutex> <compiler/core/program/Plan.h>)
 
 set(folder "${PROJECT_SOURCE_DIR}/assets/shaders/display")

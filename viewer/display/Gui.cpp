@@ -1,5 +1,8 @@
 #include "viewer/display/Gui.h"
 
+#include "compiler/core/support/Files.h"
+#include "viewer/display/SystemFonts.h"
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -100,7 +103,7 @@ Gui::Gui(Window &window) : window_(window) {
 
 Gui::~Gui() { ImGui::DestroyContext(); }
 
-std::vector<ImFont *> Gui::setFonts(std::span<const FontRequest> requests) {
+std::vector<ImFont *> Gui::setFonts(std::span<const FontRequest> requests, const std::set<uint32_t> &extra) {
   ImFontAtlas &atlas = *ImGui::GetIO().Fonts;
   atlas.Clear();
   ImFontConfig config;
@@ -109,12 +112,40 @@ std::vector<ImFont *> Gui::setFonts(std::span<const FontRequest> requests) {
   atlas.FontBuilderIO = ImGuiFreeType::GetBuilderForFreeType();
   config.FontBuilderFlags = ImGuiFreeTypeBuilderFlags_LightHinting;
 #endif
+  ranges_.clear();
+  auto add = [&](std::string_view file, int index, float pixels, const ImWchar *ranges) {
+    config.FontNo = index;
+    config.MergeMode = ranges != kGlyphs;
+    return atlas.AddFontFromMemoryTTF(const_cast<char *>(file.data()), static_cast<int>(file.size()), pixels, &config, ranges);
+  };
+  auto rangesOf = [&](const auto &characters) {
+    std::vector<ImWchar> &ranges = ranges_.emplace_back();
+    for (uint32_t character : characters)
+      ranges.insert(ranges.end(), 2, static_cast<ImWchar>(character));
+    ranges.push_back(0);
+    return ranges.data();
+  };
+  std::vector<SystemFont> fallbacks = fontsFor(extra);
+  for (const SystemFont &font : fallbacks)
+    if (auto [file, isNew] = fontFiles_.try_emplace(font.path); isNew)
+      file->second = readFile(font.path);
   std::vector<ImFont *> fonts;
-  for (const FontRequest &request : requests)
-    fonts.push_back(atlas.AddFontFromMemoryTTF(const_cast<char *>(request.file.data()),
-                                               static_cast<int>(request.file.size()), request.pixels, &config,
-                                               kGlyphs));
+  for (const FontRequest &request : requests) {
+    fonts.push_back(add(request.file, 0, request.pixels, kGlyphs));
+    if (!extra.empty())
+      add(request.file, 0, request.pixels, rangesOf(extra));
+    for (const SystemFont &font : fallbacks)
+      add(fontFiles_.at(font.path), font.index, request.pixels, rangesOf(font.characters));
+  }
   return fonts;
+}
+
+bool hasGlyph(uint32_t character) {
+#if IMGUI_VERSION_NUM < 19200
+  return ImGui::GetFont()->FindGlyphNoFallback(static_cast<ImWchar>(character)) != nullptr;
+#else
+  return ImGui::GetFontBaked()->IsGlyphLoaded(static_cast<ImWchar>(character));
+#endif
 }
 
 Image Gui::atlas() {

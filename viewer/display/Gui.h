@@ -6,6 +6,8 @@
 
 #include <chrono>
 #include <imgui.h>
+#include <map>
+#include <set>
 
 namespace texel {
 
@@ -23,8 +25,9 @@ public:
   Gui(const Gui &) = delete;
   Gui &operator=(const Gui &) = delete;
 
-  /// Replaces all fonts, between frames; the first is the default.
-  std::vector<ImFont *> setFonts(std::span<const FontRequest> requests);
+  /// Replaces all fonts, between frames; the first is the default. Each also gets the `extra` characters, from
+  /// the system's fonts where it lacks them.
+  std::vector<ImFont *> setFonts(std::span<const FontRequest> requests, const std::set<uint32_t> &extra);
   /// The coverage of the fonts' glyphs, for `Display::setAtlas`.
   static Image atlas();
 
@@ -41,6 +44,9 @@ private:
 
   Window &window_;
   std::string clipboard_;
+  /// What the atlas points to: the system's font files by their paths, and ranges of characters.
+  std::map<std::string, std::string> fontFiles_;
+  std::deque<std::vector<ImWchar>> ranges_;
   std::chrono::steady_clock::time_point lastFrame_ = std::chrono::steady_clock::now();
   Key pressed_ = Key::None;
   /// Frames with no input that must pass, so that a move of the focus lands before the next key.
@@ -54,6 +60,8 @@ size_t textureOf(const ImDrawCmd &command);
 
 /// Makes `font` current at the size that it was requested in, until ImGui::PopFont.
 void pushFont(ImFont *font);
+/// Whether the current font has the character.
+bool hasGlyph(uint32_t character);
 /// Draws the list's path as an open line.
 void strokePath(ImDrawList &list, ImU32 color, float thickness);
 /// A child window with the style's padding and no border, until ImGui::EndChild.

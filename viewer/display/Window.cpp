@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cctype>
 #include <cfloat>
+#include <memory>
 #include <utility>
+#include <xcb/xcb.h>
 
 #define GLFW_INCLUDE_NONE
 #define GLFW_INCLUDE_VULKAN
@@ -60,6 +62,12 @@ PixelSize fitted(PixelSize size) {
           std::max(std::min(size.height, screen.height), kSmallest.height)};
 }
 
+bool isWayland() {
+  uint32_t count = 0;
+  const char **names = glfwGetRequiredInstanceExtensions(&count);
+  return std::any_of(names, names + count, [](std::string_view name) { return name == "VK_KHR_wayland_surface"; });
+}
+
 } // namespace
 
 Window::Window(PixelSize size) {
@@ -69,6 +77,13 @@ Window::Window(PixelSize size) {
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "texel");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "texel");
+  // GLFW_WAYLAND_APP_ID, by its number, since the library may be newer than its header.
+  constexpr int kWaylandAppId = 0x00026001;
+  int major = 0;
+  int minor = 0;
+  glfwGetVersion(&major, &minor, nullptr);
+  if (std::pair(major, minor) >= std::pair(3, 4))
+    glfwWindowHintString(kWaylandAppId, "texel");
   size = fitted(size);
   handle_ = glfwCreateWindow(size.width, size.height, "Texel", nullptr, nullptr);
   if (handle_ == nullptr) {
@@ -100,11 +115,8 @@ void Window::listen() {
   });
   glfwSetCursorPosCallback(handle_, [](GLFWwindow *handle, double x, double y) {
     Window &window = windowOf(handle);
-    int width = 0;
-    int pixels = 0;
     // On X11 the two sizes are always equal, and each question is a trip to the server.
-    static const bool kScaled = (glfwGetWindowSize(handle, &width, nullptr),
-                                 glfwGetFramebufferSize(handle, &pixels, nullptr), width != pixels);
+    static const bool kScaled = isWayland();
     double scale = kScaled ? 1.0 * window.framebufferSize().width / std::max(window.size().width, 1) : 1;
     window.events_.emplace_back(PointerMove{static_cast<float>(x * scale), static_cast<float>(y * scale)});
   });
@@ -139,6 +151,17 @@ std::vector<std::string> Window::vulkanExtensions() {
   if (names == nullptr)
     throw Error("no Vulkan driver can draw to a window; install your GPU's driver, or mesa-vulkan-drivers");
   return {names, names + count};
+}
+
+bool Window::acceptsGpus() {
+  if (isWayland())
+    return true;
+  std::unique_ptr<xcb_connection_t, decltype(&xcb_disconnect)> server(xcb_connect(nullptr, nullptr), xcb_disconnect);
+  return std::ranges::any_of(std::array<std::string_view, 2>{"DRI3", "NV-GLX"}, [&](std::string_view name) {
+    std::unique_ptr<xcb_query_extension_reply_t, decltype(&std::free)> reply(
+        xcb_query_extension_reply(server.get(), xcb_query_extension(server.get(), name.size(), std::to_address(name.begin())), nullptr), std::free);
+    return !reply || reply->present != 0;
+  });
 }
 
 void Window::wake() { glfwPostEmptyEvent(); }
@@ -178,7 +201,7 @@ void Window::measureScale() {
   GLFWmonitor *monitor = glfwGetPrimaryMonitor();
   const GLFWvidmode *mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   int rows = mode != nullptr ? std::min(mode->width, mode->height) : 0;
-  scale_ = scale > 1 ? scale : rows >= 2000 ? 1.5F : rows >= 1400 ? 1.25F : 1;
+  scale_ = scale > 1 || isWayland() ? scale : rows >= 2000 ? 1.5F : rows >= 1400 ? 1.25F : 1;
 }
 
 void Window::setTitle(const std::string &title) {

@@ -29,6 +29,9 @@ public:
 
   /// The Vulkan instance extensions that drawing to it needs. Throws Error if there is no driver.
   static std::vector<std::string> vulkanExtensions();
+  /// False on an X server that cannot take pictures from a GPU, such as Xvfb. NVIDIA's driver claims to
+  /// draw there, and crashes.
+  static bool acceptsGpus();
   /// Ends `wait`, from any thread.
   static void wake();
 

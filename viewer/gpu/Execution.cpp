@@ -196,8 +196,29 @@ void Execution::record(Commands &commands, Times &times) {
       copyMemref(commands, step, times);
     else
       launch(commands, step, times);
+    if (step.kind == StepKind::Launch && snapshotBytes_ != 0 && !times.passes.empty())
+      takeSnapshots(commands, step, times.passes.size() - 1);
   }
   fetchReports(commands);
+}
+
+void Execution::takeSnapshots(Commands &commands, const Step &step, size_t pass) {
+  // A device has few allocations to give, however small.
+  constexpr uint64_t kLeastBytes = 1U << 20U;
+  for (const Binding &binding : program_.kernels[step.kernel].runnable().bindings) {
+    if (binding.role != BindingRole::Argument || !binding.written)
+      continue;
+    uint32_t index = step.resource(binding.argument);
+    const PlannedResource &owner = plan_.resources[plan_.ownerOf(index)];
+    Storage &written = *memrefs_[plan_.ownerOf(index)].storage;
+    uint64_t bytes = std::max(owner.layout.bytes(), kLeastBytes);
+    if (bytes > snapshotBytes_ || !written.currentForm())
+      continue;
+    snapshotBytes_ -= bytes;
+    std::shared_ptr<Storage> kept = newStorage(owner);
+    copy(commands, written, *kept, *written.currentForm());
+    snapshots_.push_back({pass, owner.name, Resource(kept), plan_.resources[index].levelOf.value_or(LevelOf{}).level});
+  }
 }
 
 void Execution::makeCurrent(Commands &commands, Memref &memref, Form form, Times &times) {
@@ -359,7 +380,8 @@ KernelMessages Execution::messages() const {
 RunResult Execution::result() const {
   RunResult result{.arguments = std::vector<Resource>(program_.signature.arguments.size()),
                    .probe = Resource(probe_),
-                   .messages = messages()};
+                   .messages = messages(),
+                   .snapshots = snapshots_};
   std::vector<std::optional<uint32_t>> lastLaunches = lastWritingLaunches(program_, plan_);
   for (size_t i = 0; i < memrefs_.size(); ++i) {
     const PlannedResource &resource = plan_.resources[i];

@@ -31,6 +31,9 @@ public:
   /// outputs uncleared.
   void shareScratch(const Execution &other);
 
+  /// See `RunOptions::snapshotBytes`.
+  void keepSnapshots(uint64_t bytes) { snapshotBytes_ = bytes; }
+
   /// May flush on the way. Stops early once a kernel has reported a failure.
   void record(Commands &commands, Times &times);
   /// After the flush. Leaves the times to the caller.
@@ -89,6 +92,7 @@ private:
   void dispatchUntilDone(Commands &commands, const Step &step, const std::function<void()> &dispatch,
                          const TimeSink &sink);
   void copyMemref(Commands &commands, const Step &step, Times &times);
+  void takeSnapshots(Commands &commands, const Step &step, size_t pass);
   // Levels.cpp
   Form holdSomehow(Commands &commands, Memref &memref, Times &times);
   std::shared_ptr<Buffer> stageLevel(Commands &commands, uint32_t view, Storage &chain, Times &times);
@@ -108,6 +112,8 @@ private:
   std::shared_ptr<Storage> probe_;
   /// The host's copy of the size of each indirect launch, by its place in the plan.
   std::shared_ptr<Buffer> launchSizes_;
+  std::vector<LaunchSnapshot> snapshots_;
+  uint64_t snapshotBytes_ = 0;
   bool consumed_ = false;
   bool scratch_ = false;
   bool failed_ = false;

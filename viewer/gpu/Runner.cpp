@@ -28,6 +28,8 @@ void prepareForDisplay(const RunResult &result, const Watch &watch) {
   resources.push_back(result.probe);
   for (const Intermediate &intermediate : result.intermediates)
     resources.push_back(intermediate.resource);
+  for (const LaunchSnapshot &snapshot : result.snapshots)
+    resources.push_back(snapshot.resource);
   for (const Resource &resource : resources)
     if (resource)
       prepareForDisplay(*resource.storage(), watch);
@@ -59,6 +61,7 @@ RunResult runOnce(Adapter &adapter, const Program &program, const Inputs &inputs
 
   Times times;
   Commands commands(context, watch);
+  execution.keepSnapshots(options.snapshotBytes);
   execution.record(commands, times);
   commands.flush();
   RunResult result = execution.result();

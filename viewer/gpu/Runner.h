@@ -55,6 +55,8 @@ struct RunOptions {
   std::map<uint32_t, Resource> resident;
   /// Whether every image of the result must be ready for `nativeOf` (Native.h).
   bool forDisplay = false;
+  /// The memory that `RunResult::snapshots` may take; launches past it get none.
+  uint64_t snapshotBytes = 0;
 };
 
 /// One launch, in the order run.
@@ -75,6 +77,16 @@ struct Intermediate {
   std::optional<uint32_t> lastLaunch;
 };
 
+/// A memref as a launch that wrote it left it.
+struct LaunchSnapshot {
+  /// Its place in `RunResult::passes`.
+  size_t pass = 0;
+  std::string name;
+  Resource resource;
+  /// The one that was written.
+  uint32_t level = 0;
+};
+
 struct RunResult {
   /// Every argument after the run.
   std::vector<Resource> arguments;
@@ -85,6 +97,7 @@ struct RunResult {
   /// A failed assertion or a stopped loop is a message, not an Error: see `failureOf` in Report.h.
   KernelMessages messages;
   std::vector<PassTime> passes;
+  std::vector<LaunchSnapshot> snapshots;
   /// GPU time, by timestamps: the passes and the copies between them.
   double milliseconds = 0;
   /// Wall time that the driver took to compile and to run.

@@ -165,12 +165,14 @@ std::string describeFrames(const VariantDiff &diff) {
 VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant &b, const InputSpec &spec,
                          DiffOptions options) {
   options.languages.insert({Language::SpirvAssembly, Language::Glsl});
-  Prepared preparedA = prepare(bench, a, spec);
+  InputSpec specA = spec;
+  specA.values = options.valuesA.value_or(spec.values);
+  Prepared preparedA = prepare(bench, a, specA);
   framesToRun(preparedA, options.frames);
   // One copy of the inputs serves both sides, unless their arguments differ.
   std::optional<Prepared> own;
   Description descriptionB = bench.compiler.describe(b.source, b.choices);
-  if (descriptionB.signature != preparedA.signature() || descriptionB.target != preparedA.description.target)
+  if (specA != spec || descriptionB.signature != preparedA.signature() || descriptionB.target != preparedA.description.target)
     own = prepare(bench, b, spec);
   Prepared &preparedB = own ? *own : preparedA;
 

@@ -89,6 +89,8 @@ struct DiffOptions {
   bool stages = false;
   /// Whether machine code is compared even if neither side names a GPU.
   bool machineCode = false;
+  /// A's parameters, where they are not B's.
+  std::optional<std::map<std::string, std::string>> valuesA;
 };
 
 /// Each side feeds on its own frames, as it would in a run. The code and the times are the last frame's.

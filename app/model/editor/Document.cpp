@@ -2,6 +2,7 @@
 
 #include "app/model/stored/Folder.h"
 #include "app/model/stored/Project.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/core/support/Files.h"
 
 #include <sys/stat.h>
@@ -24,22 +25,50 @@ FileStamp stampOf(const std::string &path) {
 
 void Document::open(const std::string &path, std::string_view text) {
   path_ = path;
-  saved_ = normalizeText(text);
+  binary_.reset();
+  if (languageOf({path, std::string(text)}) == SourceLanguage::Spirv)
+    binary_ = text;
+  saved_ = binary_ ? "" : normalizeText(text);
   theirs_.reset();
   deleted_ = carriageReturns_ = byteOrderMark_ = false;
-  stamp_ = {};
+  stamp_ = binary_ ? stampOf(path) : FileStamp{};
   editor.reset(saved_);
   editor.moveTo({});
   if (hasFile())
     readDisk();
 }
 
-bool Document::hasFile() const { return !path_.empty() && !path_.starts_with(kExamplePrefix); }
+bool Document::hasFile() const { return !path_.empty() && !path_.starts_with(kExamplePrefix) && !binary_; }
 
 std::string Document::title() const {
+  return hasFile() || isBinary() ? fileNameOf(path_) : suggestedName();
+}
+
+std::string Document::suggestedName() const {
   if (hasFile())
     return fileNameOf(path_);
-  return cat(path_.empty() ? "untitled" : path_.substr(kExamplePrefix.size()), ".mlir");
+  std::string stem = path_.empty() ? "untitled"
+                     : binary_     ? fileNameOf(path_).substr(0, fileNameOf(path_).find('.'))
+                                   : path_.substr(kExamplePrefix.size());
+  // A new text is GLSL if it starts as such.
+  return stem + (path_.empty() && isShader({"", text()}) ? ".comp" : ".mlir");
+}
+
+Source Document::source() const {
+  if (isBinary())
+    return {path_, *binary_};
+  return {path_.empty() || binary_ ? title() : path_, text()};
+}
+
+Syntax Document::syntax() const {
+  constexpr size_t kEnoughToTell = 4096;
+  Source start = {path_, text().substr(0, kEnoughToTell)};
+  return !binary_ && languageOf(start) == SourceLanguage::Glsl ? Syntax::Shader : Syntax::Mlir;
+}
+
+void Document::showImported(const std::string &kernel) {
+  if (isBinary() && std::exchange(saved_, kernel) != kernel)
+    editor.reset(saved_);
 }
 
 const std::string &Document::text() const {
@@ -52,6 +81,7 @@ void Document::saveAs(const std::string &path) {
   writeFile(path, cat(byteOrderMark_ ? kByteOrderMark : "",
                       join(split(text(), '\n'), carriageReturns_ ? "\r\n" : "\n")));
   path_ = path;
+  binary_.reset();
   saved_ = text();
   stamp_ = stampOf(path);
   deleted_ = false;
@@ -79,6 +109,14 @@ void Document::replaceText(const std::string &text) {
 }
 
 DiskChange Document::checkDisk() {
+  if (FileStamp now = isBinary() ? stampOf(path_) : stamp_; std::exchange(stamp_, now) != now) {
+    try {
+      binary_ = loadSource(path_).text;
+    } catch (const Error &) {
+      return DiskChange::Deleted;
+    }
+    return DiskChange::Reloaded;
+  }
   if (!hasFile() || stampOf(path_) == stamp_)
     return DiskChange::None;
   std::optional<std::string> found = readDisk();

@@ -29,9 +29,17 @@ public:
   /// The file's name without its folder.
   std::string title() const;
   const std::string &text() const;
-  Source source() const { return {path_.empty() ? title() : path_, text()}; }
+  Source source() const;
+  Syntax syntax() const;
+  /// A SPIR-V file shows as the kernel that it becomes. The first edit makes that a new text.
+  bool isBinary() const { return binary_ && text() == saved_; }
+  void showImported(const std::string &kernel);
+  /// What saving it under a new name suggests.
+  std::string suggestedName() const;
   /// Whether closing it would lose something.
   bool modified() const { return deleted_ || text() != saved_; }
+
+  bool isDeleted() const { return deleted_; }
 
   /// Keeps the line ends and byte-order mark that the file had. Throws Error, and then nothing has changed.
   void saveAs(const std::string &path);
@@ -48,6 +56,7 @@ private:
 
   std::string path_;
   std::string saved_;
+  std::optional<std::string> binary_;
   std::optional<std::string> theirs_;
   FileStamp stamp_;
   bool deleted_ = false;

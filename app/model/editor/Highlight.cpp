@@ -33,12 +33,12 @@ TokenKind shaderWord(std::string_view word, bool called) {
   if (isListed(" if else for while do switch case default break continue return layout uniform buffer in out "
                "inout const struct readonly writeonly coherent volatile restrict shared precise highp static "
                "cbuffer register groupshared kernel device constant thread threadgroup using namespace "
-               "template typename inline ",
+               "template typename inline mediump lowp precision ",
                word))
     return TokenKind::Keyword;
   std::string_view stem = word.substr(0, word.find_first_of("0123456789"));
   if (isListed(" void bool int uint float double half short ushort char uchar long ulong vec ivec uvec bvec "
-               "dvec mat i u f image iimage uimage sampler isampler usampler texture Texture RWTexture "
+               "dvec mat dmat i u f image iimage uimage sampler isampler usampler texture Texture RWTexture "
                "SamplerState ByteAddressBuffer RWByteAddressBuffer ",
                stem) &&
       word.size() > 1)
@@ -62,7 +62,10 @@ TokenKind machineWord(std::string_view word, bool first) {
 
 class Scanner {
 public:
-  Scanner(std::string_view line, Syntax syntax) : line_(line), syntax_(syntax) {}
+  Scanner(std::string_view line, Syntax syntax, bool inComment)
+      : line_(line), syntax_(syntax), inComment_(inComment) {}
+
+  bool inComment() const { return inComment_; }
 
   std::vector<Token> run() {
     std::vector<Token> tokens;
@@ -121,6 +124,12 @@ private:
     bool mlir = syntax_ == Syntax::Mlir;
     bool spirv = syntax_ == Syntax::Spirv;
     bool machine = syntax_ == Syntax::Machine;
+    if (inComment_ || (syntax_ == Syntax::Shader && first == '/' && peek(1) == '*')) {
+      size_t end = line_.find("*/", at_ + (inComment_ ? 0 : 2));
+      inComment_ = end == std::string_view::npos;
+      at_ = inComment_ ? line_.size() : end + 2;
+      return TokenKind::Comment;
+    }
     if (spirv || machine ? first == ';' : first == '/' && peek(1) == '/') {
       at_ = line_.size();
       return TokenKind::Comment;
@@ -152,6 +161,7 @@ private:
 
   std::string_view line_;
   Syntax syntax_;
+  bool inComment_;
   size_t at_ = 0;
 };
 
@@ -162,7 +172,17 @@ bool isWordByte(char byte) {
   return code >= 0x80 || byte == '_' || isDigit(byte) || ((code | 0x20U) >= 'a' && (code | 0x20U) <= 'z');
 }
 
-std::vector<Token> tokenize(std::string_view line, Syntax syntax) { return Scanner(line, syntax).run(); }
+std::vector<Token> tokenize(std::string_view line, Syntax syntax, bool inComment) {
+  return Scanner(line, syntax, inComment).run();
+}
+
+bool endsInComment(std::string_view line, bool inComment) {
+  if (line.find(inComment ? "*/" : "/*") == std::string_view::npos)
+    return inComment;
+  Scanner scanner(line, Syntax::Shader, inComment);
+  scanner.run();
+  return scanner.inComment();
+}
 
 std::optional<Token> tokenAt(std::string_view line, size_t byte, Syntax syntax) {
   for (const Token &token : tokenize(line, syntax))

@@ -26,8 +26,10 @@ struct Token {
   size_t end = 0;
 };
 
-/// The tokens of a line, without its spaces.
-std::vector<Token> tokenize(std::string_view line, Syntax syntax);
+/// The tokens of a line, without its spaces. `inComment` if it starts within a shader's `/* … */`.
+std::vector<Token> tokenize(std::string_view line, Syntax syntax, bool inComment = false);
+/// Whether the line after this one of a shader does.
+bool endsInComment(std::string_view line, bool inComment);
 
 /// The token that holds this byte.
 std::optional<Token> tokenAt(std::string_view line, size_t byte, Syntax syntax);

@@ -4,29 +4,40 @@
 #include "compiler/core/support/Text.h"
 
 #include <algorithm>
+#include <atomic>
+#include <llvm/Support/Unicode.h>
 
 namespace texel {
 namespace {
 
 constexpr size_t kMaxUndoSteps = 10000;
 
-size_t columnAfter(char character, size_t column) {
-  return character == '\t' ? (column / kTabWidth + 1) * kTabWidth : column + 1;
+uint64_t nextRevision() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
 }
 
 } // namespace
 
+size_t columnAfter(std::string_view line, size_t at, size_t column) {
+  if (line[at] == '\t')
+    return (column / kTabWidth + 1) * kTabWidth;
+  bool isWide = static_cast<uint8_t>(line[at]) >= 0xE0 &&
+                llvm::sys::unicode::columnWidthUTF8(line.substr(at, utf8::next(line, at) - at)) == 2;
+  return column + (isWide ? 2 : 1);
+}
+
 size_t columnOf(std::string_view line, size_t byte) {
   size_t column = 0;
   for (size_t at = 0; at < std::min(byte, line.size()); at = utf8::next(line, at))
-    column = columnAfter(line[at], column);
+    column = columnAfter(line, at, column);
   return column;
 }
 
 size_t byteAtColumn(std::string_view line, size_t column) {
   size_t at = 0;
   for (size_t reached = 0; at < line.size() && reached < column; at = utf8::next(line, at))
-    reached = columnAfter(line[at], reached);
+    reached = columnAfter(line, at, reached);
   return at;
 }
 
@@ -35,7 +46,7 @@ void TextBuffer::reset(std::string_view text) {
   lines_.assign(lines.begin(), lines.end());
   undo_.clear();
   redo_.clear();
-  ++revision_;
+  revision_ = nextRevision();
 }
 
 TextPosition TextBuffer::clamp(TextPosition position) const {
@@ -83,7 +94,7 @@ TextBuffer::Change TextBuffer::apply(TextRange range, std::string_view text) {
   size_t last = range.begin.line + pieces.size() - 1;
   change.inserted.end = {last, lines_[last].size()};
   lines_[last] += tail;
-  ++revision_;
+  revision_ = nextRevision();
   return change;
 }
 

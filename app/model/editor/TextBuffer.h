@@ -33,6 +33,8 @@ struct Selection {
 
 constexpr size_t kTabWidth = 4;
 
+/// The screen column after the character at byte `at`, which stands at `column`. East Asian ones take two.
+size_t columnAfter(std::string_view line, size_t at, size_t column);
 /// The screen column at which a byte of a line stands.
 size_t columnOf(std::string_view line, size_t byte);
 /// The first character boundary at or after a screen column.
@@ -50,7 +52,7 @@ public:
   TextPosition clamp(TextPosition position) const;
   std::string text(TextRange range) const;
   std::string text() const { return text({{}, end()}); }
-  /// Grows with every change, undo included.
+  /// Grows with every change, undo included. No two buffers that hold a text share one.
   uint64_t revision() const { return revision_; }
 
   /// Starts what one undo takes back; undoing it brings back `selection`.

@@ -132,6 +132,25 @@ void TextEditor::type(std::string_view character) {
   typing_ = character != " ";
 }
 
+void TextEditor::apply(const std::vector<TextChange> &changes) {
+  if (changes.empty())
+    return;
+  buffer_.beginStep(selection_);
+  TextPosition at = cursor();
+  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
+    TextRange range{buffer_.clamp({change->line - 1, change->column - 1}),
+                    buffer_.clamp({change->line - 1, change->endColumn - 1})};
+    TextPosition end = buffer_.replace(range, change->text);
+    if (at.line > range.end.line)
+      at.line += end.line - range.end.line;
+    else if (at >= range.end)
+      at = {end.line, end.byte + at.byte - range.end.byte};
+    else if (at > range.begin)
+      at = std::min(at, end);
+  }
+  moveTo(at);
+}
+
 void TextEditor::insert(std::string_view text) { replace(selection_.range(), normalizeText(text)); }
 
 void TextEditor::replace(TextRange range, std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/model/editor/Search.h"
+#include "compiler/core/support/Diagnostic.h"
 
 namespace texel {
 
@@ -33,6 +34,8 @@ public:
   void insert(std::string_view text);
   /// Replaces a range as one step, and leaves the cursor after it.
   void replace(TextRange range, std::string_view text);
+  /// Makes them as one step, and keeps the cursor on its text.
+  void apply(const std::vector<TextChange> &changes);
   /// Deletes the selection, or else as far as the motion goes.
   void erase(Motion motion);
   void newLine();

@@ -1,16 +1,19 @@
 #include "app/model/jobs/Assistant.h"
 
+#include "app/model/stored/Project.h"
+
 namespace texel {
 namespace {
-
-AssistRequest requestAt(const Document &document, TextPosition at) {
-  return {document.source(), static_cast<uint32_t>(at.line + 1), static_cast<uint32_t>(at.byte + 1)};
-}
 
 /// A text that stops the compiler is reported by the build; here it only means no answer.
 void ignore(const std::vector<Diagnostic> &) {}
 
 } // namespace
+
+AssistRequest requestAt(const Document &document, TextPosition at, const Choices &choices) {
+  return {document.isBinary() ? Source{document.suggestedName(), document.text()} : document.source(),
+          static_cast<uint32_t>(at.line + 1), static_cast<uint32_t>(at.byte + 1), quoteWords(toFlags(choices))};
+}
 
 const Hover *Assistant::hoverAt(const Document &document, TextPosition word) {
   std::pair asked(document.editor.buffer().revision(), word);
@@ -18,7 +21,7 @@ const Hover *Assistant::hoverAt(const Document &document, TextPosition word) {
     hovered_ = asked;
     hover_.reset();
     errand_.follow(
-        [this, asked, request = requestAt(document, word)](Errand::Tools &tools) {
+        [this, asked, request = requestAt(document, word, choices)](Errand::Tools &tools) {
           tools.report([this, asked, found = tools.compiler().hover(request)] {
             if (hovered_ == asked)
               hover_ = found;
@@ -35,7 +38,7 @@ void Assistant::requestCompletions(const Document &document, bool invited) {
   hovered_.reset();
   errand_.follow(
       [this, asked = dismissals_,
-       request = requestAt(document, document.editor.cursor())](Errand::Tools &tools) {
+       request = requestAt(document, document.editor.cursor(), choices)](Errand::Tools &tools) {
         tools.report([this, asked, found = tools.compiler().complete(request)] {
           if (asked != dismissals_)
             return;

@@ -7,8 +7,14 @@
 
 namespace texel {
 
+/// About the text in the editor, also where that stands for a SPIR-V file.
+AssistRequest requestAt(const Document &document, TextPosition at, const Choices &choices);
+
 class Assistant {
 public:
+  /// What a shader is read with.
+  Choices choices;
+
   explicit Assistant(Services &services) : errand_(services) {}
 
   /// What is known of the word that starts here; asks if it has not yet. Null until there is an answer.

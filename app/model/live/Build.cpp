@@ -3,6 +3,7 @@
 #include "app/model/diff/DiffLayout.h"
 #include "app/model/editor/Linking.h"
 #include "app/model/variant/HostEntry.h"
+#include "compiler/core/program/SourceLanguage.h"
 
 #include <algorithm>
 
@@ -89,6 +90,8 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
   build->request = std::move(request);
   build->spirv = narrowCodeOf(build->program, Language::SpirvAssembly);
   build->shader = narrowCodeOf(build->program, order.language);
+  if (languageOf(order.variant.source) == SourceLanguage::Glsl)
+    build->imported = {{.name = build->signature().name, .listing = build->description.imported}};
   for (size_t i = 0; i < build->spirv.size(); ++i)
     build->inlinedLines.push_back(findInlinedLines(build->spirv[i].listing, build->shader[i].listing));
   build->finished = Clock::now();

@@ -21,6 +21,8 @@ struct BuildOrder {
   /// As in CompileRequest.
   std::set<std::string> kept;
   std::set<std::string> namedElsewhere;
+  /// Of the files that a shader includes.
+  std::vector<FileStamp> includeStamps;
   bool operator==(const BuildOrder &) const = default;
 };
 
@@ -33,6 +35,8 @@ struct Build {
   /// Less deeply indented than `program` has them.
   ProgramCode spirv;
   ProgramCode shader;
+  /// For GLSL, the kernel that it becomes; else empty.
+  ProgramCode imported;
   /// For each kernel: see Linking.h.
   std::vector<std::map<uint32_t, uint32_t>> inlinedLines;
   CompileRequest request;

@@ -16,10 +16,10 @@ std::vector<std::string> modeKeys(const Program &program, const Kernel &kernel, 
   return keys;
 }
 
-bool namesValue(std::string_view line, const std::string &value) {
-  std::string name = cat('%', value.substr(0, value.find('#')));
+bool namesValue(std::string_view line, const std::string &value, Syntax syntax) {
+  std::string name = cat(syntax == Syntax::Mlir ? "%" : "", value.substr(0, value.find('#')));
   for (size_t at = line.find(name); at != std::string_view::npos; at = line.find(name, at + 1))
-    if (at + name.size() == line.size() || !isWordByte(line[at + name.size()]))
+    if ((at + name.size() == line.size() || !isWordByte(line[at + name.size()])) && (at == 0 || !isWordByte(line[at - 1])))
       return true;
   return false;
 }
@@ -75,21 +75,22 @@ std::string whyNotWorkgroup(Dim3 size, const Target &target) {
   return "";
 }
 
-std::optional<Probe> probeAt(const TextBuffer &buffer, TextPosition position) {
+std::optional<Probe> probeAt(const TextBuffer &buffer, TextPosition position, Syntax syntax) {
   const std::string &line = buffer.line(position.line);
-  for (const Token &token : tokenize(line, Syntax::Mlir))
-    if (token.kind == TokenKind::Value && token.begin <= position.byte && position.byte <= token.end &&
-        token.end - token.begin > 1)
-      return Probe{line.substr(token.begin + 1, token.end - token.begin - 1),
+  size_t sigil = syntax == Syntax::Mlir ? 1 : 0;
+  for (const Token &token : tokenize(line, syntax))
+    if ((token.kind == TokenKind::Value || (sigil == 0 && token.kind == TokenKind::Plain)) &&
+        token.begin <= position.byte && position.byte <= token.end && token.end - token.begin > sigil)
+      return Probe{line.substr(token.begin + sigil, token.end - token.begin - sigil),
                    static_cast<uint32_t>(position.line + 1)};
   return std::nullopt;
 }
 
-Probe followProbe(Probe probe, const TextBuffer &buffer) {
+Probe followProbe(Probe probe, const TextBuffer &buffer, Syntax syntax) {
   size_t from = std::min<size_t>(probe.line, buffer.lineCount()) - 1;
   for (size_t distance = 0; distance < buffer.lineCount(); ++distance)
     for (size_t line : {from + distance, from - distance})
-      if (line < buffer.lineCount() && namesValue(buffer.line(line), probe.value))
+      if (line < buffer.lineCount() && namesValue(buffer.line(line), probe.value, syntax))
         return {probe.value, static_cast<uint32_t>(line + 1)};
   return probe;
 }

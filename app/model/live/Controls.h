@@ -40,9 +40,9 @@ std::string whyNotFormat(const Argument &image, Format format, const Target &tar
 /// Why a target could not run workgroups of this size; empty if it could.
 std::string whyNotWorkgroup(Dim3 size, const Target &target);
 
-/// The SSA value whose name holds or ends at this place.
-std::optional<Probe> probeAt(const TextBuffer &buffer, TextPosition position);
+/// The SSA value, or a shader's variable, whose name holds or ends at this place.
+std::optional<Probe> probeAt(const TextBuffer &buffer, TextPosition position, Syntax syntax = Syntax::Mlir);
 /// The probe with its line moved to the nearest that names its value, as edits shift the text.
-Probe followProbe(Probe probe, const TextBuffer &buffer);
+Probe followProbe(Probe probe, const TextBuffer &buffer, Syntax syntax = Syntax::Mlir);
 
 } // namespace texel

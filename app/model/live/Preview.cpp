@@ -13,19 +13,6 @@
 namespace texel {
 namespace {
 
-Argument argumentFor(const std::string &name, const Layout &layout) {
-  Argument argument{
-      .name = name, .kind = ArgumentKind::Buffer, .element = layout.element, .shape = layout.shape};
-  if (layout.isImage) {
-    const FormatInfo &format = infoOf(layout.format);
-    argument.kind = ArgumentKind::Image;
-    argument.element = {format.isInteger() ? ScalarKind::Integer : ScalarKind::Float, 32, format.channels};
-    argument.imageKind = layout.kind;
-    argument.format = layout.format;
-  }
-  return argument;
-}
-
 Image encodedPictureOf(const Viewable &blocks) {
   std::optional<Contents> source =
       blocks.compressed ? std::optional(blocks.compressed.download()) : std::nullopt;
@@ -83,6 +70,19 @@ void addDifference(Preview::Shown &shown, const Device &display) {
 }
 
 } // namespace
+
+Argument argumentFor(const std::string &name, const Layout &layout) {
+  Argument argument{
+      .name = name, .kind = ArgumentKind::Buffer, .element = layout.element, .shape = layout.shape};
+  if (layout.isImage) {
+    const FormatInfo &format = infoOf(layout.format);
+    argument.kind = ArgumentKind::Image;
+    argument.element = {format.isInteger() ? ScalarKind::Integer : ScalarKind::Float, 32, format.channels};
+    argument.imageKind = layout.kind;
+    argument.format = layout.format;
+  }
+  return argument;
+}
 
 Contents asPicture(Contents contents) {
   auto *array = std::get_if<Array>(&contents);
@@ -167,6 +167,17 @@ Dim3 Picture::extent(uint32_t level) const {
   return extent;
 }
 
+std::vector<double> Picture::numbersAt(Dim3 at, uint32_t level) const {
+  Dim3 size = extent(level);
+  if (!values || at[0] >= size[0] || at[1] >= size[1] || at[2] >= size[2])
+    return {};
+  const auto *image = std::get_if<Image>(values.get());
+  Texel texel = image ? loadTexel(*image, at, std::min(level, image->levels - 1))
+                      : texel::elementAt(*values, (((size_t{at[2]} * size[1]) + at[1]) * size[0]) + at[0]);
+  uint32_t count = image ? infoOf(image->format).channels : std::min<uint32_t>(layout().element.lanes, lanes);
+  return {texel.begin(), texel.begin() + std::min(count, 4U)};
+}
+
 std::vector<std::string> Picture::lanesAt(Dim3 at, uint32_t level) const {
   std::vector<std::string> texts;
   Dim3 size = extent(level);
@@ -209,12 +220,13 @@ Array differenceMap(const Contents &a, const Contents &b, uint32_t lanes) {
   return map;
 }
 
-void Preview::update(const Outcome *b, const Outcome *a) {
+void Preview::update(const Outcome *b, const Outcome *a, const std::vector<Viewable> &others) {
   if (b == nullptr)
     return;
   std::vector<Viewable> all = viewablesOf(*b);
   if (all.empty())
     return clear();
+  all.insert(all.end(), others.begin(), others.end());
   auto chosen = std::ranges::find(all, selected, &Viewable::name);
   Viewable viewB = chosen != all.end() ? *chosen : all.front();
   // The build that keeps it is on its way.
@@ -222,18 +234,18 @@ void Preview::update(const Outcome *b, const Outcome *a) {
     return;
   std::optional<Viewable> viewA;
   if (a != nullptr && viewB.role != MemrefRole::Probe) {
-    std::vector<Viewable> others = viewablesOf(*a);
-    auto same = std::ranges::find(others, viewB.name, &Viewable::name);
-    if (same == others.end() && viewB.role == MemrefRole::Output)
-      same = std::ranges::find(others, viewB.role, &Viewable::role);
-    if (same != others.end() && same->resource)
+    std::vector<Viewable> ofA = viewablesOf(*a);
+    auto same = std::ranges::find(ofA, viewB.name, &Viewable::name);
+    if (same == ofA.end() && viewB.role == MemrefRole::Output)
+      same = std::ranges::find(ofA, viewB.role, &Viewable::role);
+    if (same != ofA.end() && same->resource)
       viewA = *same;
   }
   bool withSource = a == nullptr && viewB.compressed;
   if (withSource)
     viewA = *std::ranges::find(all, viewB.compressed, &Viewable::resource);
 
-  Order order{viewB.resource, viewA ? viewA->resource : Resource{}};
+  Order order{viewB.resource, viewA ? viewA->resource : Resource{}, viewB.name};
   order.difference = wantsDifference && viewA;
   if (wantsStatistics || viewB.role == MemrefRole::Probe)
     order.statistics = {level, slice};

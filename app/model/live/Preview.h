@@ -7,7 +7,7 @@
 
 namespace texel {
 
-enum class MemrefRole : uint8_t { Output, Input, Intermediate, Probe, Printed };
+enum class MemrefRole : uint8_t { Output, Input, Intermediate, Probe, Printed, Snapshot };
 
 /// Something of a run that can be looked at.
 struct Viewable {
@@ -30,6 +30,9 @@ struct Viewable {
 /// name starts with `%`.
 std::vector<Viewable> viewablesOf(const Outcome &outcome);
 
+/// What saving a memref that is no argument needs to know.
+Argument argumentFor(const std::string &name, const Layout &layout);
+
 /// The same bytes, with a last dimension of channels as lanes.
 Contents asPicture(Contents contents);
 
@@ -47,6 +50,8 @@ struct Picture : Viewable {
   Dim3 elementAt(Dim3 pixel) const;
   /// A buffer's leading dimensions all count as z.
   Dim3 extent(uint32_t level) const;
+  /// Each lane's number; empty without `values`.
+  std::vector<double> numbersAt(Dim3 at, uint32_t level) const;
   /// The exact text of each lane; empty without `values`.
   std::vector<std::string> lanesAt(Dim3 at, uint32_t level) const;
 };
@@ -82,8 +87,8 @@ public:
 
   explicit Preview(Services &services) : services_(services), errand_(services) {}
 
-  /// With no outcome, the last picture stays.
-  void update(const Outcome *b, const Outcome *a);
+  /// With no outcome, the last picture stays. `others` can be selected beside B's own.
+  void update(const Outcome *b, const Outcome *a, const std::vector<Viewable> &others = {});
   void clear();
 
   const Shown &shown() const { return shown_; }
@@ -94,6 +99,7 @@ private:
   struct Order {
     Resource b;
     Resource a;
+    std::string name;
     bool values = false;
     bool difference = false;
     /// The level and the slice.

@@ -1,5 +1,6 @@
 #include "app/model/live/Session.h"
 
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/target/Targets.h"
 
 #include <algorithm>
@@ -35,15 +36,25 @@ std::shared_ptr<const BuildDiff> diffBuilds(const Build &a, const Build &b) {
 Session::Session(Services &services) : compiler_(services), runner_(services) {}
 
 void Session::open(const Project &project, std::string_view text) {
+  Document opened;
+  opened.open(project.kernel, text);
+  resume(project, std::move(opened));
+}
+
+void Session::resume(const Project &project, Document edited) {
   compiler_.cancel();
   runner_.cancel();
-  document.open(project.kernel, text);
+  document = std::move(edited);
   inputs = project.inputs;
   choices = project.choices;
-  pinned.reset();
-  if (project.pinned)
-    pinned = {{document.source().name, project.pinned->text.value_or(document.text())},
-              project.pinned->choices};
+  auto variantOf = [source = document.source()](const Pinned &stored) {
+    return Variant{{source.name, stored.text.value_or(source.text)}, stored.choices};
+  };
+  pinned = project.pinned ? std::optional(variantOf(*project.pinned)) : std::nullopt;
+  pinnedValues = project.pinned ? project.pinned->values : std::nullopt;
+  kept.clear();
+  for (const Pinned &stored : project.variants)
+    kept.push_back({variantOf(stored), stored.values.value_or(inputs.values)});
   probe.reset();
   mouse = {};
   playing = held = false;
@@ -55,11 +66,14 @@ void Session::open(const Project &project, std::string_view text) {
 
 Project Session::project() const {
   Project project{document.path(), inputs, choices};
-  if (pinned) {
-    project.pinned = {pinned->choices};
-    if (pinned->source.text != document.text())
-      project.pinned->text = pinned->source.text;
-  }
+  auto stored = [&](const Variant &each, const std::optional<ParameterValues> &values) {
+    bool hasOwnText = each.source.text != document.text() && languageOf(each.source) != SourceLanguage::Spirv;
+    return Pinned{each.choices, hasOwnText ? std::optional(each.source.text) : std::nullopt, values};
+  };
+  if (pinned)
+    project.pinned = stored(*pinned, pinnedValues);
+  for (const KeptVariant &each : kept)
+    project.variants.push_back(stored(each.variant, each.values));
   return project;
 }
 
@@ -70,15 +84,37 @@ std::vector<FileStamp> Session::stampFiles(const Choices &variantChoices) const 
   return stamps;
 }
 
-void Session::checkInputFiles() {
-  filesChanged_ = filesChanged_ || (b_.buildOrder && b_.buildOrder->stamps != stampFiles(choices));
+std::vector<FileStamp> Session::stampIncludes() const {
+  std::vector<FileStamp> stamps;
+  if (b_.side.build)
+    for (const std::string &path : b_.side.build->description.includedFiles)
+      stamps.push_back(stampOf(path));
+  for (const Diagnostic &error : b_.side.buildErrors)
+    if (!error.location.file.empty() && error.location.file != b_.buildOrder->variant.source.name)
+      stamps.push_back(stampOf(error.location.file));
+  return stamps;
 }
 
-BuildOrder Session::orderFor(const Variant &variant) const {
+void Session::checkInputFiles() {
+  filesChanged_ = filesChanged_ || (b_.buildOrder && (b_.buildOrder->stamps != stampFiles(choices) ||
+                                                      b_.buildOrder->includeStamps != stampIncludes()));
+}
+
+const ParameterValues &Session::valuesOf(const Lane &lane) const {
+  return &lane == &a_ && pinnedValues ? *pinnedValues : inputs.values;
+}
+
+BuildOrder Session::orderFor(const Variant &variant, const Lane &lane) const {
   BuildOrder order{variant, inputs, {}, language};
+  order.spec.values = valuesOf(lane);
   // A value may be known by its name or its place, so with anything specialised all values count.
   if (variant.choices.specialize.empty())
-    order.spec.values.clear();
+    std::erase_if(order.spec.values, [&](const auto &entry) {
+      if (!lane.side.build)
+        return !isShader(variant.source);
+      std::optional<uint32_t> index = findArgument(lane.side.build->signature(), entry.first);
+      return !index || !lane.side.build->signature().arguments[*index].fixed;
+    });
   if (!viewed.empty())
     order.kept = {viewed.substr(0, viewed.find('#'))};
   if (pinned)
@@ -100,17 +136,33 @@ std::shared_ptr<const Build> Session::buildLane(Errand::Tools &tools, const Lane
     handle.report(tools, [this, build](Lane &lane) { acceptBuild(lane, build); });
     return build;
   } catch (const Error &error) {
-    handle.report(tools, [errors = error.diagnostics()](Lane &lane) { lane.side.buildErrors = errors; });
+    handle.report(tools, [errors = error.diagnostics(), text = order.variant.source.text](Lane &lane) {
+      lane.side.buildErrors = errors;
+      lane.side.brokenText = text;
+    });
     return nullptr;
   }
+}
+
+/// Whether A can go on from where B's simulation is.
+bool Session::canTakeOverState() const {
+  if (!a_.side.build || !b_.side.build)
+    return false;
+  const std::vector<Contents> &own = a_.side.build->loaded->inputs.arguments;
+  return std::ranges::all_of(b_.resident, [&](const auto &state) {
+    return state.first < own.size() && layoutOf(own[state.first]) == state.second.layout();
+  });
 }
 
 void Session::acceptBuild(Lane &lane, const std::shared_ptr<const Build> &build) {
   lane.side.buildErrors.clear();
   std::shared_ptr<const Build> before = std::exchange(lane.side.build, build);
-  if (!before || before->loaded != build->loaded)
+  if (&lane == &a_ && (!before || before->order.variant != build->order.variant) && canTakeOverState())
+    a_.resident = b_.resident;
+  else if (!before || before->loaded != build->loaded)
     rewind();
   if (&lane == &b_ && before != build) {
+    document.showImported(build->description.imported.text);
     ++buildCount_;
     playing = animated() && (playing || !before);
   }
@@ -123,17 +175,19 @@ void Session::startBuilds() {
   }
   bool changed = std::exchange(filesChanged_, false);
   auto reorder = [&](Lane &lane, BuildOrder order) {
-    if (lane.buildOrder)
+    if (lane.buildOrder) {
       order.stamps = lane.buildOrder->stamps;
+      order.includeStamps = lane.buildOrder->includeStamps;
+    }
     changed = changed || order != lane.buildOrder;
     lane.buildOrder = std::move(order);
   };
-  BuildOrder order = orderFor(variant());
+  BuildOrder order = orderFor(variant(), b_);
   order.stages = wantsStages;
   order.probe = probe;
   reorder(b_, std::move(order));
   if (pinned) {
-    BuildOrder orderA = orderFor(*pinned);
+    BuildOrder orderA = orderFor(*pinned, a_);
     orderA.stages = wantsStages;
     reorder(a_, std::move(orderA));
   }
@@ -149,8 +203,10 @@ void Session::startBuilds() {
     compileSuperseded_ = false;
   }
   for (Lane *lane : {&a_, &b_})
-    if (lane->buildOrder)
+    if (lane->buildOrder) {
       lane->buildOrder->stamps = stampFiles(lane->buildOrder->variant.choices);
+      lane->buildOrder->includeStamps = stampIncludes();
+    }
   compiler_.follow(
       [this, orderB = *b_.buildOrder, orderA = a_.buildOrder, laneB = LaneHandle(b_),
        laneA = LaneHandle(a_)](Errand::Tools &tools) {
@@ -169,7 +225,7 @@ void Session::startBuilds() {
 
 RunOrder Session::runOrderFor(const Lane &lane) const {
   return {lane.side.build,
-          inputs.values,
+          valuesOf(lane),
           {frame_, seconds_, takesMouse() ? press_.value_or(mouse) : Feeds{}.mouse},
           fields,
           lane.resident};
@@ -269,6 +325,9 @@ void Session::update() {
     for (Lane *lane : {&a_, &b_})
       if (const auto &last = lane->side.outcome; last && last->build().loaded == lane->side.build->loaded)
         lane->resident = feedback(last->build().signature(), last->result);
+    // A variant that was pinned during this frame has not run it.
+    if (a_.runOrder.build != a_.side.build && canTakeOverState())
+      a_.resident = b_.resident;
   }
   if (!playing)
     lastFrame_ = Clock::now();

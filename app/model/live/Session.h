@@ -26,10 +26,19 @@ struct Side {
   /// Why the newest order has no build, and why the newest build has no outcome.
   std::vector<Diagnostic> buildErrors;
   std::vector<Diagnostic> runErrors;
+  /// The text that `buildErrors` are about.
+  std::string brokenText;
   /// Of the last run, also if it failed.
   KernelMessages messages;
 
   bool stale() const { return !buildErrors.empty() || !runErrors.empty(); }
+};
+
+/// A row of the table of variants.
+struct KeptVariant {
+  Variant variant;
+  ParameterValues values;
+  bool operator==(const KeptVariant &) const = default;
 };
 
 /// Set the public members and call `update`, which starts whatever they have made out of date. Nothing
@@ -43,6 +52,9 @@ public:
   Choices choices;
   /// Variant A.
   std::optional<Variant> pinned;
+  /// Its own parameters; unset, it follows B's.
+  std::optional<ParameterValues> pinnedValues;
+  std::vector<KeptVariant> kept;
   Language language = Language::Glsl;
   bool wantsStages = false;
   std::optional<Probe> probe;
@@ -59,6 +71,8 @@ public:
 
   /// Starts afresh on another text.
   void open(const Project &project, std::string_view text);
+  /// The same for one that has been edited before.
+  void resume(const Project &project, Document edited);
   Project project() const;
   Variant variant() const { return {document.source(), choices}; }
 
@@ -123,7 +137,10 @@ private:
   };
 
   std::vector<FileStamp> stampFiles(const Choices &variantChoices) const;
-  BuildOrder orderFor(const Variant &variant) const;
+  std::vector<FileStamp> stampIncludes() const;
+  const ParameterValues &valuesOf(const Lane &lane) const;
+  BuildOrder orderFor(const Variant &variant, const Lane &lane) const;
+  bool canTakeOverState() const;
   RunOrder runOrderFor(const Lane &lane) const;
   void startBuilds();
   void startRuns();

@@ -3,8 +3,8 @@
 #include "app/model/live/Controls.h"
 #include "app/model/stored/FileIdentity.h"
 #include "app/model/stored/Folder.h"
+#include "compiler/core/program/SourceLanguage.h"
 #include "compiler/core/support/Files.h"
-#include "viewer/image/Save.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -13,24 +13,6 @@ namespace texel {
 namespace {
 
 constexpr double kWatchSeconds = 0.4;
-constexpr double kNoticeSeconds = 4;
-constexpr size_t kMaxNotices = 4;
-
-constexpr std::string_view kNewKernel = R"(!In  = memref<?x?xvector<4xf32>, #texel.image<edge = clamp>>
-!Out = memref<?x?xvector<4xf32>, #texel.image<format = rgba8>>
-
-func.func @effect(%src: !In, %dst: !Out) {
-  %x = gpu.global_id x
-  %y = gpu.global_id y
-  %color = memref.load %src[%y, %x] : !In
-  memref.store %color, %dst[%y, %x] : !Out
-  return
-}
-)";
-
-std::string absolute(const std::string &path) {
-  return path.empty() || path.starts_with(kExamplePrefix) ? path : resolvePath("", path);
-}
 
 void requireApart(const std::string &kernel, const std::string &project) {
   if (isSameFile(kernel, project))
@@ -40,42 +22,34 @@ void requireApart(const std::string &kernel, const std::string &project) {
 
 } // namespace
 
-bool isKernelOrProject(const std::string &path) {
-  std::string extension = extensionOf(path);
-  return extension == "mlir" || extension == "txt" || extension == kProjectExtension.substr(1);
+std::string absolutePath(const std::string &path) {
+  return path.empty() || path.starts_with(kExamplePrefix) ? path : resolvePath("", path);
 }
 
-StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &first)
-    : settings(std::move(loaded)), session(services), preview(services), comparer(services),
-      disassembler(services), checker(services), tuner(services), debugger(services), assistant(services),
-      gallery(services), services_(services), savedSettings_(settings), recorder_(services),
-      saver_(services) {
-  start(first.project, first.source.text);
-  if (first.isProject)
-    adoptProject(first.path);
-  if (first.isProject || session.document.hasFile())
-    settings.addRecent(absolute(first.path));
-  for (Remains &left : Recovery::find(recoveryRoot())) {
-    session.held = session.held || (left.wasRunning && left.snapshot.text == session.document.text());
+StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &first, bool wasAsked)
+    : settings(std::move(loaded)), session(services), preview(services), comparer(services), variantTable(services),
+      filmstrip(services), disassembler(services), checker(services), tuner(services), debugger(services), assistant(services),
+      rewriter(services, session, notices), exporter(services, session, notices), gallery(services), services_(services),
+      pendingInput_(absolutePath(first.picture)), savedSettings_(settings), recorder_(services) {
+  std::vector<Remains> found = Recovery::find(recoveryRoot());
+  openFirst(first, wasAsked);
+  for (Remains &left : found) {
+    for (size_t index = 0; index < tabs_.size(); ++index)
+      if (left.wasRunning && left.snapshot.text == documentOf(index).text())
+        (index == active_ ? session.held : tabs_[index].held) = true;
     if (left.snapshot.modified)
       remains.push_back(std::move(left));
     else
       Recovery::discard(left.folder);
   }
-  try {
-    recovery_ = std::make_shared<Recovery>(recoveryRoot());
-  } catch (const Error &error) {
-    notify(Severity::Warning,
-           cat("Unsaved text will not survive a crash: ", error.diagnostics().front().message));
-  }
 }
 
-void StudioModel::start(const Project &project, std::string_view text) {
-  session.open(project, text);
-  projectPath_.clear();
+void StudioModel::forgetResults() {
   preview.clear();
   preview.selected.clear();
   preview.level = preview.slice = 0;
+  variantTable.clear();
+  filmstrip.clear();
   checker.clear();
   tuner.clear();
   debugger.stop();
@@ -83,26 +57,8 @@ void StudioModel::start(const Project &project, std::string_view text) {
 }
 
 void StudioModel::adoptProject(const std::string &path) {
-  projectPath_ = absolute(path);
-  savedProject_ = session.project();
-}
-
-void StudioModel::notify(Severity severity, const std::string &text) {
-  std::erase_if(notices, [&](const Notice &notice) { return notice.text == text; });
-  if (notices.size() == kMaxNotices)
-    notices.erase(notices.begin());
-  notices.push_back({severity, text, Clock::now()});
-}
-
-bool StudioModel::attempt(const std::function<void()> &action) {
-  try {
-    action();
-    return true;
-  } catch (const Error &error) {
-    const Diagnostic &first = error.diagnostics().front();
-    notify(Severity::Error, cat(first.location.file, first.location.file.empty() ? "" : ": ", first.message));
-    return false;
-  }
+  tab().projectPath = absolutePath(path);
+  tab().savedProject = session.project();
 }
 
 bool StudioModel::watchFiles() {
@@ -111,40 +67,44 @@ bool StudioModel::watchFiles() {
   DiskChange change = session.document.checkDisk();
   std::string title = session.document.title();
   if (change == DiskChange::Reloaded)
-    notify(Severity::Note, cat("Reloaded ", title, ", which another program changed"));
+    notices.post(Severity::Note, cat("Reloaded ", title, ", which another program changed"));
   if (change == DiskChange::Deleted)
-    notify(Severity::Warning,
-           cat(title, " was deleted, or can no longer be read. The text is still here: save it to keep it."));
+    notices.post(Severity::Warning, cat(title, " was deleted, or can no longer be read. The text is still here: save it to keep it."),
+                 session.document.isDeleted() ? Cause::Deleted : Cause::None);
   bool settingsChanged = settings != savedSettings_;
   savedSettings_ = settings;
   try {
     if (settingsChanged)
       saveSettings(settings, settingsPath());
   } catch (const Error &error) {
-    notify(Severity::Note, cat("The layout will not be remembered: ", error.diagnostics().front().message));
+    notices.post(Severity::Note, cat("The layout will not be remembered: ", error.diagnostics().front().message));
     return true;
   }
-  size_t expired = std::erase_if(notices, [](const Notice &notice) {
-    return notice.severity == Severity::Note && secondsSince(notice.posted) > kNoticeSeconds;
-  });
-  return change != DiskChange::None || expired > 0;
+  return notices.expire() || change != DiskChange::None;
 }
 
 void StudioModel::keepRecoverable() {
-  if (!recovery_)
+  if (!tab().recovery)
     return;
-  recovery_->setRunning(session.running());
-  Snapshot now{session.project(), session.document.text(), modified(), projectPath_};
-  if (now == snapshot_)
+  tab().recovery->setRunning(session.running());
+  Snapshot now{session.project(), session.document.text(), modified(), projectPath()};
+  if (now == tab().snapshot)
     return;
-  snapshot_ = now;
-  now.project.kernel = absolute(now.project.kernel);
-  recorder_.follow([recovery = recovery_, now](Errand::Tools &) { recovery->store(now); },
-                   [this](const std::vector<Diagnostic> &errors) {
-                     if (!std::exchange(recoveryFailed_, true))
-                       notify(Severity::Warning,
-                              cat("Unsaved text will not survive a crash: ", errors.front().message));
-                   });
+  tab().snapshot = now;
+  bool isImported = languageOf({now.project.kernel, ""}) == SourceLanguage::Spirv;
+  now.project.kernel = isImported ? "" : absolutePath(now.project.kernel);
+  recorder_.follow(
+      [this, recovery = tab().recovery, now](Errand::Tools &tools) {
+        recovery->store(now);
+        tools.report([this] {
+          if (std::exchange(recoveryFailed_, false))
+            notices.resolve(Cause::Recovery);
+        });
+      },
+      [this](const std::vector<Diagnostic> &errors) {
+        if (!std::exchange(recoveryFailed_, true))
+          notices.post(Severity::Warning, cat("Unsaved text will not survive a crash: ", errors.front().message), Cause::Recovery);
+      });
 }
 
 bool StudioModel::update() {
@@ -152,26 +112,38 @@ bool StudioModel::update() {
   if (secondsSince(lastWatch_) >= kWatchSeconds)
     changed = watchFiles() || changed;
   if (std::optional<Variant> tuned = tuner.takeWinner()) {
-    if (tuned->source.text == session.document.text()) {
+    if (tuned->source.text == session.document.source().text) {
       pin();
       session.choices = tuned->choices;
     }
   }
+  if (!session.document.isDeleted())
+    changed = notices.resolve(Cause::Deleted) || changed;
+  if (session.runCount() != runAtLoss_)
+    notices.resolve(Cause::Device);
   uint32_t frame = session.frame();
   schedule();
   return changed || session.frame() != frame;
 }
 
 void StudioModel::schedule() {
+  const TextBuffer &buffer = session.document.editor.buffer();
+  if (std::exchange(revision_, buffer.revision()) != buffer.revision())
+    notices.resolve(Cause::Edit);
+  takePendingInput();
   if (session.probe)
-    session.probe = followProbe(*session.probe, session.document.editor.buffer());
+    session.probe = followProbe(*session.probe, buffer, session.document.syntax());
   session.language = settings.language;
+  assistant.choices = session.choices;
   bool showsArgument = session.b().build && findArgument(session.b().build->signature(), preview.selected);
-  session.viewed = showsArgument || preview.selected.starts_with('%') ? "" : allocOf(preview.selected);
+  session.viewed = showsArgument || preview.selected.starts_with('%') || Filmstrip::isFrameName(preview.selected) ? "" : allocOf(preview.selected);
   session.update();
   keepRecoverable();
-  preview.update(session.b().outcome.get(), session.a().outcome.get());
+  filmstrip.update(session, preview.selected);
+  preview.update(session.b().outcome.get(), session.a().outcome.get(), filmstrip.viewables());
   comparer.update(session);
+  if (!comparer.busy())
+    variantTable.update(session);
   disassembler.update(session);
   debugger.update(session);
 }
@@ -184,141 +156,112 @@ double StudioModel::idleSeconds() const {
 }
 
 bool StudioModel::busy() const {
-  return session.compiling() || session.running() || preview.busy() || comparer.busy() ||
-         disassembler.busy() || checker.busy() || tuner.busy() || debugger.busy() || assistant.busy() ||
-         gallery.busy() || recorder_.busy() || saver_.busy();
+  return session.compiling() || session.running() || preview.busy() || comparer.busy() || variantTable.busy() || filmstrip.busy() ||
+         disassembler.busy() || checker.busy() || tuner.busy() || debugger.busy() || assistant.busy() || rewriter.busy() ||
+         gallery.busy() || recorder_.busy() || exporter.busy();
 }
 
 void StudioModel::forgetDevice(bool displayToo) {
   session.forgetDevice();
+  filmstrip.clear();
   if (displayToo) {
     preview.clear();
     gallery.clear();
   }
-  notify(Severity::Warning, "The device was lost, and has been rebuilt");
+  runAtLoss_ = session.runCount();
+  notices.post(Severity::Warning, "The device was lost, and has been rebuilt", Cause::Device);
 }
 
 void StudioModel::close(bool keepUnsaved) {
   // The disk may have room again.
   if (recoveryFailed_)
-    snapshot_ = {};
+    tab().snapshot = {};
   update();
-  for (Errand *errand : {&saver_, &recorder_})
-    errand->finish();
+  exporter.finish();
+  recorder_.finish();
+  storeTabs();
   watchFiles();
-  if (recovery_ && !(keepUnsaved && modified()))
-    recovery_->discard();
+  for (size_t index = 0; index < tabs_.size(); ++index)
+    if (tabs_[index].recovery && !(keepUnsaved && modified(index)))
+      tabs_[index].recovery->discard();
 }
-
-bool StudioModel::open(const std::string &path) {
-  return attempt([&] {
-    OpenedFile file = openFile(absolute(path));
-    start(file.project, file.source.text);
-    if (file.isProject)
-      adoptProject(path);
-    if (!path.starts_with(kExamplePrefix))
-      settings.addRecent(absolute(path));
-  });
-}
-
-void StudioModel::openNew() { start({}, kNewKernel); }
 
 bool StudioModel::saveKernel(const std::string &path) {
-  return attempt([&] {
-    if (!projectPath_.empty())
-      requireApart(path, projectPath_);
+  return notices.attempt(Cause::Save, [&] {
+    if (!projectPath().empty())
+      requireApart(path, projectPath());
     session.document.saveAs(path);
-    settings.addRecent(absolute(path));
-    if (!projectPath_.empty()) {
-      saveProject(session.project(), projectPath_);
-      savedProject_ = session.project();
+    settings.addRecent(absolutePath(path));
+    if (!projectPath().empty()) {
+      saveProject(session.project(), projectPath());
+      tab().savedProject = session.project();
     }
-    notify(Severity::Note, cat("Saved ", session.document.title()));
+    notices.post(Severity::Note, cat("Saved ", session.document.title()));
   });
 }
 
 bool StudioModel::saveProjectAs(const std::string &path) {
-  return attempt([&] {
+  return notices.attempt(Cause::Save, [&] {
     // A project names its kernel, so edits need a file: beside the project, under a name not yet taken.
     Document &document = session.document;
     std::string kernel = document.path();
     if (!document.hasFile() && (document.modified() || kernel.empty())) {
       std::string stem = std::filesystem::path(path).replace_extension();
-      kernel = stem + ".mlir";
+      std::string extension = "." + extensionOf(document.suggestedName());
+      kernel = stem + extension;
       for (int copy = 2; stampOf(kernel) != FileStamp{}; ++copy)
-        kernel = cat(stem, '-', copy, ".mlir");
+        kernel = cat(stem, '-', copy, extension);
     }
     requireApart(kernel, path);
     if (document.modified() || kernel != document.path())
       document.saveAs(kernel);
     saveProject(session.project(), path);
     adoptProject(path);
-    settings.addRecent(projectPath_);
-    notify(Severity::Note, cat("Saved the project ", path));
+    settings.addRecent(projectPath());
+    notices.post(Severity::Note, cat("Saved the project ", path));
   });
 }
 
-void StudioModel::savePicture(const std::string &path) {
-  if (!preview.shown().b)
+void StudioModel::useAsInput(const std::string &path) {
+  pendingInput_ = path;
+  takePendingInput();
+}
+
+void StudioModel::takePendingInput() {
+  if (pendingInput_.empty() || !session.b().build)
     return;
-  saver_.follow(
-      [this, path, picture = *preview.shown().b](Errand::Tools &tools) {
-        checkSavePath(path, picture.argument);
-        std::optional<Contents> source =
-            picture.compressed ? std::optional(picture.compressed.download()) : std::nullopt;
-        std::vector<std::string> warnings =
-            picture.argument.encodes
-                ? saveEncoded(path, picture.resource.download(), picture.argument,
-                              source ? &*source : nullptr)
-                : saveFile(path, picture.values ? *picture.values : picture.resource.download(),
-                           picture.argument);
-        tools.report([this, path, warnings] {
-          notify(Severity::Note, cat("Saved ", path));
-          for (const std::string &warning : warnings)
-            notify(Severity::Warning, warning);
-        });
-      },
-      [this](const std::vector<Diagnostic> &errors) { attempt([&] { throw Error(errors); }); });
-}
-
-bool StudioModel::useAsInput(const std::string &path) {
-  if (!session.b().build)
-    return false;
+  std::string path = std::exchange(pendingInput_, "");
+  const Signature &signature = session.b().build->signature();
   const Argument *chosen = nullptr;
-  for (const Argument &argument : session.b().build->signature().arguments)
-    if (argument.kind != ArgumentKind::Parameter && argument.read &&
-        (chosen == nullptr || argument.name == preview.selected))
+  for (const Argument &argument : signature.arguments)
+    if (argument.kind != ArgumentKind::Parameter && argument.read && (chosen == nullptr || argument.name == preview.selected))
       chosen = &argument;
-  if (chosen != nullptr)
-    setInput(session.inputs, session.b().build->signature(), *chosen, path);
-  return chosen != nullptr;
+  if (chosen == nullptr)
+    return notices.post(Severity::Warning, cat("The kernel has no input to take ", fileNameOf(path)));
+  setInput(session.inputs, signature, *chosen, path);
+  notices.post(Severity::Note, cat(fileNameOf(path), " is now the input ", chosen->name));
 }
 
-void StudioModel::answerRemains(bool restore) {
-  Remains left = std::move(remains.front());
-  remains.erase(remains.begin());
-  if (restore) {
-    std::string onDisk;
-    try {
-      onDisk = loadSource(left.snapshot.project.kernel).text;
-    } catch (const Error &) {
-      onDisk.clear();
-    }
-    start(left.snapshot.project, onDisk);
-    TextEditor &editor = session.document.editor;
-    editor.replace({{}, editor.buffer().end()}, left.snapshot.text);
-    editor.moveTo({});
-    session.held = true;
-    // It counts as changed until it is saved.
-    projectPath_ = left.snapshot.projectPath;
-    savedProject_ = {};
-    // Other work stays for the next start, since this window can hold only one text.
-    remains.clear();
-    keepRecoverable();
-    recorder_.finish();
-  }
-  if (!restore || (recovery_ && recovery_->stored()))
-    Recovery::discard(left.folder);
+std::vector<Diagnostic> StudioModel::fixable() const {
+  std::vector<Diagnostic> found;
+  for (const Diagnostic &error : session.b().buildErrors)
+    if (!error.fixes.empty() && session.b().brokenText == session.document.text())
+      found.push_back(error);
+  return found;
+}
+
+void StudioModel::pin() {
+  session.pinned = session.variant();
+  session.pinnedValues.reset();
+}
+
+void StudioModel::replaceText(const Source &source) {
+  TextEditor &editor = session.document.editor;
+  if (source.text == session.document.text() || languageOf(source) == SourceLanguage::Spirv)
+    return;
+  Selection selection = editor.selection();
+  editor.replace({{}, editor.buffer().end()}, source.text);
+  editor.select(selection);
 }
 
 void StudioModel::swapVariants() {
@@ -326,12 +269,20 @@ void StudioModel::swapVariants() {
     return;
   Variant other = *std::exchange(session.pinned, session.variant());
   session.choices = other.choices;
-  TextEditor &editor = session.document.editor;
-  if (other.source.text != session.document.text()) {
-    Selection selection = editor.selection();
-    editor.replace({{}, editor.buffer().end()}, other.source.text);
-    editor.select(selection);
-  }
+  if (session.pinnedValues)
+    std::swap(*session.pinnedValues, session.inputs.values);
+  replaceText(other.source);
+}
+
+void StudioModel::keepVariant() {
+  if (KeptVariant now{session.variant(), session.inputs.values}; std::ranges::count(session.kept, now) == 0)
+    session.kept.push_back(std::move(now));
+}
+
+void StudioModel::restoreVariant(const KeptVariant &kept) {
+  session.choices = kept.variant.choices;
+  session.inputs.values = kept.values;
+  replaceText(kept.variant.source);
 }
 
 std::string StudioModel::command() const {

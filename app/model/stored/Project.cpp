@@ -8,6 +8,7 @@
 #include "compiler/core/support/Flags.h"
 #include "compiler/core/support/JsonNesting.h"
 #include "compiler/target/Targets.h"
+#include "viewer/image/Load.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -48,6 +49,8 @@ template <class Move> void movePaths(Project &project, Move move) {
   moveTarget(project.choices);
   if (project.pinned)
     moveTarget(project.pinned->choices);
+  for (Pinned &variant : project.variants)
+    moveTarget(variant.choices);
 }
 
 /// MLIR's only text that opens with a brace is `{-#`.
@@ -73,18 +76,20 @@ public:
     if (*version != kProjectVersion)
       throw fail(cat("it has version ", *version, ", and this Texel reads version ", kProjectVersion));
     allowOnly(root,
-              {"version", "kernel", "inputs", "parameters", "sizes", "mips", "grid", "choices", "pinned"});
+              {"version", "kernel", "inputs", "parameters", "sizes", "mips", "grid", "choices", "pinned", "variants"});
 
     Project project{string(root, "kernel").value_or("")};
     if (project.kernel.empty())
       throw fail("it names no \"kernel\"");
     readInputs(root, project.inputs);
     project.choices = choices(root);
-    if (const llvm::json::Value *value = root.get("pinned"); value && !value->getAsNull()) {
-      const llvm::json::Object &pinned = object(*value, "\"pinned\"");
-      allowOnly(pinned, {"choices", "text"});
-      project.pinned = Pinned{choices(pinned), string(pinned, "text")};
-    }
+    if (const llvm::json::Value *value = root.get("pinned"); value && !value->getAsNull())
+      project.pinned = variant(object(*value, "\"pinned\""));
+    if (root.get("variants") && !root.getArray("variants"))
+      throw fail("\"variants\" must be a list, in brackets");
+    if (const llvm::json::Array *variants = root.getArray("variants"))
+      for (const llvm::json::Value &each : *variants)
+        project.variants.push_back(variant(object(each, "a variant")));
     // Through a link, the paths still start from where the project really lies.
     std::error_code unknown;
     fs::path folder =
@@ -154,6 +159,13 @@ private:
         applyInput(spec, "--mips", name);
   }
 
+  Pinned variant(const llvm::json::Object &fields) const {
+    allowOnly(fields, {"choices", "text", "parameters"});
+    InputSpec own;
+    readInputs(fields, own);
+    return {choices(fields), string(fields, "text"), fields.get("parameters") ? std::optional(own.values) : std::nullopt};
+  }
+
   Choices choices(const llvm::json::Object &fields) const {
     std::string flags = string(fields, "choices").value_or("");
     try {
@@ -181,6 +193,8 @@ Source loadSource(const std::string &path) {
     names.push_back(example.name);
   throw Error(cat("there is no example '", name, "'; the examples are ", join(names, ", ")));
 }
+
+bool isInputFile(const std::string &path) { return std::ranges::count(kLoadedExtensions, extensionOf(path)) != 0; }
 
 OpenedFile openFile(const std::string &path) {
   Source source = loadSource(path);
@@ -214,6 +228,12 @@ void saveProject(const Project &project, const std::string &path) {
         json.field(name, spell(value));
     });
   };
+  auto variant = [&](const Pinned &each) {
+    json.field("choices", quoteWords(toFlags(each.choices)));
+    json.field("text", each.text);
+    if (each.values)
+      table("parameters", *each.values, std::identity());
+  };
   json.value([&] {
     json.field("version", kProjectVersion);
     json.field("kernel", stored.kernel);
@@ -225,10 +245,9 @@ void saveProject(const Project &project, const std::string &path) {
       json.field("grid", toString(*stored.inputs.grid));
     json.field("choices", quoteWords(toFlags(stored.choices)));
     if (stored.pinned)
-      json.field("pinned", [&] {
-        json.field("choices", quoteWords(toFlags(stored.pinned->choices)));
-        json.field("text", stored.pinned->text);
-      });
+      json.field("pinned", [&] { variant(*stored.pinned); });
+    if (!stored.variants.empty())
+      json.objects("variants", stored.variants, variant);
   });
   writeFile(path, json.finish());
 }

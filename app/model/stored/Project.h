@@ -10,11 +10,16 @@ constexpr std::string_view kProjectExtension = ".texel";
 constexpr std::string_view kExamplePrefix = "example:";
 constexpr std::string_view kStandardInput = "-";
 
-/// Variant A of a comparison.
+/// As `InputSpec::values`.
+using ParameterValues = std::map<std::string, std::string>;
+
+/// Variant A of a comparison, or one of the table of variants.
 struct Pinned {
   Choices choices;
   /// Its own text, where that differs from the kernel's.
   std::optional<std::string> text;
+  /// Its own parameters, unless it follows the project's.
+  std::optional<ParameterValues> values;
   bool operator==(const Pinned &) const = default;
 };
 
@@ -25,6 +30,7 @@ struct Project {
   /// The current choices: variant B, if one is pinned.
   Choices choices;
   std::optional<Pinned> pinned;
+  std::vector<Pinned> variants;
   bool operator==(const Project &) const = default;
 };
 
@@ -38,7 +44,12 @@ struct OpenedFile {
   bool isProject = false;
   /// As given.
   std::string path;
+  /// A picture that the studio was asked to open, which becomes the first input.
+  std::string picture;
 };
+
+/// By its extension.
+bool isInputFile(const std::string &path);
 
 /// A project or a kernel, told apart by content; a kernel gives a project with nothing else set.
 /// Inputs are not opened here, so a missing one does not stop the rest. Throws Error.

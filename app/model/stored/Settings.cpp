@@ -13,7 +13,7 @@ namespace {
 
 constexpr int64_t kVersion = 1;
 constexpr size_t kMaxRecentFiles = 10;
-constexpr size_t kMaxBytes = 1U << 14U;
+constexpr size_t kMaxBytes = 1U << 18U;
 
 Settings fromJson(const llvm::json::Object &root) {
   Settings settings;
@@ -32,6 +32,15 @@ Settings fromJson(const llvm::json::Object &root) {
   if (language && infoOf(*language).syntax == Syntax::Shader)
     settings.language = *language;
   settings.foldBoilerplate = root.getBoolean("foldBoilerplate").value_or(true);
+  settings.wrapLines = root.getBoolean("wrapLines").value_or(false);
+  settings.lightTheme = root.getBoolean("lightTheme").value_or(false);
+  if (const llvm::json::Array *tabs = root.getArray("tabs"))
+    for (const llvm::json::Value &each : *tabs)
+      if (const llvm::json::Object *tab = each.getAsObject(); tab && tab->getString("project")) {
+        auto count = [&](llvm::StringRef key) { return static_cast<uint32_t>(tab->getInteger(key).value_or(0)); };
+        settings.tabs.push_back({tab->getString("project")->str(), tab->getBoolean("isUsers").value_or(false),
+                                 tab->getBoolean("active").value_or(false), count("line"), count("byte"), count("top")});
+      }
   return settings;
 }
 
@@ -90,6 +99,16 @@ void saveSettings(const Settings &settings, const std::string &path) {
     json.field("windowHeight", settings.windowHeight);
     json.field("language", settings.language);
     json.field("foldBoilerplate", settings.foldBoilerplate);
+    json.field("wrapLines", settings.wrapLines);
+    json.field("lightTheme", settings.lightTheme);
+    json.objects("tabs", settings.tabs, [&](const OpenTab &tab) {
+      json.field("project", tab.project);
+      json.field("isUsers", tab.isUsers);
+      json.field("active", tab.active);
+      json.field("line", tab.line);
+      json.field("byte", tab.byte);
+      json.field("top", tab.top);
+    });
   });
   makeFolders(path.substr(0, path.rfind('/')));
   writeFile(path, json.finish());

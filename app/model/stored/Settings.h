@@ -5,6 +5,18 @@
 
 namespace texel {
 
+struct OpenTab {
+  /// A project: the user's own, or else one that the studio keeps for the tab.
+  std::string project;
+  bool isUsers = false;
+  bool active = false;
+  /// The cursor's line and byte, and the first line in view; all from 0.
+  uint32_t line = 0;
+  uint32_t byte = 0;
+  uint32_t top = 0;
+  bool operator==(const OpenTab &) const = default;
+};
+
 struct Settings {
   static constexpr double kMinZoom = 0.6;
   static constexpr double kMaxZoom = 3;
@@ -21,6 +33,10 @@ struct Settings {
   /// The language beside the SPIR-V.
   Language language = Language::Glsl;
   bool foldBoilerplate = true;
+  bool wrapLines = false;
+  bool lightTheme = false;
+  /// In the order of their tabs, when the studio last closed.
+  std::vector<OpenTab> tabs;
 
   void addRecent(const std::string &path);
   bool operator==(const Settings &) const = default;

@@ -104,6 +104,16 @@ CompileRequest requestFor(const Prepared &prepared, const Choices &choices, cons
   return request;
 }
 
+CompileRequest requestWithoutRun(CompilerProcess &compiler, Variant variant, const InputSpec &spec,
+                                 const std::function<Target()> &device) {
+  Description description = describeFixed(compiler, variant, spec);
+  CompileRequest request{variant.source, variant.choices};
+  request.target = resolveTarget(request.choices, description, kDesktopTarget, device);
+  request.facts = specializedFacts(description.signature, spec, request.choices);
+  request.gridGiven = spec.grid.has_value();
+  return request;
+}
+
 std::set<std::string> kernelNamesIn(const Choices &a, const Choices &b) {
   std::set<std::string> names;
   auto addKeys = [&](const auto &byName) {

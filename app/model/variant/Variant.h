@@ -61,6 +61,10 @@ Prepared prepare(const Workbench &bench, const Variant &variant, const InputSpec
 /// the target, the facts, and the instruments that the device needs.
 CompileRequest requestFor(const Prepared &prepared, const Choices &choices, const Device &device);
 
+/// The request for code that runs elsewhere: for the desktop target, unless the choices name another.
+CompileRequest requestWithoutRun(CompilerProcess &compiler, Variant variant, const InputSpec &spec,
+                                 const std::function<Target()> &device);
+
 /// The kernels, and their arguments, that either of two variants' choices name: see
 /// `CompileRequest::namedElsewhere`.
 std::set<std::string> kernelNamesIn(const Choices &a, const Choices &b);

@@ -14,10 +14,11 @@ void enter(FileDialogState &state, const std::string &folder) {
 void accept(Ui &ui) {
   FileDialogState &state = ui.files;
   std::string path = resolvePath(state.folder, state.name);
-  if (isFolder(path))
+  // With no extensions, it is a folder that is asked for.
+  if (isFolder(path) && !(state.request.extensions.empty() && state.name == state.request.suggestedName))
     return enter(state, path);
   bool saving = !state.request.suggestedName.empty();
-  if (saving && extensionOf(path).empty())
+  if (saving && extensionOf(path).empty() && !state.request.extensions.empty())
     path += cat('.', extensionOf(state.request.suggestedName));
   bool exists = stampOf(path) != FileStamp{};
   if (!saving && !exists) {

@@ -1,4 +1,4 @@
-// Finds a command by a few of its letters, or goes to a line.
+// Finds a command by a few of its letters, goes to a line, or takes a new name.
 #include "app/studio/Actions.h"
 #include "app/studio/dialogs/Dialogs.h"
 
@@ -21,13 +21,15 @@ void drawPalette(Ui &ui) {
   if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown())
     ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
-  textBox("palette", ui.paletteText, ui.paletteForLine ? "Go to line" : "Type a command");
+  constexpr std::string_view kHints[] = {"Type a command", "Go to line", "The new name"};
+  textBox("palette", ui.paletteText, kHints[static_cast<size_t>(ui.paletteUse)], ImGuiInputTextFlags_AutoSelectAll);
   bool entered = ui.take(Key::Enter);
-  if (ui.paletteForLine) {
-    if (entered) {
-      ui.dialog = Dialog::None;
-      ui.goTo({"", parseNumber<uint32_t>(ui.paletteText).value_or(0)});
-    }
+  if (entered && ui.paletteUse == PaletteUse::Line)
+    ui.goTo({"", parseNumber<uint32_t>(ui.paletteText).value_or(0)});
+  if (entered && ui.paletteUse == PaletteUse::Rename)
+    ui.work.rewriter.rename(ui.paletteText);
+  if (ui.paletteUse != PaletteUse::Command) {
+    ui.dialog = entered ? Dialog::None : ui.dialog;
     return;
   }
   if (ImGui::IsItemEdited())

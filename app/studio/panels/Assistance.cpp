@@ -8,7 +8,7 @@ constexpr size_t kVisibleCompletions = 9;
 
 void drawHover(Ui &ui, TextPosition at, ImVec2 place) {
   const Document &document = ui.work.session.document;
-  std::optional<Token> token = tokenAt(ui.editor().buffer().line(at.line), at.byte, Syntax::Mlir);
+  std::optional<Token> token = tokenAt(ui.editor().buffer().line(at.line), at.byte, document.syntax());
   if (!token)
     return;
   const Hover *hover = token->kind != TokenKind::Comment && token->kind != TokenKind::Punctuation
@@ -18,7 +18,7 @@ void drawHover(Ui &ui, TextPosition at, ImVec2 place) {
   for (const Diagnostic &problem : ui.problems)
     if (std::optional<TextRange> range = rangeOf(ui, problem.location);
         range && range->begin == TextPosition{at.line, token->begin})
-      problems.push_back({problem.severity, {}, problem.message});
+      problems.push_back({problem.severity, {}, problem.message, problem.fixes});
   if (hover == nullptr && problems.empty())
     return;
 
@@ -26,8 +26,11 @@ void drawHover(Ui &ui, TextPosition at, ImVec2 place) {
   ImGui::SetNextWindowPos(place);
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(width);
-  for (const Diagnostic &problem : problems)
+  for (const Diagnostic &problem : problems) {
     text(problem.message, color::of(problem.severity));
+    if (!problem.fixes.empty())
+      text(cat(problem.fixes.front().title, "   Ctrl+."), color::kAccent);
+  }
   if (hover != nullptr) {
     {
       UseFont font(Font::Code);
@@ -102,9 +105,9 @@ void drawCompletions(Ui &ui, ImVec2 caret) {
 }
 
 /// Whether the cursor is at the end of a name that completion knows about.
-bool endsName(const TextEditor &editor) {
+bool endsName(const TextEditor &editor, Syntax syntax) {
   TextPosition cursor = editor.cursor();
-  std::optional<Token> token = tokenAt(editor.buffer().line(cursor.line), cursor.byte - 1, Syntax::Mlir);
+  std::optional<Token> token = tokenAt(editor.buffer().line(cursor.line), cursor.byte - 1, syntax);
   return token && token->end == cursor.byte && token->kind != TokenKind::Comment &&
          token->kind != TokenKind::Number && token->kind != TokenKind::String &&
          token->kind != TokenKind::Punctuation;
@@ -128,7 +131,7 @@ bool handleCompletionKey(Ui &ui, const Keystroke &stroke) {
   bool continues = stroke.key == Key::None || (stroke.key == Key::Backspace && assistant.completing());
   if (continues)
     handleEditorKey(editor, stroke, 0, true);
-  if (continues && endsName(editor))
+  if (continues && endsName(editor, ui.work.session.document.syntax()))
     assistant.requestCompletions(ui.work.session.document, false);
   else
     assistant.dismiss();

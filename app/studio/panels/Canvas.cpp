@@ -43,40 +43,6 @@ Placement place(const Ui &ui, const Picture &picture, Box frame, Box clip) {
   return {&picture, picture.extent(ui.work.preview.level), clip, {corner, corner + size}};
 }
 
-PictureLook lookOf(const Ui &ui, const Picture &picture) {
-  const PreviewState &state = ui.preview;
-  const Preview &preview = ui.work.preview;
-  const Layout &layout = picture.layout();
-  bool integer = layout.isImage ? infoOf(layout.format).isInteger()
-                                : !layout.element.isFloat() && layout.element.bits > 1;
-  double low = 0;
-  double high = integer ? 255 : 1;
-  const std::optional<Statistics> &statistics = preview.shown().statistics;
-  // A probed value can have any range; one within 0 to 1 is most likely a colour.
-  if (statistics && (state.fitRange ||
-                     (picture.role == MemrefRole::Probe && (statistics->low < 0 || statistics->high > 1)))) {
-    std::span<const ChannelStatistics> channels = statistics->channels;
-    if (state.channels >= Channels::Red)
-      channels =
-          channels.subspan(std::min<size_t>(static_cast<size_t>(state.channels) - 2, channels.size() - 1), 1);
-    channels = channels.first(std::min<size_t>(channels.size(), 3));
-    low = std::ranges::min(channels, {}, &ChannelStatistics::min).min;
-    high = std::ranges::max(channels, {}, &ChannelStatistics::max).max;
-  }
-  bool srgb = layout.isImage && infoOf(layout.format).numeric == Numeric::Srgb;
-  // A probed vector's fourth lane is rarely an opacity.
-  bool opaque = state.channels == Channels::Rgba && picture.role == MemrefRole::Probe;
-  Channels channels = opaque ? Channels::Rgb : state.channels;
-  if (channels == Channels::Rgb && picture.lanes == 1)
-    channels = Channels::Red;
-  return {channels,
-          preview.level,
-          preview.slice,
-          static_cast<float>(low),
-          static_cast<float>(std::exp2(state.exposure) / (high > low ? high - low : 1)),
-          state.srgbCurve.value_or(srgb)};
-}
-
 /// Each texel's values, written on it once there is room.
 void drawTexelValues(const Ui &ui, const Placement &at) {
   UseFont font(Font::Code);
@@ -88,7 +54,7 @@ void drawTexelValues(const Ui &ui, const Placement &at) {
   for (auto y = static_cast<uint32_t>(first.y); static_cast<float>(y) < last.y; ++y)
     for (auto x = static_cast<uint32_t>(first.x); static_cast<float>(x) < last.x; ++x) {
       std::vector<std::string> lanes =
-          at.picture->lanesAt({x, y, ui.work.preview.slice}, ui.work.preview.level);
+          lanesShown(ui, *at.picture, {x, y, ui.work.preview.slice});
       ImVec2 corner = at.corner(static_cast<float>(x), static_cast<float>(y));
       ImGui::GetWindowDrawList()->AddRect(corner, corner + at.texelSize() + ImVec2(1, 1), color::rgb(0, 70));
       ImVec2 center = corner + at.texelSize() * 0.5F;
@@ -99,7 +65,7 @@ void drawTexelValues(const Ui &ui, const Placement &at) {
         std::string value = elided(lanes[lane], 2 * half.x);
         drawText(center +
                      ImVec2(-widthOf(value) / 2, (static_cast<float>(lane) * ImGui::GetFontSize()) - half.y),
-                 value, color::kChannels[lanes.size() == 1 ? 3 : lane]);
+                 value, color::kBrightChannels[lanes.size() == 1 ? 3 : lane]);
       }
     }
 }
@@ -147,9 +113,8 @@ void drawPlacement(Ui &ui, const Placement &at, bool stale) {
   ImGui::PopClipRect();
 }
 
-void drawReadout(Ui &ui, Box canvas, ImVec2 share, bool comparing) {
+void readOut(Ui &ui, Box canvas, ImVec2 share, bool comparing) {
   const Preview &preview = ui.work.preview;
-  UseFont font(Font::Code);
   std::vector<std::pair<std::string, std::vector<std::string>>> rows;
   for (const std::optional<Picture> *picture : {&preview.shown().a, &preview.shown().b}) {
     if (!*picture || (picture == &preview.shown().a && !comparing))
@@ -161,24 +126,10 @@ void drawReadout(Ui &ui, Box canvas, ImVec2 share, bool comparing) {
                           : picture == &preview.shown().a ? sideTitles(preview.shown())[0] + ' '
                                                           : sideTitles(preview.shown())[1] + ' ',
                           texel[0], ", ", texel[1]),
-                      (*picture)->lanesAt(texel, preview.level));
-    ui.preview.readout = cat(rows.back().first, ": ", join(rows.back().second, " "));
+                      lanesShown(ui, **picture, texel));
   }
-  float width = 0;
-  for (const auto &[place, lanes] : rows)
-    width = std::max(width, widthOf(cat(place, "  ", join(lanes, " "))));
-  ImVec2 size{width + px(12), (static_cast<float>(rows.size()) * ImGui::GetFontSize()) + px(6)};
-  bool inTheWay = ImGui::GetMousePos().y > canvas.max.y - size.y - px(16);
-  ImVec2 corner{canvas.min.x + px(4), inTheWay ? canvas.min.y + px(4) : canvas.max.y - size.y - px(4)};
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::faded(color::kChrome, 240), px(4));
-  corner = corner + ImVec2(px(6), px(3));
-  for (const auto &[place, lanes] : rows) {
-    drawText(corner, place, color::kDim);
-    float x = widthOf(place + "  ");
-    for (size_t lane = 0; lane < lanes.size(); x += widthOf(lanes[lane++] + ' '))
-      drawText(corner + ImVec2(x, 0), lanes[lane], color::kChannels[lanes.size() == 1 ? 3 : lane]);
-    corner.y += ImGui::GetFontSize();
-  }
+  ui.preview.plotted = share;
+  drawReadout(ui, canvas, rows);
 }
 
 void pan(PreviewState &state, const Placement &at, ImVec2 pixels) {
@@ -292,6 +243,8 @@ void drawCanvas(Ui &ui) {
     drawHistogram(*shown.statistics, {{canvas.min.x, top}, canvas.max});
     canvas.max.y = top;
   }
+  if (state.cross && isCube(*shown.b))
+    return drawCross(ui, shown.a && state.compare == CompareMode::A ? *shown.a : *shown.b, canvas);
   CompareMode mode =
       shown.a && (ui.work.session.pinned || shown.encodingError) ? state.compare : CompareMode::B;
   if (mode == CompareMode::Difference && !shown.difference)
@@ -324,12 +277,16 @@ void drawCanvas(Ui &ui) {
   if (divide > canvas.min.x)
     drawPlacement(ui, place(ui, *shown.a, apart ? left : canvas, left), ui.work.session.a().stale());
   drawBadges(ui, canvas, mode, divide);
+  if (mode != CompareMode::Difference)
+    drawLegend(ui, lookOf(ui, main), canvas);
+  if (float y = std::floor(at.placed.min.y + (state.plotted.y * at.placed.size().y)); state.plot && at.extent[1] > 1)
+    ImGui::GetWindowDrawList()->AddRectFilled({at.placed.min.x, y}, {at.placed.max.x, y + 1}, color::rgb(0xFFFFFF, 150));
 
   Box frame = !apart ? canvas : ImGui::GetMousePos().x < divide ? left : right;
   at = place(ui, *shown.b, frame, frame);
   if (ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(at.placed.min, at.placed.max)) {
     ImVec2 offset = ImGui::GetMousePos() - at.placed.min;
-    drawReadout(ui, canvas, {offset.x / at.placed.size().x, offset.y / at.placed.size().y},
+    readOut(ui, canvas, {offset.x / at.placed.size().x, offset.y / at.placed.size().y},
                 shown.a.has_value());
   }
   handlePointer(ui, at, frame);

@@ -149,7 +149,7 @@ void drawRunSettings(Ui &ui) {
   property("Grid", "The number of invocations, as XxY[xZ]");
   if (std::optional<std::string> typed =
           field("grid", session.inputs.grid ? toString(*session.inputs.grid) : "", "from the kernel"))
-    ui.work.attempt([&] {
+    ui.work.notices.attempt(Cause::Input, [&] {
       session.inputs.grid = typed->empty() ? std::nullopt : std::optional(parseDim3(*typed, "Grid"));
     });
   property("Loop limit", "How many iterations one invocation may run in all, before the studio stops it");
@@ -208,7 +208,7 @@ void drawChoices(Ui &ui) {
   ImGui::SetNextItemWidth(-FLT_MIN);
   if (std::optional<std::string> typed =
           field("flags", quoteWords(toFlags(choices)), "--kernel NAME --mode read …"))
-    ui.work.attempt([&] { choices = parseChoices(*typed); });
+    ui.work.notices.attempt(Cause::Input, [&] { choices = parseChoices(*typed); });
   actionButton(ui, "Copy as command", "Copy as command");
   ImGui::SameLine();
   actionButton(ui, "Reset the choices", "Reset");

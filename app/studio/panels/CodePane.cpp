@@ -19,15 +19,18 @@ void drawTabs(Ui &ui, Pane pane) {
     return pressed;
   };
   bool left = ui.code.single || pane == Pane::Spirv;
-  if (left)
-    codeTab("SPIR-V", CodeTab::Code, Pane::Spirv);
+  bool imports = ui.build() != nullptr && !ui.build()->imported.empty() && !ui.comparesCode();
+  if (left && imports && codeTab("MLIR", CodeTab::Code, Pane::Spirv, ui.code.imported))
+    ui.code.imported = true;
+  if (left && codeTab("SPIR-V", CodeTab::Code, Pane::Spirv, !imports || !ui.code.imported))
+    ui.code.imported = false;
   for (Language language :
        ui.code.single || pane == Pane::Shader ? shaderLanguages() : std::vector<Language>())
     if (codeTab(infoOf(language).title, CodeTab::Code, Pane::Shader, ui.work.settings.language == language))
       ui.work.settings.language = language;
   if (left) {
     codeTab("Machine", CodeTab::Machine, Pane::Spirv);
-    codeTab("Pipeline", CodeTab::Pipeline, Pane::Spirv);
+    codeTab("Lowering", CodeTab::Lowering, Pane::Spirv);
   }
 }
 
@@ -166,11 +169,15 @@ void drawKernelDiff(Ui &ui, Pane pane, const CodeContent &content, DiffView &vie
   if (ui.code.stepsForward && (ui.code.single || pane == ui.code.side))
     stepChange(ui, *content.comparison, view, *std::exchange(ui.code.stepsForward, std::nullopt));
   const KernelDiff &kernel = kernels[chosenKernel(ui, kernels)];
+  drawFindBar(ui, pane, view);
   DiffStyle remarked = style;
+  remarked.sourceSyntax = ui.work.session.document.syntax();
   if (!kernel.remark.empty())
     remarked.titles[1] += cat("   (", kernel.remark, ")");
   if (std::optional<uint32_t> line = view.draw(content.name, {content.comparison, &kernel.code}, remarked))
     ui.link(*line, pane);
+  contextMenu(ui, "diff menu", ImGui::IsItemHovered() && ImGui::IsMouseClicked(ImGuiMouseButton_Right),
+              {"Next change", "Previous change", "Find", "", "Fold boilerplate", "Show the code as a diff", "Export the diff report…"});
 }
 
 DiffStyle variantStyle(const Ui &ui, Syntax syntax, uint32_t litLine) {

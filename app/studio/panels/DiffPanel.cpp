@@ -87,7 +87,7 @@ void drawExplanations(Ui &ui) {
 }
 
 void drawDiffReport(Ui &ui) {
-  const Session &session = ui.work.session;
+  Session &session = ui.work.session;
   if (!session.pinned)
     return placeholder(
         "Pin the current state as variant A (Ctrl+P), then change a choice or the text to see what that does "
@@ -98,9 +98,11 @@ void drawDiffReport(Ui &ui) {
   }
   drawPixels(ui);
   drawTimes(ui);
-  row("A", cat(describeChoices(session.pinned->choices),
-               session.pinned->source.text == session.document.text() ? "" : ", and the pinned text"));
-  row("B", describeChoices(session.choices));
+  KeptVariant b{session.variant(), session.pinnedValues ? session.inputs.values : ParameterValues()};
+  row("A", describeVariant({*session.pinned, session.pinnedValues.value_or(ParameterValues())}, b));
+  row("B", describeVariant(b, b));
+  if (checkbox("A keeps its parameters", session.pinnedValues.has_value(), "A slider then moves B alone"))
+    session.pinnedValues = session.pinnedValues ? std::nullopt : std::optional(session.inputs.values);
   if (session.diff())
     drawModules(ui, session.diff()->modules);
 }

@@ -130,7 +130,7 @@ void drawSizeControl(Ui &ui, const Signature &signature, uint32_t index) {
             join(entryOf(spec.sizes, signature, memref).value_or(std::vector<uint32_t>{}), "x"),
             join(Shape(shape.rbegin(), shape.rend()), "x"));
   if (typed)
-    ui.work.attempt([&] {
+    ui.work.notices.attempt(Cause::Input, [&] {
       InputSpec parsed;
       if (!typed->empty())
         std::ranges::find(inputFlags(), "--size", &InputFlag::name)

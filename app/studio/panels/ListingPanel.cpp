@@ -35,23 +35,32 @@ void drawCode(Ui &ui, Pane pane, ListingState &state, const CodeContent &content
   }
   if (content.code->empty())
     return placeholder("No kernel is launched.");
-  const Listing &listing = (*content.code)[chosenKernel(ui, *content.code)].listing;
+  const KernelCode &kernel = (*content.code)[chosenKernel(ui, *content.code)];
+  const Listing &listing = kernel.listing;
   if (!listing.error.empty())
     return placeholder(listing.error);
   bool renewed = adopt(state, {content.code, &listing}, content.syntax, ui.work.settings.foldBoilerplate);
+  std::string subject = cat(kernel.name, ' ', pane == Pane::Shader ? nameOf(ui.build()->order.language) : "",
+                            &state == &ui.machine ? ui.work.session.choices.gpu : "");
+  if (std::exchange(state.subject, subject) != subject) {
+    state.editor.moveTo(state.linked = {});
+    state.view.startAt(0);
+  }
+  std::span<const TextRange> matches = drawFindBar(ui, pane, state.editor);
   if (auto line = std::ranges::find(listing.sourceLines, linked);
       (moved || (renewed && ui.linkOrigin != pane)) && linked != 0 && line != listing.sourceLines.end())
     state.view.reveal(line - listing.sourceLines.begin());
 
-  if (ui.hasKeyboard(pane))
+  if (ui.hasKeyboard(pane) && !ui.find.focusBox)
     std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
-      return handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
+      return state.view.moveByRows(state.editor, stroke) || handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
     });
   auto tint = [&](size_t line) {
     return linked != 0 && sourceLineOf(listing, line) == linked ? color::faded(color::kAccent, 34) : 0;
   };
   CodeEvents events =
-      state.view.draw(content.name, state.editor, {content.syntax, ui.hasKeyboard(pane), tint});
+      state.view.draw(content.name, state.editor, {.syntax = content.syntax, .focused = ui.hasKeyboard(pane), .tint = tint, .highlights = matches, .wraps = ui.work.settings.wrapLines});
+  contextMenu(ui, "code menu", events.wantsMenu, {"Copy", "Select all", "Find", "", "Fold boilerplate", "Wrap long lines", "Export code…"});
   if (TextPosition cursor = state.editor.cursor();
       std::exchange(state.linked, cursor) != cursor || events.clicked)
     ui.link(sourceLineOf(listing, cursor.line), pane);
@@ -63,6 +72,11 @@ void drawListing(Ui &ui, Pane pane) {
   bool isSpirv = pane == Pane::Spirv;
   ListingState &state = isSpirv ? ui.spirv : ui.shader;
   const std::shared_ptr<const Build> &build = ui.work.session.b().build;
+  if (isSpirv && ui.showsImported()) {
+    CodeContent kernel{"imported", Syntax::Mlir, {build, &build->imported}};
+    drawCodeStrip(ui, pane, kernel, ui.imported.diff);
+    return drawCode(ui, pane, ui.imported, kernel, ui.linkedLine);
+  }
   CodeContent content{isSpirv ? "spirv" : "shader", isSpirv ? Syntax::Spirv : Syntax::Shader};
   if (build)
     content.code = {build, isSpirv ? &build->spirv : &build->shader};

@@ -21,14 +21,7 @@ void drawRecentFiles(Ui &ui) {
 
 void drawMenu(Ui &ui, const MenuEntries &menu) {
   for (const Action &action : menu.actions) {
-    if (action.title.empty()) {
-      ImGui::Separator();
-      continue;
-    }
-    if (ImGui::MenuItem(std::string(action.title).c_str(), cat("   ", action.key()).c_str(), false,
-                        action.isEnabled(ui)))
-      action.run(ui);
-    mark(cat("menu/", action.title));
+    menuItem(ui, action);
     if (action.title == "Open…")
       drawRecentFiles(ui);
   }

@@ -4,8 +4,8 @@
 namespace texel {
 
 void drawNotes(Ui &ui) {
-  constexpr ImU32 kByTopic[] = {color::kAccent, color::rgb(0xC99CF2), color::rgb(0x62CFC5),
-                                color::kFaint,  color::kWarning,      color::rgb(0xE8A87C)};
+  const ImU32 byTopic[] = {color::kAccent, color::of(TokenKind::Keyword), color::of(TokenKind::Type),
+                                color::kFaint,  color::kWarning,      color::of(TokenKind::Number)};
   if (ui.build() == nullptr)
     return placeholder("The compiler's decisions appear once the text compiles.");
   const std::vector<Kernel> &kernels = ui.build()->program.kernels;
@@ -14,7 +14,7 @@ void drawNotes(Ui &ui) {
     if (kernels.size() > 1)
       heading(kernel.signature.name);
     for (const Note &note : kernel.notes)
-      locatedRow(ui, index++, kByTopic[static_cast<size_t>(note.topic)], note.location, note.message);
+      locatedRow(ui, index++, byTopic[static_cast<size_t>(note.topic)], note.location, note.message);
   }
   if (index == 0)
     placeholder("The compiler had nothing to decide.");

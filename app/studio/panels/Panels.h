@@ -13,7 +13,13 @@ void drawMenuBar(Ui &ui);
 void drawStatusBar(Ui &ui);
 void drawNotices(Ui &ui, ImVec2 bottomRight);
 
+void drawFileTabs(Ui &ui, float room);
 void drawSource(Ui &ui);
+/// The bar, if it is in this pane, for a text or for a diff. The first returns the matches.
+std::span<const TextRange> drawFindBar(Ui &ui, Pane pane, TextEditor &editor);
+void drawFindBar(Ui &ui, Pane pane, DiffView &view);
+/// The fix of the cursor's line, else the first; none if there is none.
+std::optional<Fix> nearestFix(const Ui &ui);
 /// True if it took the key.
 bool handleCompletionKey(Ui &ui, const Keystroke &stroke);
 /// The hover and the list of completions.
@@ -32,6 +38,17 @@ void drawPreview(Ui &ui);
 void drawCanvas(Ui &ui);
 void drawValueTable(Ui &ui, const Picture &picture);
 void drawHistogram(const Statistics &statistics, Box box);
+void drawPlot(Ui &ui, const Picture &picture, Box box);
+/// A cube map's six faces, unfolded.
+void drawCross(Ui &ui, const Picture &picture, Box canvas);
+/// The values that are black and white.
+void drawLegend(const Ui &ui, const PictureLook &look, Box canvas);
+/// The values of `texels`, each after its title, in a corner of the canvas.
+void drawReadout(Ui &ui, Box canvas, const std::vector<std::pair<std::string, std::vector<std::string>>> &texels);
+PictureLook lookOf(const Ui &ui, const Picture &picture);
+/// An element's lanes, as the user has asked to see them.
+std::vector<std::string> lanesShown(const Ui &ui, const Picture &picture, Dim3 element);
+bool isCube(const Picture &picture);
 bool showsTable(const Ui &ui);
 /// What the two pictures that are compared are called.
 std::array<std::string, 2> sideTitles(const Preview::Shown &shown);
@@ -49,7 +66,8 @@ void drawTarget(Ui &ui);
 
 void drawProblems(Ui &ui);
 void drawNotes(Ui &ui);
-void drawPasses(Ui &ui);
+void drawLaunches(Ui &ui);
+void drawVariants(Ui &ui);
 void drawDiffReport(Ui &ui);
 /// The sentences that say what differs between A and B.
 void drawExplanations(Ui &ui);

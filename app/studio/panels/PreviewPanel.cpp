@@ -7,13 +7,15 @@ namespace {
 
 void drawPictureTabs(Ui &ui, float room) {
   constexpr const char *kRoles[] = {"Output", "Input", "Intermediate", "Probed value",
-                                    "What the program printed"};
+                                    "What the program printed", "After a launch"};
   const std::optional<Picture> &shown = ui.work.preview.shown().b;
   if (!ui.work.session.b().outcome || !shown) {
     tab("Preview", true, ui.focus == Pane::Preview);
     return;
   }
   std::vector<Viewable> all = viewablesOf(*ui.work.session.b().outcome);
+  if (shown->role == MemrefRole::Snapshot)
+    all.push_back(*shown);
   std::vector<Option> options;
   float needed = 0;
   for (const Viewable &viewable : all) {
@@ -56,6 +58,8 @@ void drawAdjustments(Ui &ui) {
                                           infoOf(shown->layout().format).numeric == Numeric::Srgb);
     if (checkbox("sRGB curve", curve, "For values that are linear light"))
       state.srgbCurve = !curve;
+    if (checkbox("Values from 0 to 255", state.asBytes, "In place of 0 to 1   8"))
+      state.asBytes = !state.asBytes;
     if (button("Reset")) {
       state.exposure = 0;
       state.fitRange = false;
@@ -69,9 +73,9 @@ void drawAdjustments(Ui &ui) {
 void drawHeader(Ui &ui) {
   constexpr std::string_view kChannels[] = {"RGBA", "RGB", "R", "G", "B", "A"};
   PreviewState &state = ui.preview;
-  // The menus have the last three tools too, so they give way to the picture's name.
-  bool narrow = ImGui::GetWindowWidth() < px(270);
-  float tools = px(68) + ((narrow ? 1.0F : 4.0F) * (ImGui::GetFrameHeight() + px(4)));
+  // The menus have the last four tools too, so they give way to the picture's name.
+  bool narrow = ImGui::GetWindowWidth() < px(300);
+  float tools = px(68) + ((narrow ? 1.0F : 5.0F) * (ImGui::GetFrameHeight() + px(4)));
   beginStrip();
   drawPictureTabs(ui, ImGui::GetWindowWidth() - tools - px(16));
   alignRight(tools);
@@ -85,6 +89,8 @@ void drawHeader(Ui &ui) {
     return endStrip();
   ImGui::SameLine();
   actionIcon(ui, "Histogram", Icon::Histogram, state.histogram);
+  ImGui::SameLine();
+  actionIcon(ui, "Plot of a row", Icon::Plot, state.plot);
   ImGui::SameLine();
   actionIcon(ui, "Table of values", Icon::Table, showsTable(ui));
   ImGui::SameLine();
@@ -113,7 +119,7 @@ void drawSliceBar(Ui &ui, const Picture &picture) {
   preview.level = std::min(preview.level, layout.levels - 1);
   uint32_t depth = std::max(picture.extent(preview.level)[2], 1U);
   preview.slice = std::min(preview.slice, depth - 1);
-  bool cube = layout.isImage && (layout.kind == ImageKind::Cube || layout.kind == ImageKind::CubeArray);
+  bool cube = isCube(picture);
   uint32_t faces = cube ? 6 : 1;
   int controls = (layout.levels > 1 ? 1 : 0) + (depth > faces ? 1 : 0) + (cube ? 2 : 0);
   if (controls == 0)
@@ -137,9 +143,12 @@ void drawSliceBar(Ui &ui, const Picture &picture) {
   uint32_t layer = pick(name, preview.slice / faces, std::max(depth / faces, 1U));
   size_t face = preview.slice % faces;
   if (cube) {
-    constexpr std::string_view kFaces[] = {"+X", "-X", "+Y", "-Y", "+Z", "-Z"};
-    ImGui::SetNextItemWidth(std::min(2 * width, px(210)));
-    face = segmented("Face", optionsOf(kFaces), face).value_or(face);
+    constexpr std::string_view kFaces[] = {"+X", "-X", "+Y", "-Y", "+Z", "-Z", "All"};
+    ImGui::SetNextItemWidth(std::min(2 * width, px(240)));
+    if (std::optional<size_t> chosen = segmented("Face", optionsOf(kFaces), ui.preview.cross ? faces : face)) {
+      ui.preview.cross = *chosen == faces;
+      face = ui.preview.cross ? face : *chosen;
+    }
   }
   preview.slice = (layer * faces) + face;
   endStrip();
@@ -233,6 +242,11 @@ void drawFooter(Ui &ui) {
 
 } // namespace
 
+bool isCube(const Picture &picture) {
+  const Layout &layout = picture.layout();
+  return layout.isImage && (layout.kind == ImageKind::Cube || layout.kind == ImageKind::CubeArray);
+}
+
 bool showsTable(const Ui &ui) {
   constexpr int64_t kFewElements = 256;
   const std::optional<Picture> &shown = ui.work.preview.shown().b;
@@ -262,13 +276,20 @@ void drawPreview(Ui &ui) {
 
   float height = std::max(ImGui::GetContentRegionAvail().y - stripHeight(), 1.0F);
   ImVec2 footer = ImGui::GetCursorScreenPos() + ImVec2(0, height);
+  bool plots = ui.preview.plot && preview.shown().b && !preview.shown().printedLines;
+  if (plots) {
+    height -= std::min(px(120), std::floor(height / 2));
+    drawPlot(ui, *preview.shown().b, {ImGui::GetCursorScreenPos() + ImVec2(0, height), footer + ImVec2(ImGui::GetWindowWidth(), 0)});
+  }
   ImGui::BeginChild("view", {0, height}, 0,
                     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                         ImGuiWindowFlags_NoNav);
   preview.wantsValues =
-      showsTable(ui) || ImGui::IsWindowHovered() || ui.preview.zoom.value_or(ui.preview.fittedZoom) > px(40);
+      plots || showsTable(ui) || ImGui::IsWindowHovered() || ui.preview.zoom.value_or(ui.preview.fittedZoom) > px(40);
   preview.wantsStatistics = ui.preview.histogram || ui.preview.fitRange;
   preview.wantsDifference = ui.preview.compare == CompareMode::Difference;
+  // Each picture has a scroll position of its own.
+  ImGui::PushID(preview.shown().b ? cat(preview.shown().b->name, preview.shown().b->summary()).c_str() : "");
   if (!preview.errors().empty())
     placeholder(preview.errors().front().message);
   else if (!preview.shown().b)
@@ -281,6 +302,12 @@ void drawPreview(Ui &ui) {
     drawValueTable(ui, *preview.shown().b);
   else
     drawCanvas(ui);
+  ImGui::PopID();
+  contextMenu(ui, "picture menu",
+              ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
+                  ImGui::IsMouseReleased(ImGuiMouseButton_Right) && ImGui::GetIO().MouseDragMaxDistanceSqr[1] < px(3) * px(3),
+              {"Fit the picture", "Actual size", "Fit the range", "", "Values from 0 to 255", "Histogram", "Plot of a row", "Table of values",
+               "Cube map as a cross", "", "Save picture…"});
   ImGui::EndChild();
   ImGui::SetCursorScreenPos(footer);
   drawFooter(ui);

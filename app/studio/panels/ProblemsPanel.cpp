@@ -16,17 +16,34 @@ void locatedRow(Ui &ui, size_t index, ImU32 tint, const SourceLocation &location
   if (!ImGui::IsItemVisible())
     return;
   mark(cat("row/", index));
+  requestGlyphs(shown);
   drawIcon(Icon::Dot, room.min + ImVec2(px(6), ImGui::GetFontSize() / 2), tint);
   drawText(room.min + ImVec2(px(18), 0), inDocument ? cat(location.line) : "", color::kDim);
   ImGui::GetWindowDrawList()->AddText(nullptr, 0, room.min + ImVec2(indent, 0), color::kText, shown.c_str(),
                                       nullptr, wrap);
 }
 
+std::optional<Fix> nearestFix(const Ui &ui) {
+  std::vector<Diagnostic> fixable = ui.work.fixable();
+  auto here = std::ranges::find(fixable, ui.work.session.document.editor.cursor().line + 1, [](const Diagnostic &each) { return each.location.line; });
+  return fixable.empty() ? std::nullopt : std::optional((here != fixable.end() ? *here : fixable.front()).fixes.front());
+}
+
 void drawProblems(Ui &ui) {
   const Side &side = ui.work.session.b();
   size_t index = 0;
-  for (const Diagnostic &problem : ui.problems)
+  std::vector<Diagnostic> fixable = ui.work.fixable();
+  for (const Diagnostic &problem : ui.problems) {
     locatedRow(ui, index++, color::of(problem.severity), problem.location, problem.message);
+    if (std::ranges::count(fixable, problem) == 0)
+      continue;
+    ImGui::PushID(static_cast<int>(index));
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
+    if (button(elided(problem.fixes.front().title, ImGui::GetContentRegionAvail().x - px(24)), Emphasis::On, "Fix the problem   Ctrl+."))
+      ui.applyFix(problem.fixes.front());
+    mark(cat("fix/", problem.location.line));
+    ImGui::PopID();
+  }
   if (side.buildErrors.empty()) {
     for (const KernelMessage &message : side.messages.messages)
       if (message.kind == ReportKind::Print || message.kind == ReportKind::Assert)

@@ -8,10 +8,7 @@ namespace {
 void drawHeader(Ui &ui) {
   const Document &document = ui.work.session.document;
   beginStrip();
-  if (tab(elided(document.title(), ImGui::GetWindowWidth() - px(130)), true, ui.focus == Pane::Source,
-          document.modified() ? "•" : "", color::kWarning))
-    ui.focusOn(Pane::Source);
-  tooltip(document.hasFile() ? document.path() : "");
+  drawFileTabs(ui, ImGui::GetWindowWidth() - buttonWidth("Probe") - px(20));
   alignRight(buttonWidth("Probe"));
   if (button("Probe", ui.source.probing ? Emphasis::On : Emphasis::Quiet,
              "Click a value to see it as a picture   F4")) {
@@ -34,96 +31,16 @@ void drawHeader(Ui &ui) {
   endStrip();
 }
 
-/// True on Enter, which leaves the keyboard in the box. Tab moves it to the other.
-bool findBox(Ui &ui, FindBox box, std::string &text, float width) {
-  SourceState &state = ui.source;
-  bool isFind = box == FindBox::Find;
-  if (state.focusBox == box) {
-    ImGui::SetKeyboardFocusHere();
-    state.focusBox.reset();
-  }
-  ImGui::SetNextItemWidth(width);
-  bool entered = textBox(isFind ? "find" : "replacement", text, isFind ? "Find" : "Replace with",
-                         ImGuiInputTextFlags_AutoSelectAll);
-  if (entered)
-    state.focusBox = box;
-  else if (state.replacing && ImGui::IsItemActive() &&
-           (ui.take(Key::Tab) || ui.take(Key::Tab, {.shift = true})))
-    state.focusBox = isFind ? FindBox::Replace : FindBox::Find;
-  return entered;
-}
-
-void drawReplaceBar(Ui &ui, float boxWidth) {
-  SourceState &state = ui.source;
-  TextEditor &editor = ui.editor();
-  beginStrip();
-  bool entered = findBox(ui, FindBox::Replace, state.replacement, boxWidth);
-  bool all = entered && ImGui::GetIO().KeyCtrl;
-
-  ImGui::SameLine();
-  if (button("Replace", Emphasis::Normal, "Enter") || (entered && !all)) {
-    if (std::ranges::count(state.matches, editor.selection().range()) > 0)
-      editor.insert(state.replacement);
-    editor.findNext(state.query, false);
-  }
-  ImGui::SameLine();
-  if (button("Replace all", Emphasis::Normal, "Ctrl+Enter") || all)
-    ui.work.notify(Severity::Note, cat("Replaced ", editor.replaceAll(state.query, state.replacement)));
-  endStrip();
-}
-
-void drawFindBar(Ui &ui) {
-  SourceState &state = ui.source;
-  TextEditor &editor = ui.editor();
-  float boxWidth = std::clamp(ImGui::GetWindowWidth() - px(270), px(60), px(320));
-  beginStrip();
-
-  Query before = state.query;
-  if (findBox(ui, FindBox::Find, state.query.text, boxWidth))
-    editor.findNext(state.query, ImGui::GetIO().KeyShift);
-  for (auto [title, help, key, flag] : {std::tuple{"Aa", "Match case   Alt+C", 'C', &state.query.matchCase},
-                                        {"Word", "Whole words   Alt+W", 'W', &state.query.wholeWord}}) {
-    ImGui::SameLine();
-    if (button(title, *flag ? Emphasis::On : Emphasis::Quiet, help) ||
-        ui.take(static_cast<Key>(key), {.alt = true}))
-      *flag = !*flag;
-  }
-  if (state.query != before) {
-    editor.moveTo(editor.selection().range().begin);
-    editor.findNext(state.query, false);
-  }
-  if (std::pair now(state.query, editor.buffer().revision()); std::exchange(state.matched, now) != now)
-    state.matches = findAll(editor.buffer(), state.query);
-  auto current = std::ranges::find(state.matches, editor.selection().range());
-  ImGui::SameLine();
-  label(current != state.matches.end()
-            ? cat(current - state.matches.begin() + 1, " of ", state.matches.size())
-        : state.query.text.empty() ? ""
-                                   : cat(state.matches.size(), " found"),
-        state.matches.empty() ? color::kError : color::kDim);
-  alignRight((3 * ImGui::GetFrameHeight()) + (2 * px(4)));
-  actionIcon(ui, "Find previous", Icon::Up);
-  ImGui::SameLine();
-  actionIcon(ui, "Find next", Icon::Down);
-  ImGui::SameLine();
-  state.finding = !iconButton(Icon::Close, "close find", "Close   Esc");
-  endStrip();
-  if (state.replacing)
-    drawReplaceBar(ui, boxWidth);
-}
-
 void handleKeys(Ui &ui) {
   SourceState &state = ui.source;
-  if (state.finding && ui.focus == Pane::Source && ui.work.assistant.completions().empty() &&
-      ui.take(Key::Escape))
-    state.finding = false;
-  if (!state.finding)
-    state.focusBox.reset();
-  if (!ui.hasKeyboard(Pane::Source) || state.focusBox)
+  if (!ui.hasKeyboard(Pane::Source) || (ui.find.pane == Pane::Source && ui.find.focusBox))
     return ui.work.assistant.dismiss();
   std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
     state.explaining = false;
-    return handleCompletionKey(ui, stroke) ||
+    bool closesBar = stroke.key == Key::Escape && ui.find.pane == Pane::Source && ui.work.assistant.completions().empty();
+    if (closesBar)
+      ui.find.pane.reset();
+    return closesBar || handleCompletionKey(ui, stroke) || state.view.moveByRows(ui.editor(), stroke) ||
            handleEditorKey(ui.editor(), stroke, state.view.pageLines(), true);
   });
   if (state.probing && ui.take(Key::Escape))
@@ -170,11 +87,12 @@ ImU32 tintFor(const Ui &ui, size_t line) {
 
 std::optional<TextRange> rangeOf(Ui &ui, const SourceLocation &location) {
   const Document &document = ui.work.session.document;
-  if (location.line == 0 || location.file != (document.path().empty() ? document.title() : document.path()))
+  if (location.line == 0 || (location.file != document.title() && location.file != document.path() &&
+ location.file != document.path() + " (imported)"))
     return std::nullopt;
   const TextBuffer &buffer = ui.editor().buffer();
   TextPosition at = buffer.clamp({location.line - 1, std::max(location.column, 1U) - 1});
-  for (const Token &token : tokenize(buffer.line(at.line), Syntax::Mlir))
+  for (const Token &token : tokenize(buffer.line(at.line), document.syntax()))
     if (token.end > at.byte)
       return TextRange{{at.line, token.begin}, {at.line, token.end}};
   return TextRange{at, at};
@@ -185,33 +103,38 @@ void drawSource(Ui &ui) {
   SourceState &state = ui.source;
   handleKeys(ui);
   drawHeader(ui);
-  if (state.finding)
-    drawFindBar(ui);
+  ui.followTab();
+  std::span<const TextRange> matches = drawFindBar(ui, Pane::Source, ui.editor());
 
-  CodeStyle style{.focused = ui.hasKeyboard(Pane::Source),
+  Syntax syntax = ui.work.session.document.syntax();
+  CodeStyle style{.syntax = syntax, .focused = ui.hasKeyboard(Pane::Source),
                   .tint = [&](size_t line) { return tintFor(ui, line); },
-                  .note = [&](size_t line) { return noteFor(ui, line); }};
+                  .note = [&](size_t line) { return noteFor(ui, line); }, .wraps = ui.work.settings.wrapLines};
   std::vector<TextRange> probed;
   if (const std::optional<Probe> &probe = ui.work.session.probe)
-    probed = findAll(ui.editor().buffer(), {'%' + probe->value, true, true});
-  style.highlights = state.finding ? state.matches : probed;
+    probed = findAll(ui.editor().buffer(), {cat(syntax == Syntax::Mlir ? "%" : "", probe->value), true, true});
+  style.highlights = ui.find.pane == Pane::Source ? matches : probed;
   for (const Diagnostic &problem : ui.problems)
     if (problem.severity != Severity::Note && style.underlines.size() < kMaxUnderlines)
       if (std::optional<TextRange> range = rangeOf(ui, problem.location))
         style.underlines.emplace_back(*range, problem.severity);
   CodeEvents events = state.view.draw("source", ui.editor(), style);
+  ui.work.tab().top = state.view.firstLine();
+  contextMenu(ui, "source menu", events.wantsMenu,
+              {"Fix the problem", "Expand the expression", "Rename…", "Format", "", "Cut", "Copy", "Paste", "Select all", "",
+               "Probe a value", "Explain the word at the cursor", "Toggle comment", "Wrap long lines"});
 
   if (events.clicked) {
     ui.work.assistant.dismiss();
     state.explaining = false;
     if (events.hovered && (state.probing || ImGui::GetIO().KeyCtrl))
-      if (std::optional<Probe> value = probeAt(ui.editor().buffer(), *events.hovered))
+      if (std::optional<Probe> value = probeAt(ui.editor().buffer(), *events.hovered, syntax))
         ui.probe(value);
   }
   if (TextPosition cursor = ui.editor().cursor();
       std::exchange(state.linked, cursor) != cursor || events.clicked) {
     ui.link(cursor.line + 1, Pane::Source);
-    if (state.finding && !ImGui::IsMouseDown(0))
+    if (ui.find.pane == Pane::Source && !ImGui::IsMouseDown(0))
       state.view.reveal(cursor.line);
   }
   drawAssistance(ui, events);

@@ -45,9 +45,9 @@ void drawStatusBar(Ui &ui) {
 }
 
 void drawNotices(Ui &ui, ImVec2 bottomRight) {
-  std::vector<Notice> &notices = ui.work.notices;
+  const std::vector<Notice> &notices = ui.work.notices.all();
   if (!anyPopupOpen() && ui.take(Key::Escape))
-    notices.clear();
+    ui.work.notices.clear();
   if (notices.empty())
     return;
   ImGui::SetNextWindowPos(bottomRight - ImVec2(px(12), px(12)), ImGuiCond_Always, {1, 1});
@@ -69,7 +69,7 @@ void drawNotices(Ui &ui, ImVec2 bottomRight) {
     ImGui::PopTextWrapPos();
     ImGui::SameLine(width);
     if (iconButton(Icon::Close, cat("dismiss/", index), "Dismiss   Esc"))
-      notices.erase(notices.begin() + static_cast<ptrdiff_t>(index));
+      ui.work.notices.dismiss(index);
   }
   ImGui::End();
   ImGui::PopStyleVar(2);

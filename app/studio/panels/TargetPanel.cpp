@@ -18,7 +18,7 @@ void drawTargetPicker(Ui &ui) {
           targets.emplace_back(kDeviceTarget);
         targets.insert(targets.end(), builtinTargets().begin(), builtinTargets().end());
         if (std::string file = profileFileOf(choices.target); !file.empty())
-          ui.work.attempt([&] {
+          ui.work.notices.attempt(Cause::Input, [&] {
             for (const std::string &profile : profilesIn(file))
               targets.push_back(cat(file, ':', profile));
           });

@@ -1,4 +1,4 @@
-// The preview's other two views of a memref: a histogram and a table.
+// The preview's other views of a memref: a histogram, a plot and a table.
 #include "app/studio/panels/Panels.h"
 
 #include <bit>
@@ -47,6 +47,55 @@ void drawHistogram(const Statistics &statistics, Box box) {
                 formatNumber(std::ranges::max(channels, {}, &ChannelStatistics::max).max));
   drawText({plot.center().x - (widthOf(middle) / 2), y}, middle,
            nans + infinities > 0 ? color::kWarning : color::kFaint);
+}
+
+void drawPlot(Ui &ui, const Picture &picture, Box box) {
+  // Past this many to a column of the screen, elements are skipped.
+  constexpr uint32_t kMostPerColumn = 32;
+  const Preview &preview = ui.work.preview;
+  Dim3 extent = picture.extent(preview.level);
+  uint32_t row = std::min(static_cast<uint32_t>(ui.preview.plotted.y * static_cast<float>(extent[1])), extent[1] - 1);
+  Box plot{box.min + ImVec2(px(10), px(6)), box.max - ImVec2(px(10), ImGui::GetFontSize() + px(4))};
+  uint32_t step = (extent[0] / (kMostPerColumn * static_cast<uint32_t>(std::max(plot.size().x, 1.0F)))) + 1;
+  bool scales = ui.preview.asBytes && (picture.layout().isImage ? !infoOf(picture.layout().format).isInteger() : picture.layout().element.isFloat());
+  std::array<std::vector<ImVec2>, 4> curves;
+  float low = INFINITY;
+  float high = -INFINITY;
+  for (uint32_t x = 0; x < extent[0]; x += step) {
+    std::vector<double> lanes = picture.numbersAt({x, row, preview.slice}, preview.level);
+    for (size_t lane = 0; lane < lanes.size(); ++lane)
+      if (auto value = static_cast<float>(lanes[lane] * (scales ? 255 : 1)); std::isfinite(value)) {
+        curves[lane].emplace_back((static_cast<float>(x) + 0.5F) / static_cast<float>(extent[0]), value);
+        low = std::min(low, value);
+        high = std::max(high, value);
+      }
+  }
+  if (low > high)
+    return;
+  ImDrawList &list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(plot.min - ImVec2(0, px(3)), plot.max + ImVec2(0, px(3)), color::kChrome);
+  for (size_t lane = curves.size(); lane-- > 0;) {
+    // Each column of the screen goes from its least value to its greatest.
+    for (auto first = curves[lane].begin(); first != curves[lane].end();) {
+      float column = std::floor(first->x * plot.size().x);
+      auto end = std::find_if(first + 1, curves[lane].end(), [&](ImVec2 point) { return point.x * plot.size().x >= column + 1; });
+      auto [least, most] = std::ranges::minmax(std::span(first, end), {}, &ImVec2::y);
+      auto lineTo = [&](float value) {
+        list.PathLineTo({plot.min.x + column, plot.max.y - (plot.size().y * (high > low ? (value - low) / (high - low) : 0.5F))});
+      };
+      lineTo(least.y);
+      if (most.y != least.y)
+        lineTo(most.y);
+      first = end;
+    }
+    strokePath(list, color::faded(color::kChannels[curves[1].empty() ? 3 : lane], 220), 1);
+  }
+  std::string about = cat(extent[1] > 1 ? cat("row ", row, ", ") : "", "from ", formatNumber(low), " to ", formatNumber(high));
+  std::string last = cat(extent[0] - 1);
+  drawText({plot.min.x, plot.max.y + px(4)}, "0", color::kFaint);
+  drawText({plot.max.x - widthOf(last), plot.max.y + px(4)}, last, color::kFaint);
+  drawText({plot.center().x - (widthOf(about) / 2), plot.max.y + px(4)}, about, color::kDim);
+  mark("plot/" + about, box);
 }
 
 void drawValueTable(Ui &ui, const Picture &picture) {
@@ -104,7 +153,7 @@ void drawValueTable(Ui &ui, const Picture &picture) {
     list.PushClipRect(body.min, body.max, true);
     for (uint32_t column = firstColumn; column < columns && xOf(column) < view.max.x; ++column) {
       Dim3 element = {wrapped ? (row * columns) + column : column, wrapped ? 0 : row, preview.slice};
-      std::vector<std::string> values = shown.lanesAt(element, preview.level);
+      std::vector<std::string> values = lanesShown(ui, shown, element);
       Box box{{xOf(column), yOf(row)}, {xOf(column + 1), yOf(row + 1)}};
       if (!values.empty() && ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect(box.min, box.max) &&
           ImGui::IsMouseClicked(0))

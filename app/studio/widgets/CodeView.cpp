@@ -3,32 +3,38 @@
 #include "app/model/editor/Utf8.h"
 
 namespace texel {
+namespace {
 
-ImVec2 codeCell() { return {widthOf("0000000000") / 10, ImGui::GetFontSize() + (2 * px(1))}; }
-
-void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax) {
+/// Bytes [begin, end) of a line, the first of them at `origin`.
+void drawCode(ImVec2 origin, std::string_view line, size_t begin, size_t end, Syntax syntax, bool inComment) {
   ImDrawList &list = *ImGui::GetWindowDrawList();
   float advance = codeCell().x;
   float left = list.GetClipRectMin().x - advance;
-  line = line.substr(0, byteAtColumn(line, static_cast<size_t>(std::max(
-                                               (list.GetClipRectMax().x - origin.x) / advance + 16, 0.0F))));
-  std::vector<Token> tokens = tokenize(line, syntax);
+  auto room = static_cast<size_t>(std::max((list.GetClipRectMax().x - origin.x) / advance + 16, 0.0F));
+  line = line.substr(0, begin + byteAtColumn(line.substr(begin), room));
+  end = std::min(end, line.size());
+  requestGlyphs(line.substr(begin, end - begin));
+  std::vector<Token> tokens = tokenize(line, syntax, inComment);
   auto token = tokens.begin();
   size_t column = 0;
-  for (size_t at = 0, next = 0; at < line.size(); at = next) {
+  for (size_t at = begin, next = 0; at < end; at = next) {
     next = utf8::next(line, at);
     while (token != tokens.end() && token->end <= at)
       ++token;
     float x = origin.x + (static_cast<float>(column) * advance);
-    column = line[at] == '\t' ? (column / kTabWidth + 1) * kTabWidth : column + 1;
-    if (token == tokens.end() || line[at] == ' ' || line[at] == '\t' || x < left ||
-        x > list.GetClipRectMax().x)
+    column = columnAfter(line, at, column);
+    if (token == tokens.end() || line[at] == ' ' || line[at] == '\t' || x < left || x > list.GetClipRectMax().x)
       continue;
     auto code = static_cast<ImWchar>(std::min<uint32_t>(utf8::decode(line.substr(at, next - at)), 0xFFFD));
-    ImGui::GetFont()->RenderChar(&list, ImGui::GetFontSize(), {x, origin.y + px(1)}, color::of(token->kind),
-                                 code);
+    ImGui::GetFont()->RenderChar(&list, ImGui::GetFontSize(), {x, origin.y + px(1)}, color::of(token->kind), code);
   }
 }
+
+} // namespace
+
+ImVec2 codeCell() { return {widthOf("0000000000") / 10, ImGui::GetFontSize() + (2 * px(1))}; }
+
+void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax) { drawCode(origin, line, 0, line.size(), syntax, false); }
 
 struct CodeView::Geometry {
   /// The visible part, without scroll bars.
@@ -47,21 +53,6 @@ struct CodeView::Geometry {
   }
 };
 
-size_t CodeView::rowOf(size_t line) const {
-  size_t row = line;
-  for (const Fold &fold : folds_)
-    if (fold.begin < line)
-      row -= std::min(line, fold.end - 1) - fold.begin;
-  return row;
-}
-
-size_t CodeView::lineOf(size_t row) const {
-  for (const Fold &fold : folds_)
-    if (fold.begin < row)
-      row += fold.end - fold.begin - 1;
-  return row;
-}
-
 const Fold *CodeView::foldAt(size_t line) const {
   auto found =
       std::ranges::find_if(folds_, [&](const Fold &fold) { return fold.begin <= line && line < fold.end; });
@@ -69,33 +60,57 @@ const Fold *CodeView::foldAt(size_t line) const {
 }
 
 void CodeView::unfold(size_t line) {
-  if (const Fold *fold = foldAt(line))
+  if (const Fold *fold = foldAt(line)) {
     folds_.erase(folds_.begin() + (fold - folds_.data()));
+    arranged_ = {};
+  }
 }
 
-void CodeView::measure(const TextBuffer &buffer) {
-  columns_ = 0;
-  for (size_t line = 0; line < buffer.lineCount(); ++line)
-    if (const std::string &text = buffer.line(line); text.size() > columns_ || text.starts_with('\t'))
-      columns_ = std::max(columns_, columnOf(text, text.size()));
+void CodeView::arrange(const TextBuffer &buffer, Syntax syntax, size_t width) {
+  if (std::pair now(buffer.revision(), width); std::exchange(arranged_, now) == now)
+    return;
+  rows_ = Rows(buffer, folds_, width);
+  inComment_.assign(buffer.lineCount(), false);
+  for (size_t line = 1; syntax == Syntax::Shader && line < buffer.lineCount(); ++line)
+    inComment_[line] = endsInComment(buffer.line(line - 1), inComment_[line - 1]);
+}
+
+ImVec2 CodeView::placeOf(const TextBuffer &buffer, TextPosition position, const Geometry &geometry) const {
+  size_t row = rows_.rowOf(position);
+  return geometry.at(row, rows_.columnOf(buffer, row, position.byte));
+}
+
+bool CodeView::moveByRows(TextEditor &editor, const Keystroke &stroke) const {
+  bool isCurrent = arranged_.second != 0 && arranged_.first == editor.buffer().revision();
+  if (!isCurrent || (stroke.key != Key::Up && stroke.key != Key::Down) || stroke.modifiers.control || stroke.modifiers.alt)
+    return false;
+  size_t row = rows_.rowOf(editor.cursor());
+  size_t next = stroke.key == Key::Up ? row - 1 : row + 1;
+  if (next < rows_.size())
+    editor.moveTo(rows_.positionAt(editor.buffer(), next, rows_.columnOf(editor.buffer(), row, editor.cursor().byte)), stroke.modifiers.shift);
+  return next < rows_.size();
 }
 
 void CodeView::handlePointer(TextEditor &editor, const Geometry &geometry, CodeEvents &events) {
   const ImGuiIO &io = ImGui::GetIO();
   if ((!ImGui::IsItemHovered() && !ImGui::IsItemActive()) || !ImGui::IsMousePosValid())
     return;
-  size_t line = lineOf(geometry.rowAt(io.MousePos.y));
-  const std::string &text = editor.buffer().line(line);
+  size_t row = geometry.rowAt(io.MousePos.y);
+  size_t line = rows_[row].line;
   float column = std::clamp((io.MousePos.x - geometry.origin.x) / geometry.cell.x, 0.0F, 1e9F);
-  TextPosition nearest{line, byteAtColumn(text, std::lround(column))};
+  TextPosition nearest = rows_.positionAt(editor.buffer(), row, std::lround(column));
   bool inGutter = io.MousePos.x < geometry.view.min.x + geometry.gutter - px(4);
   bool folded = foldAt(line) != nullptr;
   ImGui::SetMouseCursor(folded     ? ImGuiMouseCursor_Hand
                         : inGutter ? ImGuiMouseCursor_Arrow
                                    : ImGuiMouseCursor_TextInput);
-  if (size_t byte = byteAtColumn(text, static_cast<size_t>(column));
-      byte < text.size() && !inGutter && !folded && io.MousePos.y < geometry.at(geometry.rows, 0).y)
-    events.hovered = {line, byte};
+  if (TextPosition under = rows_.positionAt(editor.buffer(), row, static_cast<size_t>(column));
+      under.byte < rows_[row].end && !inGutter && !folded && io.MousePos.y < geometry.at(geometry.rows, 0).y)
+    events.hovered = under;
+
+  events.wantsMenu = ImGui::IsMouseClicked(ImGuiMouseButton_Right);
+  if (TextRange selected = editor.selection().range(); events.wantsMenu && !folded && (nearest < selected.begin || nearest > selected.end))
+    editor.moveTo(nearest);
 
   if (ImGui::IsItemActivated()) {
     bool again = nearest.line == editor.selection().anchor.line &&
@@ -120,8 +135,8 @@ void CodeView::handlePointer(TextEditor &editor, const Geometry &geometry, CodeE
 
 void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
   const auto &[view, origin, cell, gutter, rows] = geometry;
-  auto bringIntoView = [&](size_t line, float context) {
-    float top = geometry.at(rowOf(line), 0).y;
+  auto bringIntoView = [&](TextPosition position, float context) {
+    float top = geometry.at(rows_.rowOf(position), 0).y;
     float above = view.min.y + px(4) - top;
     float below = top + geometry.cell.y + px(4) - geometry.view.max.y;
     // After a jump, show what surrounds the line.
@@ -131,33 +146,39 @@ void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
     else if (above > 0 || below > 0)
       ImGui::SetScrollY(ImGui::GetScrollY() + (above > 0 ? -above : below));
   };
-  std::optional<size_t> line = std::exchange(reveal_, std::nullopt);
-  if (line) {
-    unfold(*line);
-    bringIntoView(*line, -std::min(2 * cell.y, view.size().y / 5));
+  if (std::optional<size_t> first = std::exchange(start_, std::nullopt)) {
+    ImGui::SetScrollX(0);
+    ImGui::SetScrollY(static_cast<float>(rows_.rowOf({*first, 0})) * cell.y);
+    followed_ = editor.selection();
+    // A line to reveal waits until this has taken effect.
+    return;
   }
+  std::optional<size_t> line = std::exchange(reveal_, std::nullopt);
+  if (line)
+    bringIntoView({*line, 0}, -std::min(2 * cell.y, view.size().y / 5));
   if (std::exchange(followed_, editor.selection()) == editor.selection())
     return;
   TextPosition cursor = editor.cursor();
-  unfold(cursor.line);
   if (line != cursor.line)
-    bringIntoView(cursor.line, view.size().y);
-  float x = geometry.at(0, columnOf(editor.buffer().line(cursor.line), cursor.byte)).x;
+    bringIntoView(cursor, view.size().y);
+  float x = placeOf(editor.buffer(), cursor, geometry).x;
   if (x < view.min.x + gutter)
     ImGui::SetScrollX(x - origin.x < view.size().x / 2 ? 0 : x - origin.x - (8 * cell.x));
   else if (x > view.max.x - (2 * cell.x))
     ImGui::SetScrollX(ImGui::GetScrollX() + x - view.max.x + (8 * cell.x));
 }
 
-void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &style,
-                        const Geometry &geometry) const {
+void CodeView::drawRow(const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const {
   ImDrawList &list = *ImGui::GetWindowDrawList();
+  const Row &part = rows_[row];
+  size_t line = part.line;
   const std::string &text = editor.buffer().line(line);
-  size_t row = rowOf(line);
-  ImVec2 start = geometry.at(row, 0);
+  ImVec2 start = geometry.at(row, part.indent);
+  bool isLast = part.end == text.size();
+  auto columnAt = [&](size_t byte) { return rows_.columnOf(editor.buffer(), row, byte); };
   auto span = [&](TextRange range) {
-    size_t first = range.begin.line < line ? 0 : columnOf(text, range.begin.byte);
-    size_t last = range.end.line > line ? columnOf(text, text.size()) + 1 : columnOf(text, range.end.byte);
+    size_t first = columnAt(range.begin.line < line ? 0 : range.begin.byte);
+    size_t last = range.end.line > line ? columnAt(text.size()) + (isLast ? 1 : 0) : columnAt(range.end.byte);
     return Box{geometry.at(row, first), geometry.at(row + 1, last)};
   };
   for (auto range = std::ranges::partition_point(style.highlights,
@@ -168,10 +189,10 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
       !range.empty() && range.begin.line <= line && line <= range.end.line)
     list.AddRectFilled(span(range).min, span(range).max,
                        color::faded(color::kAccent, style.focused ? 76 : 48));
-  drawCodeLine(start, text, style.syntax);
+  drawCode(start, text, part.begin, part.end, style.syntax, inComment_[line]);
 
   for (const auto &[range, severity] : style.underlines) {
-    if (range.begin.line != line)
+    if (range.begin.line != line || rows_.rowOf(range.begin) != row)
       continue;
     Box box = span(range);
     float end = std::min(std::max(box.max.x, box.min.x + geometry.cell.x), geometry.view.max.x);
@@ -181,10 +202,10 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
           {begin + (static_cast<float>(step) * px(2)), box.max.y - (step % 2 == 0 ? 0.5F : px(2) + 0.5F)});
     strokePath(list, color::of(severity), px(1));
   }
-  LineNote note = style.note ? style.note(line) : LineNote{};
+  LineNote note = style.note && isLast ? style.note(line) : LineNote{};
   if (note.text.empty())
     return;
-  float x = geometry.at(row, columnOf(text, text.size()) + 2).x;
+  float x = geometry.at(row, columnAt(text.size()) + 2).x;
   if (note.pinned) {
     note.text = elided(note.text, geometry.view.size().x * 0.6F);
     x = geometry.view.max.x - widthOf(note.text) - px(8);
@@ -197,9 +218,7 @@ void CodeView::drawLine(const TextEditor &editor, size_t line, const CodeStyle &
 
 void CodeView::drawCursor(const TextEditor &editor, Syntax syntax, const Geometry &geometry) const {
   ImDrawList &list = *ImGui::GetWindowDrawList();
-  auto place = [&](TextPosition at) {
-    return geometry.at(rowOf(at.line), columnOf(editor.buffer().line(at.line), at.byte));
-  };
+  auto place = [&](TextPosition at) { return placeOf(editor.buffer(), at, geometry); };
   if (auto pair = matchBracket(editor.buffer(), editor.cursor(), syntax))
     for (TextPosition bracket : {pair->first, pair->second})
       if (foldAt(bracket.line) == nullptr)
@@ -210,16 +229,43 @@ void CodeView::drawCursor(const TextEditor &editor, Syntax syntax, const Geometr
     list.AddRectFilled(caret - ImVec2(px(1), 0), caret + ImVec2(px(1), geometry.cell.y), color::kAccent);
 }
 
+void CodeView::drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const {
+  const auto &[view, origin, cell, gutter, rows] = geometry;
+  size_t line = rows_[row].line;
+  float top = geometry.at(row, 0).y;
+  if (const Fold *fold = rows_[row].folded ? foldAt(line) : nullptr) {
+    drawIcon(Icon::Right, {view.min.x + gutter - px(16), top + (cell.y / 2)}, color::kFaint);
+    return drawText({view.min.x + gutter, top + px(1)}, cat(fold->end - fold->begin, " lines of ", fold->label), color::kFaint);
+  }
+  bool current = style.focused && line == editor.cursor().line;
+  if (ImU32 tint = style.tint ? style.tint(line) : 0; tint != 0 || current)
+    ImGui::GetWindowDrawList()->AddRectFilled({view.min.x, top}, {view.max.x, top + cell.y}, tint != 0 ? tint : color::faded(color::kText, 12));
+  if (rows_[row].begin != 0)
+    return;
+  ImU32 numberTint = current ? color::kDim : color::faded(color::kFaint, 200);
+  for (const auto &[range, severity] : style.underlines)
+    if (range.begin.line == line && numberTint != color::kError)
+      numberTint = color::of(severity);
+  std::string number = cat(line + 1);
+  drawText({view.min.x + gutter - px(12) - widthOf(number), top + px(1)}, number, numberTint);
+  mark(cat(name, '/', number), {{origin.x, top}, {view.max.x, top + cell.y}});
+}
+
 CodeEvents CodeView::draw(const char *name, TextEditor &editor, const CodeStyle &style) {
+  constexpr float kFewestColumns = 16;
   UseFont font(Font::Code);
   const TextBuffer &buffer = editor.buffer();
-  if (std::exchange(revision_, buffer.revision()) != buffer.revision())
-    measure(buffer);
-  Geometry geometry{.cell = codeCell(), .rows = rowOf(buffer.lineCount() - 1) + 1};
+  Geometry geometry{.cell = codeCell()};
   ImVec2 cell = geometry.cell;
-  geometry.gutter =
-      (static_cast<float>(std::max<size_t>(cat(buffer.lineCount()).size(), 2)) * cell.x) + px(20);
-  ImGui::SetNextWindowContentSize({geometry.gutter + (static_cast<float>(columns_ + 3) * cell.x),
+  geometry.gutter = (static_cast<float>(std::max<size_t>(cat(buffer.lineCount()).size(), 2)) * cell.x) + px(20);
+  float room = ImGui::GetContentRegionAvail().x - geometry.gutter - ImGui::GetStyle().ScrollbarSize;
+  if (reveal_)
+    unfold(*reveal_);
+  if (followed_ != editor.selection())
+    unfold(editor.cursor().line);
+  arrange(buffer, style.syntax, style.wraps ? static_cast<size_t>(std::max((room / cell.x) - 2, kFewestColumns)) : 0);
+  geometry.rows = rows_.size();
+  ImGui::SetNextWindowContentSize({geometry.gutter + (static_cast<float>(rows_.columns() + 3) * cell.x),
                                    (static_cast<float>(geometry.rows + 1) * cell.y) + px(4)});
   ImGui::BeginChild(name, {0, 0}, 0, ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoNav);
   ImDrawList &list = *ImGui::GetWindowDrawList();
@@ -234,38 +280,18 @@ CodeEvents CodeView::draw(const char *name, TextEditor &editor, const CodeStyle 
   mark(cat(name, "/cell"), {view.min, view.min + cell});
   handlePointer(editor, geometry, events);
   scroll(editor, geometry);
-  geometry.rows = rowOf(buffer.lineCount() - 1) + 1;
+  firstLine_ = rows_[geometry.rowAt(view.min.y + cell.y / 2)].line;
 
-  for (size_t row = geometry.rowAt(view.min.y); row <= geometry.rowAt(view.max.y); ++row) {
-    size_t line = lineOf(row);
-    float top = geometry.at(row, 0).y;
-    if (const Fold *fold = foldAt(line)) {
-      drawIcon(Icon::Right, {view.min.x + geometry.gutter - px(16), top + (cell.y / 2)}, color::kFaint);
-      drawText({view.min.x + geometry.gutter, top + px(1)},
-               cat(fold->end - fold->begin, " lines of ", fold->label), color::kFaint);
-      continue;
-    }
-    bool current = style.focused && line == editor.cursor().line;
-    if (ImU32 tint = style.tint ? style.tint(line) : 0; tint != 0 || current)
-      list.AddRectFilled({view.min.x, top}, {view.max.x, top + cell.y},
-                         tint != 0 ? tint : color::rgb(0xFFFFFF, 10));
-    ImU32 numberTint = current ? color::kDim : color::faded(color::kFaint, 200);
-    for (const auto &[range, severity] : style.underlines)
-      if (range.begin.line == line && numberTint != color::kError)
-        numberTint = color::of(severity);
-    std::string number = cat(line + 1);
-    drawText({view.min.x + geometry.gutter - px(12) - widthOf(number), top + px(1)}, number, numberTint);
-    mark(cat(name, '/', number), {{geometry.origin.x, top}, {view.max.x, top + cell.y}});
-  }
+  for (size_t row = geometry.rowAt(view.min.y); row <= geometry.rowAt(view.max.y); ++row)
+    drawGutter(name, editor, row, style, geometry);
   list.PushClipRect(view.min + ImVec2(geometry.gutter - px(2), 0), view.max, true);
   for (size_t row = geometry.rowAt(view.min.y); row <= geometry.rowAt(view.max.y); ++row)
-    if (foldAt(lineOf(row)) == nullptr)
-      drawLine(editor, lineOf(row), style, geometry);
+    if (!rows_[row].folded)
+      drawRow(editor, row, style, geometry);
   if (style.focused)
     drawCursor(editor, style.syntax, geometry);
   list.PopClipRect();
-  events.caret = geometry.at(rowOf(editor.cursor().line),
-                             columnOf(buffer.line(editor.cursor().line), editor.cursor().byte));
+  events.caret = placeOf(buffer, editor.cursor(), geometry);
   ImGui::EndChild();
   return events;
 }

@@ -1,7 +1,7 @@
 // Shows a TextEditor's text, and lets the pointer select in it. Only the visible lines cost anything.
 #pragma once
 
-#include "app/model/editor/Folds.h"
+#include "app/model/editor/Rows.h"
 #include "app/model/editor/TextEditor.h"
 #include "app/studio/widgets/Widgets.h"
 
@@ -29,12 +29,14 @@ struct CodeStyle {
   /// In order.
   std::span<const TextRange> highlights;
   std::vector<std::pair<TextRange, Severity>> underlines;
+  bool wraps = false;
 };
 
 struct CodeEvents {
   /// The character under the pointer.
   std::optional<TextPosition> hovered;
   bool clicked = false;
+  bool wantsMenu = false;
   /// The top left of the cursor, on the screen.
   ImVec2 caret;
 };
@@ -45,33 +47,44 @@ public:
   CodeEvents draw(const char *name, TextEditor &editor, const CodeStyle &style);
 
   /// These lines start folded. A click on one, or the cursor in it, opens it.
-  void setFolds(std::vector<Fold> folds) { folds_ = std::move(folds); }
+  void setFolds(std::vector<Fold> folds) {
+    folds_ = std::move(folds);
+    arranged_ = {};
+  }
   /// Scrolls to a line if it is out of view.
   void reveal(size_t line) { reveal_ = line; }
   /// The view follows the cursor, but not to where it is now.
   void ignoreCursor(const TextEditor &editor) { followed_ = editor.selection(); }
+  /// Scrolls so that a line is the first in view.
+  void startAt(size_t line) { start_ = line; }
+  size_t firstLine() const { return firstLine_; }
   size_t pageLines() const { return pageLines_; }
+  /// Up and down by the rows of wrapped lines. True if it took the key.
+  bool moveByRows(TextEditor &editor, const Keystroke &stroke) const;
 
 private:
   struct Geometry;
 
-  size_t rowOf(size_t line) const;
-  /// For a fold's row, its first line.
-  size_t lineOf(size_t row) const;
   const Fold *foldAt(size_t line) const;
   void unfold(size_t line);
-  void measure(const TextBuffer &buffer);
+  void arrange(const TextBuffer &buffer, Syntax syntax, size_t width);
   void handlePointer(TextEditor &editor, const Geometry &geometry, CodeEvents &events);
   void scroll(const TextEditor &editor, const Geometry &geometry);
-  void drawLine(const TextEditor &editor, size_t line, const CodeStyle &style,
-                const Geometry &geometry) const;
+  ImVec2 placeOf(const TextBuffer &buffer, TextPosition position, const Geometry &geometry) const;
+  void drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const;
+  void drawRow(const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const;
   void drawCursor(const TextEditor &editor, Syntax syntax, const Geometry &geometry) const;
 
   std::vector<Fold> folds_;
   std::optional<size_t> reveal_;
   Selection followed_;
-  uint64_t revision_ = 0;
-  size_t columns_ = 0;
+  std::optional<size_t> start_;
+  Rows rows_;
+  /// The revision and the width that `rows_` are for.
+  std::pair<uint64_t, size_t> arranged_;
+  /// For each line of a shader, whether it starts within a comment.
+  std::vector<bool> inComment_;
+  size_t firstLine_ = 0;
   size_t pageLines_ = 20;
   int clicks_ = 0;
   double clickTime_ = 0;

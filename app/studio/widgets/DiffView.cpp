@@ -8,8 +8,8 @@ constexpr size_t kTwoColumns = 84;
 constexpr size_t kNumberedColumns = 130;
 /// For the number of the source line.
 constexpr size_t kGutter = 4;
-constexpr ImU32 kSideTints[] = {color::kError, color::kGood};
 
+ImU32 tintOf(size_t side) { return side == 0 ? color::kError : color::kGood; }
 bool isWide(size_t columns) { return columns >= kTwoColumns; }
 /// For a line's number and its sign.
 size_t marginOf(size_t columns) { return columns >= kNumberedColumns ? 7 : 2; }
@@ -84,6 +84,30 @@ std::string DiffView::describePlace() const {
                   : cat(changes_.size(), changes_.size() == 1 ? " change" : " changes");
 }
 
+void DiffView::findMatches() {
+  matched_ = query_;
+  matches_.clear();
+  for (size_t row = 0; row < diff_->rows.size() && !query_.text.empty(); ++row)
+    for (size_t side = 0; side < 2; ++side) {
+      const DiffRow &both = diff_->rows[row];
+      int32_t line = side == 0 ? both.a : both.b;
+      if (line < 0 || (side == 0 && both.kind == DiffKind::Same && both.b >= 0))
+        continue;
+      TextBuffer text;
+      text.reset((side == 0 ? diff_->linesA : diff_->linesB)[line]);
+      for (const TextRange &range : findAll(text, query_))
+        matches_.push_back({row, side, {range.begin.byte, range.end.byte}});
+    }
+  match_.reset();
+  findNext(false);
+}
+
+void DiffView::findNext(bool backward) {
+  if (!matches_.empty())
+    match_ = !match_ ? 0 : (*match_ + (backward ? matches_.size() - 1 : 1)) % matches_.size();
+  revealsMatch_ = true;
+}
+
 void DiffView::scroll(const Frame &frame, bool renewed) {
   auto firstWhere = [&](auto suits) {
     return static_cast<size_t>(std::ranges::find_if(lines_,
@@ -110,8 +134,10 @@ void DiffView::scroll(const Frame &frame, bool renewed) {
     target = firstWhere([](const DiffRow &row) { return row.kind != DiffKind::Same && row.sourceLine != 0; });
   if (std::exchange(revealsCurrent_, false) && current_)
     target = changes_[*current_];
+  if (std::exchange(revealsMatch_, false) && match_)
+    target = firstWhere([&](const DiffRow &row) { return &row == &diff_->rows[matches_[*match_].row]; });
   if (target == lines_.size())
-    return;
+    return renewed ? ImGui::SetScrollY(0) : void();
   float y = static_cast<float>(target) * frame.cell.y;
   if (frame.top + y < frame.view.min.y ||
       frame.top + y > frame.view.max.y - std::min(7 * frame.cell.y, frame.view.size().y / 2))
@@ -123,7 +149,7 @@ void DiffView::drawHalf(const Frame &frame, const Line &line, size_t side, Box b
   const DiffRow &row = diff_->rows[line.entry.row];
   int32_t number = side == 0 ? row.a : row.b;
   bool differs = row.kind != DiffKind::Same;
-  ImU32 tint = differs ? kSideTints[side] : color::kFaint;
+  ImU32 tint = differs ? tintOf(side) : color::kFaint;
   if (differs && number >= 0)
     list.AddRectFilled(box.min, box.max, color::faded(tint, 26));
   if (!line.pieces[side])
@@ -143,6 +169,10 @@ void DiffView::drawHalf(const Frame &frame, const Line &line, size_t side, Box b
   for (Span mark : side == 0 ? row.marksA : row.marksB)
     list.AddRectFilled({xOf(mark.begin), box.min.y + 1}, {xOf(mark.end), box.max.y - 1},
                        color::faded(tint, 84), px(2));
+  for (const Match &match : std::ranges::equal_range(matches_, line.entry.row, {}, &Match::row))
+    if (match.side == side)
+      list.AddRectFilled({xOf(match.bytes.begin), box.min.y}, {xOf(match.bytes.end), box.max.y},
+                         color::faded(color::kWarning, &match == &matches_[match_.value_or(0)] ? 130 : 56), px(2));
   drawCodeLine({origin, box.min.y}, text, frame.style.syntax);
   list.PopClipRect();
 }
@@ -164,7 +194,7 @@ void DiffView::drawLine(const Frame &frame, const Line &line, Box box) const {
                      color::faded(color::kAccent, isSource ? 255 : 170));
   if (isSource)
     return drawCodeLine(start + ImVec2(px(4), 0), sourceText(frame.style.source, row.sourceLine),
-                        Syntax::Mlir);
+                        frame.style.sourceSyntax);
   if (!isWide(columns_))
     return drawHalf(frame, line, line.pieces[0] ? 0 : 1, {start, box.max});
   drawHalf(frame, line, 0, {start, {frame.middle(), box.max.y}});
@@ -183,7 +213,7 @@ std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<c
   }
   for (size_t side = 0; side < 2; ++side)
     drawText({(side == 0 ? frame.left() : frame.middle()) + px(4), room.min.y + px(2)},
-             elided(style.titles[side], frame.middle() - frame.left() - px(8)), kSideTints[side]);
+             elided(style.titles[side], frame.middle() - frame.left() - px(8)), tintOf(side));
   ImGui::SetCursorScreenPos(room.min + ImVec2(0, ImGui::GetFontSize() + px(5)));
 
   UseFont font(Font::Code);
@@ -193,11 +223,14 @@ std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<c
     opened_.clear();
     current_.reset();
   }
-  if (renewed || columns != columns_ || style.fold != fold_) {
+  if (renewed || query_ != matched_)
+    findMatches();
+  bool folds = style.fold && query_.text.empty();
+  if (renewed || columns != columns_ || folds != fold_) {
     renewed = renewed || !current_;
     revealsCurrent_ = columns_ != columns;
     columns_ = columns;
-    fold_ = style.fold;
+    fold_ = folds;
     arrange(style.syntax);
   }
   if (std::optional<bool> forward = std::exchange(entering_, std::nullopt); forward && !changes_.empty()) {

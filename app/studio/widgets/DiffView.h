@@ -20,6 +20,7 @@ struct DiffStyle {
   uint32_t litLine = 0;
   /// A new diff opens at the first of these source lines that has a change, after the lit one.
   std::vector<uint32_t> keyLines;
+  Syntax sourceSyntax = Syntax::Mlir;
 };
 
 class DiffView {
@@ -36,6 +37,12 @@ public:
   /// `2 of 5`, or `5 changes`.
   std::string describePlace() const;
 
+  /// Lights what matches in the next diff that is drawn, and unfolds it while there is a query.
+  void search(const Query &query) { query_ = query; }
+  void findNext(bool backward);
+  size_t matchCount() const { return matches_.size(); }
+  std::optional<size_t> currentMatch() const { return match_; }
+
 private:
   /// A line on the screen.
   struct Line {
@@ -44,9 +51,15 @@ private:
     /// Whether it goes on from the line above.
     bool continued = false;
   };
+  struct Match {
+    size_t row = 0;
+    size_t side = 0;
+    Span bytes;
+  };
   struct Frame;
 
   void arrange(Syntax syntax);
+  void findMatches();
   void scroll(const Frame &frame, bool renewed);
   void drawHalf(const Frame &frame, const Line &line, size_t side, Box box) const;
   void drawLine(const Frame &frame, const Line &line, Box box) const;
@@ -65,6 +78,12 @@ private:
   /// What `lines_` was arranged for.
   size_t columns_ = 0;
   bool fold_ = true;
+  Query query_;
+  /// In the order of their rows, for the query `matched_`.
+  std::vector<Match> matches_;
+  Query matched_;
+  std::optional<size_t> match_;
+  bool revealsMatch_ = false;
 };
 
 } // namespace texel

@@ -55,6 +55,8 @@ void drawIcon(Icon icon, ImVec2 center, ImU32 tint) {
     box(-3, -5, -1, 6);
     box(0, -2, 2, 6);
     return box(3, 2, 5, 6);
+  case Icon::Plot:
+    return stroke({{-6, 4}, {-3, -4}, {1, 3}, {6, -5}});
   case Icon::Table:
     stroke({{-6, -5}, {5, -5}, {5, 5}, {-6, 5}, {-6, -5}});
     stroke({{-6, -1}, {5, -1}});

@@ -8,7 +8,7 @@ namespace texel {
 
 // clang-format off
 enum class Icon : uint8_t {
-  Play, Pause, Step, Back, Rewind, Close, Up, Down, Right, Fit, Histogram, Table, Sliders, Save,
+  Play, Pause, Step, Back, Rewind, Close, Up, Down, Right, Fit, Histogram, Plot, Table, Sliders, Save,
   Folder, File, Swap, Tick, Dot, Logo,
 };
 // clang-format on

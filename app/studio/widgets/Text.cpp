@@ -76,12 +76,14 @@ std::string formatTime(double milliseconds) {
 }
 
 void drawText(ImVec2 at, std::string_view text, ImU32 tint) {
+  requestGlyphs(text);
   if (!text.empty())
     ImGui::GetWindowDrawList()->AddText({std::floor(at.x), std::floor(at.y)}, ImGui::GetColorU32(tint),
                                         beginOf(text), endOf(text));
 }
 
 void text(std::string_view text, ImU32 tint) {
+  requestGlyphs(text);
   ImGui::PushStyleColor(ImGuiCol_Text, tint);
   ImGui::TextUnformatted(text.empty() ? "" : beginOf(text), text.empty() ? nullptr : endOf(text));
   ImGui::PopStyleColor();
@@ -106,6 +108,7 @@ void heading(std::string_view content) {
 }
 
 void placeholder(std::string_view content) {
+  requestGlyphs(content);
   Box room = remainingBox();
   float wrap = std::max(std::min(room.size().x - px(32), px(420)), px(40));
   ImVec2 size = ImGui::CalcTextSize(beginOf(content), endOf(content), false, wrap);

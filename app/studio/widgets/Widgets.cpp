@@ -16,7 +16,7 @@ bool surface(std::string_view name, ImVec2 size, Emphasis emphasis, bool enabled
   ImU32 fill = emphasis == Emphasis::On ? color::kSelected : emphasis == Emphasis::Normal ? color::kField : 0;
   ImGui::PushStyleColor(ImGuiCol_Button, fill);
   ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
-                        emphasis == Emphasis::On ? color::rgb(0x37538A) : color::kHover);
+                        emphasis == Emphasis::On ? color::kSelectedHover : color::kHover);
   ImGui::BeginDisabled(!enabled);
   bool pressed = ImGui::Button(hiddenLabel(name).c_str(), {std::max(size.x, 1.0F), size.y});
   ImGui::EndDisabled();
@@ -175,6 +175,7 @@ std::optional<size_t> picker(std::string_view name, std::string_view shown,
 }
 
 bool textBox(std::string_view name, std::string &value, std::string_view hint, ImGuiInputTextFlags flags) {
+  requestGlyphs(value);
   bool entered = ImGui::InputTextWithHint(hiddenLabel(name).c_str(), std::string(hint).c_str(), &value,
                                           flags | ImGuiInputTextFlags_EnterReturnsTrue);
   mark(name);
@@ -218,8 +219,8 @@ bool slider(std::string_view name, double &value, std::optional<std::array<doubl
     list.AddRectFilled(start, start + ImVec2(size.x * share, size.y), ImGui::GetColorU32(color::kSelected),
                        px(4));
   ImGui::PushStyleColor(ImGuiCol_FrameBg, ImU32{0});
-  ImGui::PushStyleColor(ImGuiCol_FrameBgHovered, color::rgb(0xFFFFFF, 14));
-  ImGui::PushStyleColor(ImGuiCol_FrameBgActive, color::rgb(0xFFFFFF, 14));
+  ImGui::PushStyleColor(ImGuiCol_FrameBgHovered, color::faded(color::kText, 16));
+  ImGui::PushStyleColor(ImGuiCol_FrameBgActive, color::faded(color::kText, 16));
   ImGui::PushStyleVar(ImGuiStyleVar_GrabMinSize, 1);
   auto integer = static_cast<int>(std::isfinite(value) ? std::clamp(value, -kWidestRange, kWidestRange) : 0);
   bool changed =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/core/choices/Choices.h"
+#include "compiler/core/support/Diagnostic.h"
 
 namespace texel::importer {
 

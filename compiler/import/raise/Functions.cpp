@@ -218,7 +218,7 @@ void Raiser::raisePrint(const Instruction &print) {
       continue;
     size_t end = std::min(format.find_first_not_of('l', v + 2), format.size() - 1) + 1;
     std::string one = format.substr(at, v - at) + format.substr(v + 2, end - v - 2);
-    format.replace(at, end - at, join(std::vector(std::clamp(format[v + 1] - '0', 1, 4), one), ", "));
+    format.replace(at, end - at, texel::join(std::vector(std::clamp(format[v + 1] - '0', 1, 4), one), ", "));
   }
   Values values;
   std::vector<std::string> types;
@@ -227,7 +227,7 @@ void Raiser::raisePrint(const Instruction &print) {
       values.push_back(lane);
       types.push_back(lane->type.text());
     }
-  std::string typed = values.empty() ? "" : cat(", ", placeholders(values.size()), " : ", join(types, ", "));
+  std::string typed = values.empty() ? "" : cat(", ", placeholders(values.size()), " : ", texel::join(types, ", "));
   build_.act("gpu.printf", values, quoted(format.ends_with('\n') ? format : format + '\n') + typed);
 }
 

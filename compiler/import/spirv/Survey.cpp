@@ -23,7 +23,7 @@ bool isAtomic(spv::Op opcode) {
 }
 
 bool coversResources(const Module &module, const Instruction &barrier) {
-  constexpr uint64_t kResources = spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
+  constexpr uint64_t kResources = uint64_t{spv::MemorySemanticsUniformMemoryMask} | spv::MemorySemanticsImageMemoryMask;
   return (bitsOf(module[barrier.operands.back()]).value_or(kResources) & kResources) != 0;
 }
 
