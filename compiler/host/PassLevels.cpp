@@ -64,13 +64,13 @@ LogicalResult passLevelsTo(DispatchOp launch) {
     return failure();
   IRMapping onHost;
   onHost.map(kernel.getArguments().take_front(launch.getArguments().size()), launch.getArguments());
-  DenseMap<std::tuple<Value, Type, OpFoldResult>, Value> passed;
+  DenseMap<std::tuple<Value, Type, void *>, Value> passed;
   for (LevelOp level : collect<LevelOp>(kernel)) {
     // texel-describe refuses what stays.
     if (!llvm::all_of(level->getOperands(), [&](Value operand) { return hostCanRepeat(operand, kernel); }))
       continue;
     auto image = cast<BlockArgument>(withoutCasts(level.getImage()));
-    Value &argument = passed[{image, level.getType(), getAsOpFoldResult(level.getLevel())}];
+    Value &argument = passed[{image, level.getType(), getAsOpFoldResult(level.getLevel()).getOpaqueValue()}];
     if (!argument) {
       Emitter emit(launch);
       emit.setLoc(unlabelled(level.getLoc()));

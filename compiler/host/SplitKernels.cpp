@@ -56,11 +56,11 @@ void passBindingsOn(Choices &choices, func::FuncOp kernel, const Launches &launc
   auto positions = llvm::seq(kernel.getNumArguments());
   for (const auto &[key, slot] : choicesOf(launches[0]).bindings) {
     StringRef name = key;
-    StringRef suffix = name.consume_back(kSamplerSuffix) ? kSamplerSuffix : StringRef();
+    StringRef suffix = name.consume_back(kSamplerSuffix) ? StringRef(kSamplerSuffix) : StringRef();
     if (llvm::any_of(positions, [&](unsigned position) { return namesArgument(name, kernel, position); }))
       continue;
     for (unsigned position : positions) {
-      std::set<std::optional<uint32_t>> sources = sourcesAt(launches, position);
+      std::set<std::optional<uint32_t>> sources = sourcesAt(launches, position, withoutCasts);
       if (llvm::none_of(sources, [&](auto source) { return source && namesArgument(name, entry, *source); }))
         continue;
       if (sources.size() == 1)

@@ -1,6 +1,7 @@
 #include "app/model/jobs/VariantTable.h"
 
 #include <deque>
+#include <utility>
 
 namespace texel {
 namespace {

@@ -1,5 +1,6 @@
 // SPIR-V, the language beside it, and machine code; the source map links the first two to the source.
 #include "app/model/machine/Gpus.h"
+#include "app/studio/Actions.h"
 #include "app/studio/panels/CodePane.h"
 #include "app/studio/panels/Panels.h"
 

@@ -89,7 +89,7 @@ bool teachRegions(Mistake &mistake) {
   mistake.restate("block with no terminator; a function ends with return");
   bool isLast = mistake.lineIndex() + 1 < mistake.lines().size() &&
                 StringRef(mistake.lines()[mistake.lineIndex() + 1]).starts_with("}");
-  return !isLast || mistake.line() != mistake.lines()[mistake.lineIndex()] ||
+  return !isLast || mistake.line() != StringRef(mistake.lines()[mistake.lineIndex()]) ||
          mistake.offer(mistake.line().take_back(0), cat("\n", mistake.line().take_while(llvm::isSpace), "return"));
 }
 

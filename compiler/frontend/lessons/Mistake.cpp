@@ -1,5 +1,6 @@
 #include "compiler/frontend/lessons/Mistake.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
 
 namespace texel::lessons {
