@@ -1,5 +1,6 @@
 // libFuzzer's entry point for the parser that TEXEL_FUZZ names. Any outcome but a result or an Error is a
 // bug.
+#include "compiler/import/Import.h"
 #include "compiler/target/Profiles.h"
 #include "viewer/image/formats/Formats.h"
 
@@ -30,6 +31,8 @@ void parse(std::string_view parser, std::string_view bytes) {
       {"npy", decodeNpy}, {"ktx2", decodeKtx2}, {"dds", decodeDds}, {"radiance", decodeRadiance}};
   if (parser == "exif") {
     exifOrientation(bytes);
+  } else if (parser == "spirv") {
+    importShader({"fuzz.spv", std::string(bytes)}, {});
   } else if (parser == "profiles") {
     Source source{"/nonexistent/fuzz.json", std::string(bytes)};
     withCapabilities(targetOf(readProfile(source, profileNames(source).front())), {{Capability::Int8, true}});

@@ -5,10 +5,18 @@ import importlib
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PARSERS = ["npy", "ktx2", "dds", "radiance", "profiles", "bmp-tga", "exif"]
+PARSERS = ["npy", "ktx2", "dds", "radiance", "profiles", "bmp-tga", "exif", "spirv"]
+
+
+def compiled(shader: Path) -> bytes:
+    with tempfile.NamedTemporaryFile() as binary:
+        subprocess.run(["glslangValidator", "-V", "--target-env", "vulkan1.1", shader, "-o", binary.name],
+                       check=True, capture_output=True)
+        return Path(binary.name).read_bytes()
 
 
 def main() -> int:
@@ -20,6 +28,7 @@ def main() -> int:
     sys.dont_write_bytecode = True
     sys.path.insert(0, str(ROOT / "tests/image_files"))
     seeds: dict[str, list[bytes]] = importlib.import_module("fuzz_seeds").seeds(ROOT)
+    seeds["spirv"] = [compiled(shader) for shader in (ROOT / "tests/shaders").glob("*.comp")]
     failed = False
     for parser in arguments.parsers or PARSERS:
         corpus = arguments.program.parent / "corpus" / parser

@@ -1,5 +1,6 @@
 // Stands in for texel::compile. Each kernel's SPIR-V is replaced by what glslang makes of its text in the
-// language that TEXEL_THROUGH names, so whatever the program then runs is the emitted text.
+// language that TEXEL_THROUGH names, so whatever the program then runs is the emitted text. With `import`,
+// it is what Texel makes of its own GLSL, which must be a replacement for it.
 #include "compiler/core/support/Files.h"
 #include "compiler/driver/Compiler.h"
 #include "compiler/emit/Emit.h"
@@ -106,25 +107,38 @@ std::vector<uint32_t> compileText(const std::string &text, Language language) {
   return spirv;
 }
 
-void replaceCode(Shader &shader, const Listing &listing, Language language) {
+std::string_view chosenWay() { return std::getenv("TEXEL_THROUGH") != nullptr ? std::getenv("TEXEL_THROUGH") : ""; }
+
+/// Under the choices that keep the dispatch and the descriptors as they are.
+std::vector<uint32_t> importText(const std::string &text, const Target &target) {
+  CompileRequest request{{"emitted.comp", text}, {.coarsen = Dim3{1, 1, 1}, .stage = Switch::Off, .gather = Switch::Off}, target};
+  Description description = describe(request.source, request.choices);
+  request.choices.workgroup = description.signature.localSize;
+  const std::string &kernel = description.imported.text;
+  std::regex bound(R"re(%(\w+): .*texel.bound_for = "(\w+)")re");
+  for (std::sregex_iterator image(kernel.begin(), kernel.end(), bound), end; image != end; ++image)
+    request.choices.modes[image->str(1)] = *fromName<ImageMode>(image->str(2));
+  return compileDirectly(request).kernels.at(0).shader.spirv;
+}
+
+void replaceCode(Shader &shader, const Listing &listing, Language language, const Target &target) {
   if (!listing.error.empty())
     throw Error(listing.error);
-  shader.spirv = compileText(
+  shader.spirv = chosenWay() == "import" ? importText(listing.text, target) : compileText(
       language == Language::Hlsl ? withVulkanAttributes(listing.text, shader) : listing.text, language);
 }
 
 } // namespace
 
 Program compileThroughText(const CompileRequest &request) {
-  const char *name = std::getenv("TEXEL_THROUGH");
-  std::optional<Language> language = fromName<Language>(name != nullptr ? name : "");
+  std::optional<Language> language = chosenWay() == "import" ? Language::Glsl : fromName<Language>(chosenWay());
   if (language != Language::Glsl && language != Language::Hlsl)
-    throw Error("set TEXEL_THROUGH to glsl or hlsl");
+    throw Error("set TEXEL_THROUGH to glsl, hlsl or import");
   CompileRequest withText = request;
   withText.listings.insert(*language);
   Program program = compileDirectly(withText);
   for (Kernel &kernel : program.kernels) {
-    replaceCode(kernel.shader, kernel.listings.at(*language), *language);
+    replaceCode(kernel.shader, kernel.listings.at(*language), *language, request.target);
     // These run in its place where loops are long or tables large.
     for (std::optional<Shader> *variant : {&kernel.instrumented, &kernel.pausing})
       if (std::optional<Shader> &shader = *variant)
@@ -132,7 +146,7 @@ Program compileThroughText(const CompileRequest &request) {
             *shader,
             writeListing({*shader, shader->spirv, stripLines(shader->spirv), {}, {}, request.choices.layout},
                          *language),
-            *language);
+            *language, request.target);
   }
   return program;
 }

@@ -36,7 +36,8 @@ PROGRAMS = Path(os.environ.get("TEXEL_THROUGH_FOLDER", ROOT / "build/tests/round
 TEXEL = os.environ.get("TEXEL", str(ROOT / "build/texel"))
 THROUGH = str(PROGRAMS / "texel_through_text")
 SHARED = Path(os.environ.get("TEXEL_SHARED_DIR", ROOT.parent / "shared"))
-LANGUAGES = ["glsl", "hlsl"]
+#: `import` is GLSL that Texel reads back and lowers again.
+LANGUAGES = ["glsl", "hlsl", "import"]
 THROUGH_GLES = str(PROGRAMS / "texel_through_gles")
 #: Choices that leave only what GLSL ES has.
 MOBILE = ["--target android-2022 --cap=-Int16", "--target vulkan1.0 --mode buffer"]

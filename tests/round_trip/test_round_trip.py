@@ -26,12 +26,12 @@ def test_examples(language):
 
 def test_images(language):
     cases = {case.kind + case.mode: case for case in round_trip.image_matrix.covering_cases()}
-    check(language, round_trip.images(list(cases.values())), 1 if language == "glsl" else 0.7)
+    check(language, round_trip.images(list(cases.values())), 1 if language != "hlsl" else 0.7)
 
 
 def test_random_kernels(language):
-    check(language, round_trip.random_kernels(range(30)), 1 if language == "glsl" else 0.25)
+    check(language, round_trip.random_kernels(range(30)), 1 if language != "hlsl" else 0.25)
 
 
 def test_the_exact_layout(language):
-    check(language, round_trip.random_kernels(range(1, 25, 3), "exact"), 1 if language == "glsl" else 0.25)
+    check(language, round_trip.random_kernels(range(1, 25, 3), "exact"), 1 if language != "hlsl" else 0.25)

@@ -44,7 +44,7 @@ std::string typeCalled(StringRef word) {
         .Case("u16", "i16")
         .Default("");
   };
-  if (auto parts = match("^(|i|u|b|d|f16)(vec|mat)([234])(x([234]))?$", word); !parts.empty()) {
+  if (auto parts = match("^(i|u|b|d|f16)?(vec|mat)([234])(x([234]))?$", word); !parts.empty()) {
     // GLSL names a matrix's columns first.
     std::string rows = parts[2] == "vec" ? "" : cat(parts[5].empty() ? parts[3] : parts[5], "x");
     return cat("vector<", rows, parts[3], "x", scalar(parts[1]), ">");

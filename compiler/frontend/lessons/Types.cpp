@@ -149,13 +149,13 @@ bool teachMismatch(Mistake &mistake) {
   std::string name = mistake.freshName(cat(llvm::isDigit(value.back()) && llvm::isDigit(value[1]) ? cat("%v", value.drop_front()) : value.str(), "_",
                                            isVector(wanted) ? "lanes" : wanted));
   std::vector<std::string> steps = conversion(mistake, value, name, actual, wanted);
-  std::string fact = cat(value, " is ", actual, " where ", wanted, " belongs");
+  std::string fact = cat("use of value '", value, "' expects different type: it is ", actual, " where ", wanted, " belongs");
   if (!steps.empty()) {
-    mistake.add(cat(fact, ": convert it first, with ", join(steps, " and ")));
+    mistake.restate(cat(fact, ": convert it first, with ", join(steps, " and ")));
     // A fraction can be rounded in several ways.
     return (isFloat(actual) && wanted == "index") || mistake.offerValue(value, name, steps);
   }
-  return mistake.add(cat(fact, wanted == "i1"                      ? ": compare it first, with arith.cmpf or arith.cmpi"
+  return mistake.restate(cat(fact, wanted == "i1"                      ? ": compare it first, with arith.cmpf or arith.cmpi"
                                : isVector(actual) && isVector(wanted) ? (elementOf(actual) == elementOf(wanted) ? ": choose lanes with vector.shuffle, or build it with vector.from_elements" : ": convert its lanes first")
                                : isVector(actual)                  ? ": take a lane with vector.extract, or end the line with the vector's type"
                                : isFloat(actual) && isInteger(wanted) ? ": convert it first, with arith.fptosi"

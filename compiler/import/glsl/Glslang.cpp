@@ -124,6 +124,10 @@ std::vector<Diagnostic> diagnosticsIn(std::string_view log, const std::vector<So
 
 [[noreturn]] void fail(std::string_view log, const std::vector<Source> &files) {
   std::vector<Diagnostic> errors = diagnosticsIn(log, files);
+  // What an unknown extension adds can only be a syntax error.
+  for (Diagnostic &each : errors)
+    if (each.message.find("extension not supported") != std::string::npos && errors.back().message.starts_with("syntax error"))
+      each.severity = Severity::Error;
   std::erase_if(errors, [](const Diagnostic &diagnostic) { return diagnostic.severity != Severity::Error; });
   if (errors.empty())
     errors.push_back({Severity::Error, {files[0].name, 1, 1}, std::string(log.substr(0, log.find('\n')))});

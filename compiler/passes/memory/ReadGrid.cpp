@@ -19,6 +19,7 @@ LogicalResult readGrid(func::FuncOp kernel, Lowering &lowering) {
   };
   for (FieldOp field : collect<FieldOp>(kernel)) {
     uint32_t axis = field.getIndex();
+    emit.setInsertionPoint(field);
     if (field.getSource() == FieldSource::Grid) {
       replaceOp(field, word(IndirectGrid::kGridWord + axis, "grid_" + Twine("xyz"[axis])));
     } else if (field.getSource() == FieldSource::Base && indirect->folds() && axis != 1) {

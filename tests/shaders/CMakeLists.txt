@@ -1,0 +1,1 @@
+texel_python_tests()
