@@ -71,8 +71,10 @@ func.func @filter(%src: !Cube, %dst: !Cube, %roughness: f32, %samples: index) {
   %alpha = arith.mulf %roughness, %roughness : f32
   %alpha2 = arith.mulf %alpha, %alpha : f32
   %count = func.call @float(%samples) : (index) -> f32
-  // A source with more texels than this level would alias.
-  %shrink = arith.divf %src_side, %dst_side : f32
+  // A source with more texels than this level would alias, and one with under 8x8 has lost its directions.
+  %eight = arith.constant 8.0 : f32
+  %read_side = arith.maxnumf %dst_side, %eight : f32
+  %shrink = arith.divf %src_side, %read_side : f32
   %finest = math.log2 %shrink : f32
 
   %nothing = arith.constant dense<0.0> : vector<4xf32>

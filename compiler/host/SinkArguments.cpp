@@ -45,7 +45,7 @@ LogicalResult sink(DispatchOp launch) {
   if (sunk.empty())
     return success();
 
-  FunctionOpInterface kernel = copyKernel(launch);
+  FunctionOpInterface kernel = ownKernel(launch);
   if (launch.getGrid().empty() && !indirectGridOf(kernel) && llvm::any_of(sunk, isMemref) &&
       failed(stateLaunch(launch, kernel)))
     return failure();

@@ -114,8 +114,8 @@ def test_ggx_prefilter(tmp_path, device):
           "--set", "side=16", "--set", "samples=256", "--out", f"result0={tmp_path}/sky.ktx2")
     levels = ktx2_levels(tmp_path / "sky.ktx2", np.float16)
     assert len(levels) == 5
-    # The coarsest are read from a source of 2x2 or 1x1, which no longer holds a line.
-    for number, tolerance in enumerate([0.005, 0.01, 0.02, 0.05, 0.08]):
+    # Wider lobes read coarser levels of the source.
+    for number, tolerance in enumerate([0.005, 0.01, 0.02, 0.03, 0.03]):
         want = sky(16 >> number, model.ggx_mean_cosine(number / 4))
         np.testing.assert_allclose(levels[number].reshape(want.shape), want, rtol=0, atol=tolerance)
 

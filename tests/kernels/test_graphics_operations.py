@@ -65,7 +65,7 @@ def test_bit_fields(tmp_path, type, flags):
     got = table(tmp_path, {"x": (type, x), "y": (type, y), "o": ("i32", offsets), "c": ("i32", counts)}, type,
                 [f"%r = texel.{text} : {type}" for text in (
                     "extract_bits %x, %o, %c", "extract_bits signed %x, %o, %c", "insert_bits %x, %y, %o, %c",
-                    "reverse_bits %x")], flags).view(dtype)
+                    "reverse_bits %x")], [*flags, "--uniform", "cs"]).view(dtype)
     for at in np.ndindex(x.shape):
         offset = min(int(offsets[at[0]]), width)
         count = min(int(counts[at[0]]), width - offset)

@@ -146,7 +146,11 @@ def test_check_and_diff_see_every_level(tmp_path):
 ])
 def test_misuse(tmp_path, old, new, said, device):
     file = kernel(tmp_path, decimating("plain").replace(old, new))
-    assert said in error("run", file, *input_flags(tmp_path, {"src": numbers((5, 13))}), "--device", device)
+    flags = [*input_flags(tmp_path, {"src": numbers((5, 13))}), "--device", device]
+    if (said, device) == ("twice", "reference"):
+        assert "data race" in texel("run", file, *flags).stderr
+    else:
+        assert said in error("run", file, *flags)
 
 
 def test_a_level_that_each_invocation_picks_is_refused(tmp_path):

@@ -118,7 +118,12 @@ std::vector<uint32_t> importText(const std::string &text, const Target &target) 
   std::regex bound(R"re(%(\w+): .*texel.bound_for = "(\w+)")re");
   for (std::sregex_iterator image(kernel.begin(), kernel.end(), bound), end; image != end; ++image)
     request.choices.modes[image->str(1)] = *fromName<ImageMode>(image->str(2));
-  return compileDirectly(request).kernels.at(0).shader.spirv;
+  // What runs in a kernel's place may have bindings of Texel's own, past the target's limit.
+  request.target.limits.storageBuffers += 2;
+  Shader shader = compileDirectly(request).kernels.at(0).shader;
+  // The guards of a buffer of narrow elements need its length, which nothing here would push.
+  request.choices.unchecked = std::ranges::count(shader.fields, FieldSource::Extent, &Field::source) != 0;
+  return request.choices.unchecked ? compileDirectly(request).kernels.at(0).shader.spirv : shader.spirv;
 }
 
 void replaceCode(Shader &shader, const Listing &listing, Language language, const Target &target) {

@@ -74,7 +74,7 @@ def verdict(shader: Path, flags: list[str], side: int = SIDE, elements: int = EL
         return "NOT LOWERED", first_error(compiled.stderr)
     arguments = json.loads(compiled.stdout)["arguments"]
     for argument in arguments:
-        argument["holds_floats"] = "i32> to vector<" in imported.stdout or ": i32 to f32" in imported.stdout
+        argument["holds_floats"] = bool(re.search(r"bitcast .*i32>? to .*f32", imported.stdout))
     with tempfile.TemporaryDirectory() as folder:
         flags = flags + input_flags(arguments, folder, side, elements)
         diff = texel("diff", shader, "-a", "--lowering direct", "-b", "", "--json", *flags)
@@ -82,11 +82,14 @@ def verdict(shader: Path, flags: list[str], side: int = SIDE, elements: int = EL
             report = json.loads(diff.stdout)
             return "same as direct", " ".join(f"{report[side]['time']['median_ms']:.4f}" for side in "ab") + " ms"
         check = texel("check", shader, *flags)
-    findings = re.findall(r"(?:warning|error): (.*)", check.stdout + check.stderr)
-    if any(re.search("race|out of range|unwritten|uninitiali|barrier", finding) for finding in findings):
-        return "not well defined", findings[0][:200]
+    findings = re.findall(r"(?:note|warning|error): (.*)", check.stdout + check.stderr)
+    if diff.returncode == 2 and check.returncode == 0:
+        return "same as the reference, where direct does not run", first_error(diff.stderr)
+    for finding in findings:
+        if re.search("race|out of range|uninitiali|barrier", finding):
+            return "not well defined", finding[:200]
     if check.returncode == 0:
-        return "same as the reference", first_error(diff.stderr)
+        return "same as the reference, unlike direct", ""
     return "DIFFERS", first_error(diff.stderr + check.stderr) + check.stdout[-300:]
 
 

@@ -265,16 +265,20 @@ private:
     row.untuned.name = summarizeLowering(row.untuned.program);
     timeGivenFlags(benchCase, prepared, expected);
     row.tuned = compileTexel(prepared, tunedChoices(benchCase, prepared));
-    if (!agrees(benchCase, row.untuned, expected) || !agrees(benchCase, row.tuned, expected))
+    prepared.variant = {benchCase.plainGlsl(), {.formats = {{"src", row.format}}}};
+    prepared.description = compiler_.describe(prepared.variant.source, prepared.variant.choices);
+    row.imported = compileTexel(prepared, prepared.variant.choices);
+    row.imported.name = summarizeLowering(row.imported.program);
+    if (!agrees(benchCase, row.imported, expected) || !agrees(benchCase, row.untuned, expected) || !agrees(benchCase, row.tuned, expected))
       throw Error("Texel's output is wrong, so it is not timed");
 
-    std::array entries = {&row.plain, &row.hand, &row.untuned, &row.tuned};
+    std::array entries = {&row.plain, &row.hand, &row.untuned, &row.tuned, &row.imported};
     // A row is timed again if either GLSL is clearly slower than it was before.
     constexpr int kMaxTries = 8;
     std::vector<Timing> timings;
     for (int tries = 0; tries < kMaxTries; ++tries) {
       timings = benchCase.time(
-          runner_, {&row.plain.program, &row.hand.program, &row.untuned.program, &row.tuned.program},
+          runner_, {&row.plain.program, &row.hand.program, &row.untuned.program, &row.tuned.program, &row.imported.program},
           {.warmUpSeconds = tries == 0 ? 0.05 : 0.5, .seconds = 0.2, .minRounds = 15});
       if (runner_.device().info().kind == DeviceKind::Cpu ||
           (!Drift().slowStretch(row.plain.timing, timings[0]) &&

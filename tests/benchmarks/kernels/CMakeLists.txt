@@ -5,7 +5,7 @@ endif()
 
 find_program(GLSLANG glslangValidator REQUIRED)
 file(GLOB glsl CONFIGURE_DEPENDS glsl/*)
-file(GLOB files CONFIGURE_DEPENDS kernels/*.mlir)
+file(GLOB files CONFIGURE_DEPENDS kernels/*.mlir glsl/plain.comp glsl/maths.glsl)
 
 # Compiles glsl/SOURCE.comp to KERNEL.FORMAT.NAME.spv; more arguments go to glslang.
 macro(bench_shader source name)

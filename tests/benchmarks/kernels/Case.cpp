@@ -62,6 +62,13 @@ Source Case::mlir() const {
                     benchFile(name))};
 }
 
+Source Case::plainGlsl() const {
+  constexpr std::string_view kInclude = "#include \"maths.glsl\"";
+  std::string text(benchFile("plain.comp"));
+  return {"plain.comp", text.replace(text.find(kInclude), kInclude.size(),
+                                     cat("#define KERNEL_", kernel_.name, "\n#define FORMAT ", format_, "\n#define FORMAT_", format_, "\n", benchFile("maths.glsl")))};
+}
+
 std::optional<Program> Case::glsl(std::string_view name) const {
   std::string_view code = benchFile(cat(kernel_.name, ".", format_, ".", name, ".spv"));
   if (code.empty())

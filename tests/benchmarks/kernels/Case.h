@@ -18,7 +18,7 @@ const std::vector<BenchKernel> &benchKernels();
 /// An input of random values from 0 to 1, on the device.
 Resource randomImage(const Device &device, Format format, uint32_t size);
 
-/// One that the build embeds: kernels/*.mlir, and the SPIR-V of glsl/. Empty if there is none of that name.
+/// One that the build embeds: kernels/*.mlir, the plain GLSL, and the SPIR-V of glsl/. Empty if there is none of that name.
 std::string_view benchFile(std::string_view name);
 
 class Case {
@@ -32,6 +32,8 @@ public:
   const std::map<uint32_t, Resource> &resident() const { return resident_; }
 
   Source mlir() const;
+  /// The plain GLSL, whole, with its macros defined.
+  Source plainGlsl() const;
   /// The GLSL of that name (`plain`, `fetch-buffer`), bound as its name says; none if it was not built.
   std::optional<Program> glsl(std::string_view name) const;
 

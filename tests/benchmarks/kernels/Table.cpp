@@ -26,19 +26,19 @@ void printRatios(const std::vector<Row> &rows, const char *title, Entry Row::*te
 
 void printHeading() {
   std::puts(
-      "| kernel | format | plain GLSL | hand-tuned GLSL | Texel | Texel tuned | plain / Texel | hand / tuned "
-      "| spread | hand-tuned as | Texel as | tuned as |\n|---|---|--:|--:|--:|--:|--:|--:|--:|---|---|---|");
+      "| kernel | format | plain GLSL | hand-tuned GLSL | Texel | Texel tuned | imported | plain / Texel | hand / tuned | plain / imported "
+      "| spread | hand-tuned as | Texel as | tuned as | imported as |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|---|---|---|");
 }
 
 void printRow(const Row &row) {
   double spread = 0;
   for (const Entry *entry : {&row.plain, &row.hand, &row.untuned, &row.tuned})
     spread = std::max(spread, entry->timing.spread() / entry->timing.median);
-  std::printf("| %-9s | %-7s | %7.3f | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %4.1f%% | %s | %s | %s |\n",
+  std::printf("| %-9s | %-7s | %7.3f | %7.3f | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f | %4.1f%% | %s | %s | %s | %s |\n",
               row.kernel.c_str(), cat(row.format).c_str(), row.plain.timing.median, row.hand.timing.median,
-              row.untuned.timing.median, row.tuned.timing.median, speedUp(row, &Row::untuned, &Row::plain),
-              speedUp(row, &Row::tuned, &Row::hand), 100 * spread, row.hand.name.c_str(),
-              row.untuned.name.c_str(), row.tuned.name.c_str());
+              row.untuned.timing.median, row.tuned.timing.median, row.imported.timing.median, speedUp(row, &Row::untuned, &Row::plain),
+              speedUp(row, &Row::tuned, &Row::hand), speedUp(row, &Row::imported, &Row::plain), 100 * spread, row.hand.name.c_str(),
+              row.untuned.name.c_str(), row.tuned.name.c_str(), row.imported.name.c_str());
   std::fflush(stdout);
 }
 
@@ -49,6 +49,7 @@ void printSummary(const std::vector<Row> &rows) {
   printRatios(rows, "with no flags, against plain", &Row::untuned, &Row::plain);
   printRatios(rows, "with no flags, against hand-tuned", &Row::untuned, &Row::hand);
   printRatios(rows, "tuned, against hand-tuned", &Row::tuned, &Row::hand);
+  printRatios(rows, "the plain GLSL imported, against itself", &Row::imported, &Row::plain);
   double best = 0;
   for (const Row &row : rows)
     for (const Entry *entry : {&row.plain, &row.hand, &row.untuned, &row.tuned})

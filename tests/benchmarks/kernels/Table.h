@@ -5,7 +5,7 @@
 
 namespace texel::bench {
 
-/// One kernel on one format. All four were timed together.
+/// One kernel on one format. All five were timed together.
 struct Row {
   std::string kernel;
   Format format = Format::Rgba8;
@@ -13,6 +13,8 @@ struct Row {
   Entry hand;
   Entry untuned;
   Entry tuned;
+  /// The plain GLSL, through Texel with no flags.
+  Entry imported;
 };
 
 void printHeading();
