@@ -126,6 +126,9 @@ void lowerQuery(Operation *op, const Lowering &lowering) {
   auto type = cast<MemRefType>(image.getType());
   if (dimension && (*dimension < 0 || *dimension >= type.getRank()))
     return;
+  // A shader's own tests and clamps are understood against that size too; texel-measure then asks for it.
+  if (dimension && !level && lowering.kernel.signature.localSize)
+    return;
   // A constant is better than any instruction.
   auto specializes = [&](const std::string &key) { return isNamed(key, image); };
   if (dimension && !level &&
