@@ -184,6 +184,8 @@ int run(const Invocation &invocation) {
       Destinations(*other).claim("--html", *path);
   }
 
+  if (pinned && !invocation.has(kSideA) && !invocation.otherPath)
+    options.valuesA = pinned->values;
   Session session(invocation);
   VariantDiff diff = diffVariants(session.bench(), a, b, inputs, options);
   std::vector<CodeComparison> views = viewsOf(diff, forms);

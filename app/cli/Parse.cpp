@@ -108,6 +108,9 @@ OpenedFile openWithFlags(const std::optional<std::string> &path, std::span<const
       applyFlag(choiceFlags(), flag, project.pinned->choices);
     if (!applyFlag(choiceFlags(), flag, project.choices))
       applyFlag(inputFlags(), flag, project.inputs);
+    if (InputSpec own; project.pinned && project.pinned->values && applyFlag(inputFlags(), flag, own))
+      for (const auto &[name, value] : own.values)
+        (*project.pinned->values)[name] = value;
   }
   return file;
 }

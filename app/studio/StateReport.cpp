@@ -1,6 +1,7 @@
 #include "app/studio/StateReport.h"
 
 #include "app/model/json/JsonWriter.h"
+#include "app/studio/panels/CodePane.h"
 
 #include <cstdio>
 
@@ -45,9 +46,10 @@ void writeResults(JsonWriter &json, const Ui &ui) {
     json.field("spirv", joinCode(ui.build()->spirv, Syntax::Spirv));
     json.field("shader", joinCode(ui.build()->shader, Syntax::Shader));
     json.field("imported", joinCode(ui.build()->imported, Syntax::Mlir));
+    if (const ProgramCode &kernels = ui.build()->spirv; !kernels.empty())
+      json.field("kernel", kernels[chosenKernel(ui, kernels)].name);
     json.field("compileMilliseconds", ui.build()->milliseconds);
   }
-  json.field("kernel", ui.code.kernel);
   if (const auto &machine = work.disassembler.code())
     json.field("machineCode", joinCode(machine->code, Syntax::Machine));
   if (ui.codeTab == CodeTab::Lowering && ui.stages.comparison)

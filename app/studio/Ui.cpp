@@ -51,14 +51,14 @@ void Ui::afterSaving(std::function<void()> action) {
   dialog = Dialog::Unsaved;
 }
 
-void Ui::quitAfterSaving(size_t first) {
+void Ui::quitAfterSaving(size_t first, std::optional<size_t> active) {
+  active = active.value_or(work.activeTab());
   while (first < work.tabCount() && !work.modified(first))
     ++first;
   quit = first == work.tabCount();
-  if (quit)
-    return;
-  work.switchTo(first);
-  afterSaving([this, first] { quitAfterSaving(first + 1); });
+  work.switchTo(quit ? *active : first);
+  if (!quit)
+    afterSaving([this, first, active] { quitAfterSaving(first + 1, active); });
 }
 
 void Ui::save(bool rename, const std::function<void()> &done) {

@@ -204,8 +204,8 @@ struct Ui {
   void chooseFile(FileRequest request);
   /// Calls `action` now, or once the user has dealt with unsaved work.
   void afterSaving(std::function<void()> action);
-  /// Deals with the unsaved work of each tab from `first` on, and then quits.
-  void quitAfterSaving(size_t first = 0);
+  /// Deals with the unsaved work of each tab from `first` on, and then quits with the tab that was `active`.
+  void quitAfterSaving(size_t first = 0, std::optional<size_t> active = std::nullopt);
   /// Asks for a name if there is none, or if `rename`; then calls `done`.
   void save(bool rename, const std::function<void()> &done = {});
   /// A new text, if `path` is empty.

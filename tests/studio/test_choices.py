@@ -154,7 +154,7 @@ def test_warnings_of_both_variants_and_notes_on_files_are_problems(start, tmp_pa
     studio.settle(lambda state: re.search(r"\bred\b", str(state["problems"])))
     studio.close()
     studio = start(path := kernel(tmp_path, SERIAL))
-    studio.settle(lambda state: re.search("'4: .*one invocation", str(state["problems"])))
+    studio.settle(lambda state: re.search("4: .*one invocation", str(state["problems"])))
     studio.keys("ctrl+p")
     path.write_text(SERIAL.replace("ins(%dst", "ins(%other"))
     studio.settle(lambda state: re.search("variant A: .*one invocation", str(state["problems"])))

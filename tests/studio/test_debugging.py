@@ -111,10 +111,10 @@ def test_play_pause_step_and_reset(start, tmp_path):
     assert "--frames 3" in studio.settle()["command"]
 
 
-def test_a_pipeline_lists_its_passes_and_shows_an_intermediate(start):
+def test_a_pipeline_lists_its_launches_and_shows_an_intermediate(start):
     studio = start("example:bloom", "--size", "src=64x64")
     studio.settle(lambda state: state["runs"] > 0)
-    studio.click("tab/Passes")
+    studio.click("tab/Launches")
     studio.box("pass/1")
     studio.keys("ctrl+4")
     studio.type("[")

@@ -70,7 +70,7 @@ def test_code_is_linked_both_ways(flat):
 
     flat.click("tab/HLSL")
     flat.wait(lambda state: "RWTexture2D" in state["shader"])
-    flat.click("tab/Pipeline")
+    flat.click("tab/Lowering")
     flat.click("stage/2")
     flat.box("stage")
 

@@ -219,7 +219,7 @@ def changed_project(request, start, flat_file, tmp_path):
 
 def test_leaving_a_changed_project_asks_first(changed_project):
     studio, project = changed_project
-    studio.keys("ctrl+n")
+    studio.keys("ctrl+w")
     studio.click("Cancel")
     assert "--mode fetch" in studio.wait(lambda state: "dialog" not in state["controls"])["command"]
     studio.keys("ctrl+q")

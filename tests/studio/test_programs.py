@@ -36,7 +36,7 @@ def test_an_intermediate_that_is_fused_away_can_be_seen(start, tmp_path):
           func.call @scale(%src, %between) : ({image}, {image}) -> ()
           func.call @scale(%between, %dst) : ({image}, {image}) -> ()
           return }}"""), "--in", f"src={white(tmp_path)}", "--fuse", "on")
-    studio.settle(lambda state: state["kernel"] == "scale_x2" and state["runs"] > 0)
+    studio.settle(lambda state: state.get("kernel") == "scale_x2" and state["runs"] > 0)
     studio.wait_for_color((92, 255, 255))
     studio.keys("ctrl+4")
     studio.type("[")

@@ -140,6 +140,15 @@ class Studio:
         self.hover(where)
         self.xdotool("click", "--delay", 0, 1)
 
+    def right_click(self, where: str | tuple[int, int]) -> None:
+        self.hover(where)
+        self.xdotool("click", "--delay", 0, 3)
+
+    def control(self, start: str) -> str:
+        """The rest of the name of a control that starts so."""
+        found = self.settle(lambda state: any(name.startswith(start) for name in state["controls"]))
+        return str(next(name for name in found["controls"] if name.startswith(start))[len(start):])
+
     def scroll_to(self, control: str, pane: str = "inspector pane") -> None:
         """Turns the wheel down until the control is whole in the pane."""
         self.hover(self.point(pane, 0.02))
