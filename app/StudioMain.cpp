@@ -9,7 +9,8 @@ namespace {
 
 int openStudio(const cli::Invocation &invocation) {
   CompilerProcess::setProgram(pinProgram(programBeside("texel")));
-  return runStudio(invocation.file, {invocation.value(cli::kDeviceOption).value_or(""), invocation.value(cli::kDisplayDeviceOption).value_or("")});
+  return runStudio(invocation.file, {invocation.value(cli::kDeviceOption).value_or(""),
+                                     invocation.value(cli::kDisplayDeviceOption).value_or("")});
 }
 
 } // namespace

@@ -15,9 +15,9 @@ template <class Flags> OptionGroup groupOf(std::string_view title, const Flags &
 } // namespace
 
 std::span<const Command> commands() {
-  static const Command all[] = {studioCommand(),  compileCommand(),  runCommand(),    diffCommand(),
-                                checkCommand(),   tuneCommand(),     importCommand(), exportCommand(), lspCommand(),
-                                devicesCommand(), examplesCommand(), helpCommand()};
+  static const Command all[] = {studioCommand(), compileCommand(), runCommand(),      diffCommand(),
+                                checkCommand(),  tuneCommand(),    importCommand(),   exportCommand(),
+                                lspCommand(),    devicesCommand(), examplesCommand(), helpCommand()};
   return all;
 }
 

@@ -72,7 +72,8 @@ std::vector<OptionGroup> optionsOf(const Command &command);
 
 // Options that several commands share.
 inline constexpr Option kJsonOption = {"--json", "", "Print the report as JSON"};
-inline constexpr Option kDisplayDeviceOption = {"--display-device", "N|NAME", "The device that draws the window (default: the first that can)"};
+inline constexpr Option kDisplayDeviceOption = {
+    "--display-device", "N|NAME", "The device that draws the window (default: the first that can)"};
 inline constexpr Option kDeviceOption = {"--device", "N|NAME",
                                          "The device, by its number or part of its name in `texel devices`"};
 inline constexpr Option kTimeoutOption = {"--timeout", "SECONDS",

@@ -18,7 +18,9 @@ int run(const Invocation &invocation) {
   say(description.warnings, invocation);
   for (const auto &[name, value] : invocation.inputs().values)
     if (!description.signature.arguments[argumentNamed(description.signature, name, "--set")].fixed)
-      sayOne({Severity::Warning, {}, cat("--set ", name, " is not written into the file; pass it when the kernel runs")});
+      sayOne({Severity::Warning,
+              {},
+              cat("--set ", name, " is not written into the file; pass it when the kernel runs")});
   std::string output = invocation.value(kOutput).value_or("-");
   if (output == "-") {
     print(description.imported.text);
@@ -32,15 +34,16 @@ int run(const Invocation &invocation) {
 } // namespace
 
 Command importCommand() {
-  return {"import",
-          "writes a GLSL or SPIR-V shader as a kernel file",
-          "Writes the kernel that every other command makes of a shader. It takes the same inputs, and gives the "
-          "same values. What -D, -I and --sampler say is built in, and so is --set for a constant that sizes an "
-          "array or the workgroup.",
-          FileUse::Required,
-          {kOutput},
-          {"texel import blur.comp -o blur.mlir", "texel import bloom.glsl -I include -D RADIUS=4"},
-          run};
+  return {
+      "import",
+      "writes a GLSL or SPIR-V shader as a kernel file",
+      "Writes the kernel that every other command makes of a shader. It takes the same inputs, and gives the "
+      "same values. What -D, -I and --sampler say is built in, and so is --set for a constant that sizes an "
+      "array or the workgroup.",
+      FileUse::Required,
+      {kOutput},
+      {"texel import blur.comp -o blur.mlir", "texel import bloom.glsl -I include -D RADIUS=4"},
+      run};
 }
 
 } // namespace texel::cli

@@ -119,7 +119,8 @@ Invocation invocationOf(const ParsedLine &line) {
   if (line.command->file == FileUse::None)
     return {.options = line.options};
   bool opensPicture = line.command->name.empty() && line.file && isInputFile(*line.file);
-  Invocation invocation{.file = openWithFlags(opensPicture ? std::nullopt : line.file, line.options), .otherPath = line.otherFile};
+  Invocation invocation{.file = openWithFlags(opensPicture ? std::nullopt : line.file, line.options),
+                        .otherPath = line.otherFile};
   if (opensPicture)
     invocation.file.picture = *line.file;
   for (const GivenFlag &flag : line.options) {

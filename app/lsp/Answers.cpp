@@ -52,7 +52,8 @@ std::string snippetOf(const Completion &item) {
 } // namespace
 
 Answers::Answers(CompilerProcess &compiler, std::string uri, std::string_view text, std::string flags)
-    : compiler_(compiler), uri_(std::move(uri)), flags_(std::move(flags)), source_{pathOf(uri_), withSamePositions(text)}, positions_(source_.text) {
+    : compiler_(compiler), uri_(std::move(uri)), flags_(std::move(flags)),
+      source_{pathOf(uri_), withSamePositions(text)}, positions_(source_.text) {
   compiler_.setCaps(kCaps);
 }
 
@@ -67,7 +68,8 @@ Answers::Remarks Answers::review() const {
 json::Array Answers::diagnostics(const Remarks &remarks) const {
   auto messageOf = [&](const Diagnostic &one) {
     const SourceLocation &at = one.location;
-    return jsonText(cat(at.line == 0 || at.file == source_.name ? "" : cat(at.file, ':', at.line, ": "), one.message));
+    return jsonText(
+        cat(at.line == 0 || at.file == source_.name ? "" : cat(at.file, ':', at.line, ": "), one.message));
   };
   auto rangeOf = [&](const Diagnostic &one) {
     return positions_.rangeAt(one.location.file == source_.name ? one.location : SourceLocation{});
@@ -76,9 +78,8 @@ json::Array Answers::diagnostics(const Remarks &remarks) const {
   for (const std::vector<Diagnostic> &remark : remarks) {
     json::Array related;
     for (const Diagnostic &note : llvm::drop_begin(remark))
-      related.push_back(
-          json::Object{{"location", json::Object{{"uri", uri_}, {"range", rangeOf(note)}}},
-                       {"message", messageOf(note)}});
+      related.push_back(json::Object{{"location", json::Object{{"uri", uri_}, {"range", rangeOf(note)}}},
+                                     {"message", messageOf(note)}});
     diagnostics.push_back(json::Object{{"range", rangeOf(remark[0])},
                                        {"severity", 3 - static_cast<int>(remark[0].severity)},
                                        {"source", "texel"},
@@ -91,7 +92,8 @@ json::Array Answers::diagnostics(const Remarks &remarks) const {
 json::Array Answers::editsOf(const std::vector<TextChange> &changes) const {
   json::Array edits;
   for (const TextChange &change : changes)
-    edits.push_back(json::Object{{"range", positions_.range(change.line, change.column, change.endColumn)}, {"newText", jsonText(change.text)}});
+    edits.push_back(json::Object{{"range", positions_.range(change.line, change.column, change.endColumn)},
+                                 {"newText", jsonText(change.text)}});
   return edits;
 }
 
@@ -104,14 +106,21 @@ json::Array Answers::codeActions(const Remarks &remarks, const json::Object *ran
   uint32_t last = positions_.placeOf(range->getObject("end")).first;
   json::Array actions;
   for (const std::vector<Diagnostic> &remark : remarks)
-    if (const SourceLocation &at = remark[0].location; at.file == source_.name && first <= at.line && at.line <= last)
+    if (const SourceLocation &at = remark[0].location;
+        at.file == source_.name && first <= at.line && at.line <= last)
       for (const Fix &fix : remark[0].fixes)
-        actions.push_back(json::Object{{"title", jsonText(fix.title)}, {"kind", "quickfix"}, {"isPreferred", true},
-                                       {"diagnostics", diagnostics({remark})}, {"edit", workspaceEdit(fix.changes)}});
+        actions.push_back(json::Object{{"title", jsonText(fix.title)},
+                                       {"kind", "quickfix"},
+                                       {"isPreferred", true},
+                                       {"diagnostics", diagnostics({remark})},
+                                       {"edit", workspaceEdit(fix.changes)}});
   // An expression is no MLIR, so a text that has one has an error.
-  bool isBroken = llvm::any_of(remarks, [](const std::vector<Diagnostic> &remark) { return remark[0].severity == Severity::Error; });
-  if (std::string lines = isBroken ? orNothing([&] { return compiler_.expand({source_, first}); }) : ""; !lines.empty())
-    actions.push_back(json::Object{{"title", "Expand the GLSL expression"}, {"kind", "refactor.rewrite"},
+  bool isBroken = llvm::any_of(
+      remarks, [](const std::vector<Diagnostic> &remark) { return remark[0].severity == Severity::Error; });
+  if (std::string lines = isBroken ? orNothing([&] { return compiler_.expand({source_, first}); }) : "";
+      !lines.empty())
+    actions.push_back(json::Object{{"title", "Expand the GLSL expression"},
+                                   {"kind", "refactor.rewrite"},
                                    {"edit", workspaceEdit({replacingLine(source_.text, first, lines)})}});
   return actions;
 }
@@ -128,7 +137,9 @@ json::Value Answers::rename(const json::Object *position, const std::string &nam
   return workspaceEdit(compiler_.rename(requestAt(position), name));
 }
 
-json::Value Answers::formatting() const { return editsOf(changedLines(source_.text, compiler_.formatText(source_))); }
+json::Value Answers::formatting() const {
+  return editsOf(changedLines(source_.text, compiler_.formatText(source_)));
+}
 
 AssistRequest Answers::requestAt(const json::Object *position) const {
   auto [line, column] = positions_.placeOf(position);

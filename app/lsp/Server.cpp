@@ -63,10 +63,13 @@ private:
     }
     llvm::StringRef topic = method;
     if (!topic.consume_front("textDocument/") ||
-        !llvm::is_contained({"hover", "completion", "definition", "references", "documentSymbol", "codeAction", "prepareRename", "rename", "formatting"}, topic))
+        !llvm::is_contained({"hover", "completion", "definition", "references", "documentSymbol",
+                             "codeAction", "prepareRename", "rename", "formatting"},
+                            topic))
       return connection_.refuse(id, ErrorCode::MethodNotFound, cat("texel lsp does not offer ", method));
     bool isOfWhole = topic == "documentSymbol" || topic == "formatting";
-    if (!params.getObject("textDocument") || (!isOfWhole && !params.getObject(topic == "codeAction" ? "range" : "position")))
+    if (!params.getObject("textDocument") ||
+        (!isOfWhole && !params.getObject(topic == "codeAction" ? "range" : "position")))
       return connection_.refuse(id, ErrorCode::InvalidParams,
                                 cat(method, " lacks its document or its position"));
     try {
@@ -149,7 +152,9 @@ private:
       Answers answers(compiler_, uri, document.text, choices_);
       document.remarks = answers.review();
       connection_.notify("textDocument/publishDiagnostics",
-                         json::Object{{"uri", uri}, {"version", document.version}, {"diagnostics", answers.diagnostics(document.remarks)}});
+                         json::Object{{"uri", uri},
+                                      {"version", document.version},
+                                      {"diagnostics", answers.diagnostics(document.remarks)}});
     }
   }
 

@@ -13,10 +13,10 @@ Keystroke parseKey(std::string_view text) {
     *held = text.starts_with(prefix);
     text.remove_prefix(*held ? prefix.size() : 0);
   }
-  static const std::map<std::string_view, Key> kNamed = {{"Space", Key::Space},   {"Enter", Key::Enter},
-                                                         {"Up", Key::Up},         {"Down", Key::Down},
-                                                         {"Insert", Key::Insert}, {"Delete", Key::Delete}, {"Tab", Key::Tab},
- {"PageUp", Key::PageUp}, {"PageDown", Key::PageDown}};
+  static const std::map<std::string_view, Key> kNamed = {
+      {"Space", Key::Space}, {"Enter", Key::Enter},   {"Up", Key::Up},
+      {"Down", Key::Down},   {"Insert", Key::Insert}, {"Delete", Key::Delete},
+      {"Tab", Key::Tab},     {"PageUp", Key::PageUp}, {"PageDown", Key::PageDown}};
   if (auto named = kNamed.find(text); named != kNamed.end())
     stroke.key = named->second;
   else if (text.size() == 1)
@@ -74,7 +74,8 @@ void dispatchKeys(Ui &ui) {
 void menuItem(Ui &ui, const Action &action) {
   if (action.title.empty())
     return ImGui::Separator();
-  if (ImGui::MenuItem(std::string(action.title).c_str(), cat("   ", action.key()).c_str(), action.isOn != nullptr && action.isOn(ui), action.isEnabled(ui)))
+  if (ImGui::MenuItem(std::string(action.title).c_str(), cat("   ", action.key()).c_str(),
+                      action.isOn != nullptr && action.isOn(ui), action.isEnabled(ui)))
     action.run(ui);
   mark(cat("menu/", action.title));
 }

@@ -34,7 +34,8 @@ std::span<const MenuEntries> menus();
 /// Runs the actions whose keys were pressed.
 void dispatchKeys(Ui &ui);
 
-/// A menu of the actions with these titles, at the pointer; an empty one is a separator. Call it in every frame.
+/// A menu of the actions with these titles, at the pointer; an empty one is a separator. Call it in every
+/// frame.
 void contextMenu(Ui &ui, const char *name, bool opens, std::initializer_list<std::string_view> titles);
 /// An entry of an open menu.
 void menuItem(Ui &ui, const Action &action);

@@ -79,8 +79,8 @@ void drawInspector(Ui &ui) {
 
 void drawReports(Ui &ui) {
   constexpr std::pair<std::string_view, void (*)(Ui &)> kTabs[] = {
-      {"Problems", drawProblems}, {"Notes", drawNotes}, {"Launches", drawLaunches}, {"Diff", drawDiffReport}, {"Variants", drawVariants},
-      {"Check", drawCheck},       {"Tune", drawTune},   {"Debug", drawDebugger}};
+      {"Problems", drawProblems}, {"Notes", drawNotes}, {"Launches", drawLaunches}, {"Diff", drawDiffReport},
+      {"Variants", drawVariants}, {"Check", drawCheck}, {"Tune", drawTune},         {"Debug", drawDebugger}};
   auto count = [&](Severity severity) {
     return std::ranges::count(ui.problems, severity, &Diagnostic::severity);
   };

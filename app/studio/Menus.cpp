@@ -51,19 +51,26 @@ void savePicture(Ui &ui) {
 }
 
 void exportCode(Ui &ui) {
-  ui.chooseFile({"Export SPIR-V, GLSL, HLSL, MSL, a header and a program to a folder", "Export", stemOf(ui) + "-export", {},
+  ui.chooseFile({"Export SPIR-V, GLSL, HLSL, MSL, a header and a program to a folder",
+                 "Export",
+                 stemOf(ui) + "-export",
+                 {},
                  [&ui](const std::string &folder) { ui.work.exporter.exportCode(folder); }});
 }
 
 void exportDiff(Ui &ui) {
-  ui.chooseFile({"Export the diff report", "Export", stemOf(ui) + "-diff.html", {"html"},
+  ui.chooseFile({"Export the diff report",
+                 "Export",
+                 stemOf(ui) + "-diff.html",
+                 {"html"},
                  [&ui](const std::string &path) { ui.work.exporter.exportDiff(path); }});
 }
 
 void chooseOpened(Ui &ui) {
   std::vector<std::string_view> extensions = {"mlir", "comp", "glsl", "spv", kProjectExtension.substr(1)};
   extensions.insert(extensions.end(), std::begin(kLoadedExtensions), std::end(kLoadedExtensions));
-  ui.chooseFile({"Open a kernel, a shader, a project or a picture", "Open", "", extensions, [&ui](const std::string &path) { ui.open(path); }});
+  ui.chooseFile({"Open a kernel, a shader, a project or a picture", "Open", "", extensions,
+                 [&ui](const std::string &path) { ui.open(path); }});
 }
 
 template <bool forward> void stepTab(Ui &ui) {
@@ -73,8 +80,8 @@ template <bool forward> void stepTab(Ui &ui) {
 void copyCommand(Ui &ui) {
   ui.window.setClipboard(ui.work.command());
   bool unsaved = ui.work.session.document.modified() || ui.work.session.document.path().empty();
-  ui.work.notices.post(Severity::Note,
-                 cat("Copied the command", unsaved ? ". Save first: it runs the file, not your edits." : ""));
+  ui.work.notices.post(Severity::Note, cat("Copied the command",
+                                           unsaved ? ". Save first: it runs the file, not your edits." : ""));
 }
 
 constexpr Action kFile[] = {
@@ -91,7 +98,8 @@ constexpr Action kFile[] = {
     {"Save project…", "Ctrl+Alt+S", saveProjectAs},
     {"Save picture…", "Ctrl+Shift+E", savePicture, Scope::Anywhere, hasPicture},
     {"Export code…", "Ctrl+Alt+E", exportCode, Scope::Anywhere, compiles},
-    {"Export the diff report…", "Ctrl+Alt+D", exportDiff, Scope::Anywhere, [](const Ui &ui) { return compiles(ui) && isPinned(ui); }},
+    {"Export the diff report…", "Ctrl+Alt+D", exportDiff, Scope::Anywhere,
+     [](const Ui &ui) { return compiles(ui) && isPinned(ui); }},
     {"Copy as command", "Ctrl+Shift+C", copyCommand, Scope::Anywhere, isBuilt},
     {},
     {"Load the changed file", "Ctrl+Shift+L", [](Ui &ui) { ui.work.session.document.resolveConflict(true); },
@@ -103,7 +111,10 @@ constexpr Action kFile[] = {
 };
 
 TextEditor &focusedEditor(Ui &ui) {
-  return ui.focus == Pane::Spirv    ? (ui.codeTab == CodeTab::Machine ? ui.machine : ui.showsImported() ? ui.imported : ui.spirv).editor
+  return ui.focus == Pane::Spirv    ? (ui.codeTab == CodeTab::Machine ? ui.machine
+                                       : ui.showsImported()           ? ui.imported
+                                                                      : ui.spirv)
+                                          .editor
          : ui.focus == Pane::Shader ? ui.shader.editor
                                     : ui.editor();
 }
@@ -182,8 +193,14 @@ constexpr Action kEdit[] = {
     {"Go to line…", "Ctrl+G", [](Ui &ui) { showPalette(ui, PaletteUse::Line); }},
     {"Next problem", "F8", nextProblem},
     {},
-    {"Fix the problem", "Ctrl+.", [](Ui &ui) { ui.applyFix(*nearestFix(ui)); }, Scope::Anywhere, [](const Ui &ui) { return nearestFix(ui).has_value(); }},
-    {"Expand the expression", "Ctrl+Enter", [](Ui &ui) { ui.work.assistant.dismiss(); ui.work.rewriter.expand(); }, Scope::Source, isMlir},
+    {"Fix the problem", "Ctrl+.", [](Ui &ui) { ui.applyFix(*nearestFix(ui)); }, Scope::Anywhere,
+     [](const Ui &ui) { return nearestFix(ui).has_value(); }},
+    {"Expand the expression", "Ctrl+Enter",
+     [](Ui &ui) {
+       ui.work.assistant.dismiss();
+       ui.work.rewriter.expand();
+     },
+     Scope::Source, isMlir},
     {"Rename…", "Shift+F6", startRenaming, Scope::Source},
     {"Format", "Ctrl+Shift+I", [](Ui &ui) { ui.work.rewriter.format(); }, Scope::Source, isMlir},
     {},
@@ -256,10 +273,10 @@ constexpr Action kView[] = {
     {},
     {"Next pane", "F6", [](Ui &ui) { ui.focusOn(after(ui.focus, Pane::Reports)); }},
     {"Maximise the pane", "Ctrl+M", [](Ui &ui) { ui.maximized = !ui.maximized; }},
-    {"Wrap long lines", "Alt+Z", [](Ui &ui) { ui.work.settings.wrapLines = !ui.work.settings.wrapLines; }, Scope::Anywhere, nullptr,
-     [](const Ui &ui) { return ui.work.settings.wrapLines; }},
-    {"Light theme", "Ctrl+Alt+L", [](Ui &ui) { ui.work.settings.lightTheme = !ui.work.settings.lightTheme; }, Scope::Anywhere, nullptr,
-     [](const Ui &ui) { return ui.work.settings.lightTheme; }},
+    {"Wrap long lines", "Alt+Z", [](Ui &ui) { ui.work.settings.wrapLines = !ui.work.settings.wrapLines; },
+     Scope::Anywhere, nullptr, [](const Ui &ui) { return ui.work.settings.wrapLines; }},
+    {"Light theme", "Ctrl+Alt+L", [](Ui &ui) { ui.work.settings.lightTheme = !ui.work.settings.lightTheme; },
+     Scope::Anywhere, nullptr, [](const Ui &ui) { return ui.work.settings.lightTheme; }},
     {"Larger text", "Ctrl+= Ctrl++ Ctrl+Shift+=", [](Ui &ui) { zoomInterface(ui, 0.125); }},
     {"Smaller text", "Ctrl+-", [](Ui &ui) { zoomInterface(ui, -0.125); }},
     {"Reset the layout", "Ctrl+0",
@@ -275,8 +292,8 @@ constexpr Action kCode[] = {
     {"Next kernel", "Ctrl+K", [](Ui &ui) { ui.code.stepsKernel = true; }},
     {"Next language", "Ctrl+L", nextLanguage},
     {"Fold boilerplate", "Ctrl+B",
-     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }, Scope::Anywhere, nullptr,
- [](const Ui &ui) { return ui.work.settings.foldBoilerplate; }},
+     [](Ui &ui) { ui.work.settings.foldBoilerplate = !ui.work.settings.foldBoilerplate; }, Scope::Anywhere,
+     nullptr, [](const Ui &ui) { return ui.work.settings.foldBoilerplate; }},
     {},
     {"Show the code as a diff", "Ctrl+Shift+D", [](Ui &ui) { ui.showDiff = !ui.showDiff; }, Scope::Anywhere,
      isPinned},
@@ -294,7 +311,8 @@ void nextMode(Ui &ui) {
 }
 
 void toggleProbe(Ui &ui) {
-  std::optional<Probe> value = probeAt(ui.editor().buffer(), ui.editor().cursor(), ui.work.session.document.syntax());
+  std::optional<Probe> value =
+      probeAt(ui.editor().buffer(), ui.editor().cursor(), ui.work.session.document.syntax());
   const std::optional<Probe> &current = ui.work.session.probe;
   if (ui.source.probing && (!value || (current && current->value == value->value)))
     return ui.probe(std::nullopt);
@@ -406,10 +424,13 @@ constexpr Action kPicture[] = {
     {"Fit the range", "n", [](Ui &ui) { ui.preview.fitRange = !ui.preview.fitRange; }, Scope::Preview},
     {},
     {"Histogram", "h", [](Ui &ui) { ui.preview.histogram = !ui.preview.histogram; }, Scope::Preview},
-    {"Plot of a row", "p", [](Ui &ui) { ui.preview.plot = !ui.preview.plot; }, Scope::Preview, nullptr, [](const Ui &ui) { return ui.preview.plot; }},
-    {"Values from 0 to 255", "8", [](Ui &ui) { ui.preview.asBytes = !ui.preview.asBytes; }, Scope::Preview, nullptr, [](const Ui &ui) { return ui.preview.asBytes; }},
+    {"Plot of a row", "p", [](Ui &ui) { ui.preview.plot = !ui.preview.plot; }, Scope::Preview, nullptr,
+     [](const Ui &ui) { return ui.preview.plot; }},
+    {"Values from 0 to 255", "8", [](Ui &ui) { ui.preview.asBytes = !ui.preview.asBytes; }, Scope::Preview,
+     nullptr, [](const Ui &ui) { return ui.preview.asBytes; }},
     {"Cube map as a cross", "x", [](Ui &ui) { ui.preview.cross = !ui.preview.cross; }, Scope::Preview,
-     [](const Ui &ui) { return hasPicture(ui) && isCube(*ui.work.preview.shown().b); }, [](const Ui &ui) { return ui.preview.cross; }},
+     [](const Ui &ui) { return hasPicture(ui) && isCube(*ui.work.preview.shown().b); },
+     [](const Ui &ui) { return ui.preview.cross; }},
     {"Table of values", "v", [](Ui &ui) { ui.preview.table = !showsTable(ui); }, Scope::Preview, hasPicture},
     {"Next way to compare", "d",
      [](Ui &ui) { ui.preview.compare = after(ui.preview.compare, CompareMode::Difference); }, Scope::Preview,

@@ -28,14 +28,19 @@ std::unique_ptr<Display> openDisplay(const Window &window, const Device &compute
     return std::make_unique<Display>(window, Device({selector, true, Window::vulkanExtensions()}));
   bool shared = compute.info().kind != DeviceKind::Cpu || std::getenv("TEXEL_STUDIO_ONE_DEVICE") != nullptr;
   bool acceptsGpus = Window::acceptsGpus();
-  auto suits = [&](const DeviceInfo &info) { return (acceptsGpus || info.kind == DeviceKind::Cpu) && !failed.contains(info.number); };
+  auto suits = [&](const DeviceInfo &info) {
+    return (acceptsGpus || info.kind == DeviceKind::Cpu) && !failed.contains(info.number);
+  };
   std::vector<std::function<Device()>> candidates;
   if (shared && computeCanDraw && suits(compute.info()))
     candidates.emplace_back([&] { return compute; });
   for (const DeviceInfo &info : listDevices())
     if (suits(info))
-      candidates.emplace_back([number = info.number] { return Device({cat(number), true, Window::vulkanExtensions()}); });
-  std::vector<Diagnostic> why = Error("no Vulkan device can draw to this display; install mesa-vulkan-drivers, or name one with --display-device").diagnostics();
+      candidates.emplace_back(
+          [number = info.number] { return Device({cat(number), true, Window::vulkanExtensions()}); });
+  std::vector<Diagnostic> why = Error("no Vulkan device can draw to this display; install "
+                                      "mesa-vulkan-drivers, or name one with --display-device")
+                                    .diagnostics();
   for (const auto &candidate : candidates) {
     try {
       return std::make_unique<Display>(window, candidate());
@@ -137,7 +142,8 @@ bool Studio::updateModel() {
 }
 
 bool Studio::isThemeCurrent() const {
-  return scale_ == static_cast<float>(window_.contentScale() * work_.settings.zoom) && light_ == work_.settings.lightTheme && !lacksGlyphs();
+  return scale_ == static_cast<float>(window_.contentScale() * work_.settings.zoom) &&
+         light_ == work_.settings.lightTheme && !lacksGlyphs();
 }
 
 void Studio::failToDraw(const Error &error) {

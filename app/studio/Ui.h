@@ -190,7 +190,8 @@ struct Ui {
   const Build *build() const { return work.session.b().build.get(); }
   bool comparesCode() const { return showDiff && work.session.diff(); }
   bool showsImported() const {
-    return code.imported && codeTab == CodeTab::Code && build() != nullptr && !build()->imported.empty() && !comparesCode();
+    return code.imported && codeTab == CodeTab::Code && build() != nullptr && !build()->imported.empty() &&
+           !comparesCode();
   }
   bool focusesCode() const { return focus == Pane::Spirv || focus == Pane::Shader; }
   /// Whether plain keys go to this pane, and not to a text box, a menu or a dialog.

@@ -21,7 +21,8 @@ Binary runnableModule(const ImportedShader &shader, bool isGlsl) {
       if (operands[0] != spv::ExecutionModelGLCompute || instruction.textAt(2) != shader.entryPoint)
         return true;
       entry = operands[1];
-      Words interface(operands.begin() + 3 + static_cast<ptrdiff_t>(shader.entryPoint.size() / 4), operands.end());
+      Words interface(operands.begin() + 3 + static_cast<ptrdiff_t>(shader.entryPoint.size() / 4),
+                      operands.end());
       operands.resize(2);
       instruction.addText("main");
       operands.insert(operands.end(), interface.begin(), interface.end());
@@ -55,15 +56,16 @@ Requirements requirementsOf(const Binary &binary, const SourceLocation &location
     return std::ranges::count(requirements.capabilities, capability, &CapabilityUse::capability) != 0;
   };
   using enum Capability;
-  requirements.subgroupExtendedTypes = declares(GroupNonUniform) && std::ranges::any_of(std::array{Int8, Int16, Int64, Float16}, declares);
+  requirements.subgroupExtendedTypes =
+      declares(GroupNonUniform) && std::ranges::any_of(std::array{Int8, Int16, Int64, Float16}, declares);
   return requirements;
 }
 
 Binding bindingFor(const ShaderDescriptor &descriptor, const Signature &signature) {
   Binding binding = {.name = descriptor.name,
-                     .role = descriptor.argument                           ? BindingRole::Argument
+                     .role = descriptor.argument                       ? BindingRole::Argument
                              : descriptor.kind == BindingKind::Sampler ? BindingRole::Sampler
-                                                                           : BindingRole::Parameters,
+                                                                       : BindingRole::Parameters,
                      .argument = descriptor.argument.value_or(0),
                      .kind = descriptor.kind,
                      .read = true,
@@ -77,8 +79,8 @@ Binding bindingFor(const ShaderDescriptor &descriptor, const Signature &signatur
     return binding;
   const Argument &argument = signature.arguments[*descriptor.argument];
   if (descriptor.format && descriptor.format != argument.format)
-    throw Error(argument.location, cat("the untouched shader takes '", argument.name, "' as ", *descriptor.format,
-                                       "; drop --format, or change the shader"));
+    throw Error(argument.location, cat("the untouched shader takes '", argument.name, "' as ",
+                                       *descriptor.format, "; drop --format, or change the shader"));
   binding.read = argument.read;
   binding.written = argument.written;
   binding.format = argument.format;
@@ -102,30 +104,43 @@ Field fieldFor(const ShaderParameter &parameter, const ImportedShader &shader, c
 
 /// The flags that only Texel's own lowering heeds.
 std::vector<std::string> unheededFlags(Choices choices) {
-  Choices heeded = {.kernel = choices.kernel, .target = choices.target, .lowering = choices.lowering,
-                    .formats = choices.formats, .fuse = choices.fuse, .gpu = choices.gpu, .layout = choices.layout,
-                    .includeFolders = choices.includeFolders, .defines = choices.defines, .samplers = choices.samplers,
+  Choices heeded = {.kernel = choices.kernel,
+                    .target = choices.target,
+                    .lowering = choices.lowering,
+                    .formats = choices.formats,
+                    .fuse = choices.fuse,
+                    .gpu = choices.gpu,
+                    .layout = choices.layout,
+                    .includeFolders = choices.includeFolders,
+                    .defines = choices.defines,
+                    .samplers = choices.samplers,
                     .encodings = choices.encodings};
   std::vector<std::string> flags = toFlags(choices);
   std::vector<std::string> known = toFlags(heeded);
-  std::erase_if(flags, [&](const std::string &flag) { return !flag.starts_with("--") || std::ranges::count(known, flag) != 0; });
+  std::erase_if(flags, [&](const std::string &flag) {
+    return !flag.starts_with("--") || std::ranges::count(known, flag) != 0;
+  });
   return flags;
 }
 
 } // namespace
 
-Kernel directKernel(const CompileRequest &request, const Signature &signature, std::vector<Diagnostic> &warnings) {
+Kernel directKernel(const CompileRequest &request, const Signature &signature,
+                    std::vector<Diagnostic> &warnings) {
   if (!isShader(request.source))
-    throw Error(signature.location, "--lowering direct runs GLSL or SPIR-V untouched, and this is MLIR; drop the flag");
+    throw Error(signature.location,
+                "--lowering direct runs GLSL or SPIR-V untouched, and this is MLIR; drop the flag");
   if (request.instruments.probe)
     throw Error(signature.location, "an untouched shader has no probes; drop --lowering direct");
   for (const std::string &flag : unheededFlags(request.choices))
-    warnings.push_back({Severity::Warning, signature.location, flag + " is ignored: --lowering direct runs the shader untouched"});
+    warnings.push_back({Severity::Warning, signature.location,
+                        flag + " is ignored: --lowering direct runs the shader untouched"});
   ImportedShader imported = importShader(request.source, request.choices);
   Binary binary = runnableModule(imported, languageOf(request.source) == SourceLanguage::Glsl);
   Words words = binary.words();
   if (std::string error = validationError(words, request.target.vulkan); !error.empty())
-    throw Error(signature.location, cat("the target '", request.target.name, "' cannot take this shader untouched: ", error));
+    throw Error(signature.location,
+                cat("the target '", request.target.name, "' cannot take this shader untouched: ", error));
 
   Kernel kernel = {.signature = signature};
   kernel.workgroupFixed = kernel.coarsenIllegal = "the shader runs untouched";
@@ -151,7 +166,8 @@ Kernel directKernel(const CompileRequest &request, const Signature &signature, s
   Listing dialect = {.error = "an untouched shader never passes through MLIR"};
   ValueLabels labels = {.labels = {{}}};
   for (Language language : request.listings)
-    kernel.listings[language] = writeListing({shader, words, stripped, dialect, labels, CodeLayout::Exact}, language);
+    kernel.listings[language] =
+        writeListing({shader, words, stripped, dialect, labels, CodeLayout::Exact}, language);
   // Such instructions need the strings, which go with the lines.
   bool isAnnotated = std::ranges::any_of(binary.instructions, [](const Instruction &instruction) {
     return instruction.opcode == Op::OpExtInstImport && instruction.textAt(1) != "GLSL.std.450";

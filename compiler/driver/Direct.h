@@ -6,6 +6,7 @@
 namespace texel {
 
 /// `signature` is that of the imported kernel. Throws Error.
-Kernel directKernel(const CompileRequest &request, const Signature &signature, std::vector<Diagnostic> &warnings);
+Kernel directKernel(const CompileRequest &request, const Signature &signature,
+                    std::vector<Diagnostic> &warnings);
 
 } // namespace texel

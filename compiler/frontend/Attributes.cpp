@@ -99,7 +99,8 @@ std::optional<std::string> apply(StringRef key, Attribute value, Argument &argum
   }
   if (key == "lanes") {
     argument.lanesLast = true;
-    return require(argument.kind == ArgumentKind::Buffer && argument.element.lanes == 1 && argument.shape.size() > 1 &&
+    return require(argument.kind == ArgumentKind::Buffer && argument.element.lanes == 1 &&
+                       argument.shape.size() > 1 &&
                        (argument.shape.back() == 2 || argument.shape.back() == 4),
                    "a buffer of scalars whose last dimension is 2 or 4");
   }
@@ -233,8 +234,9 @@ LogicalResult readLaunchAttributes(FunctionOpInterface kernel, Signature &signat
       if (!signature.localSize)
         return kernel.emitError("texel.shader needs a texel.workgroup beside it, as in [16, 8]");
     } else if (key.starts_with("texel.") && !isa<KernelAttr, LaunchAttr>(attribute.getValue())) {
-      return kernel.emitError() << "unknown attribute '" << key
-                                << "'; a function takes texel.grid, texel.workgroup, texel.shader and texel.pipeline";
+      return kernel.emitError()
+             << "unknown attribute '" << key
+             << "'; a function takes texel.grid, texel.workgroup, texel.shader and texel.pipeline";
     }
   }
   return success();

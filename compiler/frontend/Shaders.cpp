@@ -11,12 +11,15 @@ Location locationAt(MLIRContext *context, const SourceLocation &place) {
 
 /// Where the shader has no place for a line, it stays that of the imported text.
 SourceLocation placeOf(const ImportedShader &shader, const SourceLocation &inText) {
-  return inText.line - 1 < shader.places.size() && shader.places[inText.line - 1].line != 0 ? shader.places[inText.line - 1]
-                                                                                            : inText;
+  return inText.line - 1 < shader.places.size() && shader.places[inText.line - 1].line != 0
+             ? shader.places[inText.line - 1]
+             : inText;
 }
 
 void relocate(ModuleOp module, const ImportedShader &shader) {
-  auto moved = [&](Location location) { return locationAt(module.getContext(), placeOf(shader, locate(location))); };
+  auto moved = [&](Location location) {
+    return locationAt(module.getContext(), placeOf(shader, locate(location)));
+  };
   module->walk([&](Operation *op) {
     op->setLoc(moved(op->getLoc()));
     for (Region &region : op->getRegions())

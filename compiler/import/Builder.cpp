@@ -5,7 +5,9 @@
 namespace texel::importer {
 namespace {
 
-bool isCoordinates(const Type &type) { return !type.isFloat() && type.shape.size() == 1 && type.lanes() <= 3; }
+bool isCoordinates(const Type &type) {
+  return !type.isFloat() && type.shape.size() == 1 && type.lanes() <= 3;
+}
 
 std::string oppositeOf(const std::string &predicate) {
   constexpr std::string_view kPairs[] = {"eq", "ne", "slt", "sge", "sle", "sgt", "ult", "uge", "ule", "ugt"};
@@ -20,8 +22,8 @@ bool isEasyToNegate(const Value *condition, unsigned depth = 0) {
   if (madeBy(condition, "arith.xori"))
     return integerIn(condition->op->operands[1]) == -1;
   return depth < kMaxDepth && (madeBy(condition, "arith.andi") || madeBy(condition, "arith.ori")) &&
-         std::ranges::all_of(condition->op->operands,
-                             [&](const Value *part) { return isEasyToNegate(part, depth + 1); });
+         std::ranges::all_of(
+             condition->op->operands, [&](const Value *part) { return isEasyToNegate(part, depth + 1); });
 }
 
 const Op *idBehind(const Value *word, std::string_view name) {
@@ -65,7 +67,8 @@ Op *Builder::add(Op op, const std::vector<Type> &results) {
   return made;
 }
 
-Value *Builder::make(std::string name, Values operands, std::string syntax, const Type &result, Effect effect) {
+Value *Builder::make(std::string name, Values operands, std::string syntax, const Type &result,
+                     Effect effect) {
   return add({Form::Plain, std::move(name), std::move(syntax), std::move(operands), {}, effect}, {result})
       ->results[0];
 }
@@ -94,7 +97,8 @@ Value *Builder::integer(const Type &type, int64_t number) {
 }
 
 Value *Builder::real(const Type &type, double number) {
-  return integer(type, static_cast<int64_t>(fromNumber({type.kind, static_cast<uint8_t>(type.bits)}, number)));
+  return integer(type,
+                 static_cast<int64_t>(fromNumber({type.kind, static_cast<uint8_t>(type.bits)}, number)));
 }
 
 Value *Builder::byLanes(const Values &operands, const std::function<Value *(const Values &)> &each) {
@@ -203,7 +207,8 @@ Value *Builder::select(Value *condition, Value *a, Value *b) {
   if (std::optional<int64_t> known = integerIn(condition); known || a == b)
     return known == 0 ? b : a;
   if (!a->type.isMemory && isCoordinates(a->type))
-    return byLanes({condition, a, b}, [&](const Values &parts) { return select(parts[0], parts[1], parts[2]); });
+    return byLanes({condition, a, b},
+                   [&](const Values &parts) { return select(parts[0], parts[1], parts[2]); });
   if (Value *logic = a->type == condition->type ? selectBooleans(condition, a, b) : nullptr)
     return logic;
   std::string choosing = condition->type.shape.empty() ? "" : condition->type.text() + ", ";
@@ -278,7 +283,8 @@ Value *Builder::id(const std::string &name, std::string axis) {
 Value *Builder::extent(Value *memref, int64_t dimension) {
   if (int64_t known = memref->type.extents.at(dimension); known != kDynamic)
     return word(known);
-  return toWord(make("memref.dim", {memref, index(dimension)}, "%, % : " + memref->type.text(), Type::index()));
+  return toWord(
+      make("memref.dim", {memref, index(dimension)}, "%, % : " + memref->type.text(), Type::index()));
 }
 
 } // namespace texel::importer

@@ -94,7 +94,8 @@ struct Op {
   Effect effect = Effect::None;
   /// A comparison's predicate, an id's axis, or `unsigned` on a For.
   std::string word;
-  /// A constant's lanes as bits; a shuffle's lanes; a Switch's cases; or positions, with kDynamic for an operand.
+  /// A constant's lanes as bits; a shuffle's lanes; a Switch's cases; or positions, with kDynamic for an
+  /// operand.
   std::vector<int64_t> numbers;
   std::vector<Block *> blocks;
   Value *test = nullptr;

@@ -11,7 +11,8 @@ namespace {
 
 using namespace importer;
 
-constexpr std::string_view kPreface = "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n";
+constexpr std::string_view kPreface =
+    "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n";
 
 struct Operand {
   std::string name;
@@ -27,9 +28,11 @@ Operand operandOf(const std::string &name, const std::string &type) {
       {"i1", {"bool", "b"}},         {"i8", {"int8_t", "i8"}},    {"i16", {"int16_t", "i16"}},
       {"i32", {"int", "i"}},         {"i64", {"int64_t", "i64"}}, {"index", {"int", "i"}}};
   std::smatch parts;
-  if (!std::regex_match(type, parts, kType) || !kScalars.contains(parts[3]) || (parts[1].matched && parts[3] == "index"))
-    throw Error(type.empty() ? cat("the type of %", name, " is not known; mend the errors above this line first")
-                             : cat("%", name, " is a ", type, ", which GLSL cannot compute with"));
+  if (!std::regex_match(type, parts, kType) || !kScalars.contains(parts[3]) ||
+      (parts[1].matched && parts[3] == "index"))
+    throw Error(type.empty()
+                    ? cat("the type of %", name, " is not known; mend the errors above this line first")
+                    : cat("%", name, " is a ", type, ", which GLSL cannot compute with"));
   const auto &[scalar, prefix] = kScalars.at(parts[3]);
   return {name,
           parts[2].matched   ? cat(prefix, "mat", parts.str(1), "x", parts.str(2))
@@ -73,8 +76,9 @@ std::vector<uint32_t> compileFunction(const std::string &expression, const std::
   }
   std::string head = cat(" expression(", join(parameters, ", "), ") { ");
   std::string type = typeOfLastStatement({"", cat(kPreface, "void", head, "(", expression, "\n); }")});
-  return compileGlsl({"", cat(kPreface, type, head, "return ", type.find("mat") == std::string::npos ? "" : "transpose",
-                              "(", expression, "\n); }\nvoid main() { expression(", join(zeros, ", "), "); }")},
+  return compileGlsl({"", cat(kPreface, type, head, "return ",
+                              type.find("mat") == std::string::npos ? "" : "transpose", "(", expression,
+                              "\n); }\nvoid main() { expression(", join(zeros, ", "), "); }")},
                      {})
       .words;
 }
@@ -82,7 +86,11 @@ std::vector<uint32_t> compileFunction(const std::string &expression, const std::
 /// The function took an integer for an index.
 void castIndex(Draft &draft, Routine &routine, Value *word) {
   Op *cast = draft.newOp();
-  *cast = {Form::Plain, "arith.index_cast", "% : index to i32", {draft.newValue(Type::index(), &routine.body, word->name)}, {word}};
+  *cast = {Form::Plain,
+           "arith.index_cast",
+           "% : index to i32",
+           {draft.newValue(Type::index(), &routine.body, word->name)},
+           {word}};
   std::ranges::replace(routine.body.arguments, word, cast->operands[0]);
   word->name += "_i32";
   word->op = cast;
@@ -91,7 +99,8 @@ void castIndex(Draft &draft, Routine &routine, Value *word) {
 
 } // namespace
 
-std::vector<std::string> expandExpression(std::string_view expression, const std::map<std::string, std::string> &scope,
+std::vector<std::string> expandExpression(std::string_view expression,
+                                          const std::map<std::string, std::string> &scope,
                                           const std::string &result) {
   std::vector<Operand> operands;
   std::string text = renamed(expression, scope, operands);
@@ -101,7 +110,8 @@ std::vector<std::string> expandExpression(std::string_view expression, const std
     Routine &routine = raiseLoneHelper(module, draft);
     Value *value = routine.body.yields.at(0);
     if (!value->op || !draft.tables.empty())
-      throw Error(value->op ? "a table cannot be part of an expression; use a memref.global" : "this computes nothing");
+      throw Error(value->op ? "a table cannot be part of an expression; use a memref.global"
+                            : "this computes nothing");
     for (size_t i = 0; i < operands.size(); ++i) {
       Value *argument = routine.body.arguments.at(i);
       argument->name = operands[i].name;

@@ -15,8 +15,8 @@ using namespace importer;
 
 void refuseOtherStages(const Source &source) {
   static const std::map<std::string, std::string> kStages = {
-      {"vert", "vertex"},       {"frag", "fragment"},     {"geom", "geometry"},    {"tesc", "tessellation"},
-      {"tese", "tessellation"}, {"mesh", "mesh"},         {"task", "task"},        {"rgen", "ray tracing"},
+      {"vert", "vertex"},       {"frag", "fragment"},     {"geom", "geometry"},     {"tesc", "tessellation"},
+      {"tese", "tessellation"}, {"mesh", "mesh"},         {"task", "task"},         {"rgen", "ray tracing"},
       {"rint", "ray tracing"},  {"rahit", "ray tracing"}, {"rchit", "ray tracing"}, {"rmiss", "ray tracing"},
       {"rcall", "ray tracing"}};
   auto stage = kStages.find(extensionOf(source.name));
@@ -24,7 +24,8 @@ void refuseOtherStages(const Source &source) {
     return;
   SourceLocation place = Lines(source).find("main");
   throw Error(place.line != 0 ? place : SourceLocation{source.name, 1, 1},
-              cat("this is a ", stage->second, " shader; only compute shaders and a Shadertoy-style 'mainImage' can be imported"));
+              cat("this is a ", stage->second,
+                  " shader; only compute shaders and a Shadertoy-style 'mainImage' can be imported"));
 }
 
 /// Blanks a line that starts with `directive`, and keeps all else in its place.
@@ -96,7 +97,8 @@ private:
   SourceLocation locate(Place place, std::string_view name = {}) const {
     std::string file = place.line != 0 && module_ ? (*module_)[place.file].textAt(0) : "";
     if (lines_.empty())
-      return file.empty() ? SourceLocation{source_.name} : SourceLocation{file, place.line, std::max(place.column, 1U)};
+      return file.empty() ? SourceLocation{source_.name}
+                          : SourceLocation{file, place.line, std::max(place.column, 1U)};
     if (std::optional<size_t> position = parseNumber<size_t>(file); position && position < lines_.size())
       return lines_[*position].locate(place.line);
     for (std::string_view word : {name, entry_})
@@ -111,7 +113,8 @@ private:
     SourceLocation entry = locate({});
     for (const PrintedLine &line : printed.lines) {
       shader_.text.append(line.text) += '\n';
-      shader_.places.push_back(line.place.line == 0 && line.declares.empty() ? entry : locate(line.place, line.declares));
+      shader_.places.push_back(
+          line.place.line == 0 && line.declares.empty() ? entry : locate(line.place, line.declares));
     }
     shader_.numbered = std::move(printed.numbered);
   }

@@ -42,7 +42,8 @@ struct ShaderParameter {
 struct ImportedShader {
   /// A kernel file, with one kernel.
   std::string text;
-  /// For each line of `text`, the place in the shader that it came from; SPIR-V may have none, and then the line is 0.
+  /// For each line of `text`, the place in the shader that it came from; SPIR-V may have none, and then the
+  /// line is 0.
   std::vector<SourceLocation> places;
   /// The names in `text` that end in a number only to tell a variable's values apart, as `sum_1` does.
   std::set<std::string> numbered;

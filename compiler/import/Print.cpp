@@ -49,14 +49,16 @@ public:
     for (const Table &table : draft_.tables)
       if (tables.contains(table.name))
         line(cat(R"(memref.global "private" constant @)", table.name, " : ",
-                 table.type.scalar().memory(table.type.shape).text(), " = ", literalOf(table.type, table.lanes)),
+                 table.type.scalar().memory(table.type.shape).text(), " = ",
+                 literalOf(table.type, table.lanes)),
              {});
     for (const Routine *routine : draft_.routines)
       printRoutine(*routine, routine == draft_.routines.back());
     return {std::move(lines_), std::move(numbered_)};
   }
 
-  std::vector<std::string> runBody(const Routine &routine, const std::string &result, std::set<std::string> taken) {
+  std::vector<std::string> runBody(const Routine &routine, const std::string &result,
+                                   std::set<std::string> taken) {
     taken_ = std::move(taken);
     taken_.insert(result);
     nameless_ = result;
@@ -118,7 +120,9 @@ private:
   }
 
   static std::string arrow(const Values &results) {
-    return results.empty() ? "" : results.size() == 1 ? " -> " + typesOf(results) : cat(" -> (", typesOf(results), ")");
+    return results.empty()       ? ""
+           : results.size() == 1 ? " -> " + typesOf(results)
+                                 : cat(" -> (", typesOf(results), ")");
   }
 
   std::string filled(const Op &op) {
@@ -149,9 +153,11 @@ private:
   }
 
   void printSwitch(const Op &op, const std::string &start) {
-    line(cat(start, " ", nameOf(op.operands[0]), op.results.empty() ? "" : " -> ", typesOf(op.results)), op.place);
+    line(cat(start, " ", nameOf(op.operands[0]), op.results.empty() ? "" : " -> ", typesOf(op.results)),
+         op.place);
     for (size_t i = 0; i < op.blocks.size(); ++i) {
-      line(cat(i == 0 ? "" : "} ", i < op.numbers.size() ? cat("case ", op.numbers[i]) : "default", " {"), op.place);
+      line(cat(i == 0 ? "" : "} ", i < op.numbers.size() ? cat("case ", op.numbers[i]) : "default", " {"),
+           op.place);
       printBlock(*op.blocks[i], "scf.yield", op.place, true);
     }
   }
@@ -175,8 +181,9 @@ private:
 
   void printFor(const Op &op, const std::string &start) {
     std::span<Value *const> arguments = op.blocks[0]->arguments;
-    std::string text = cat(start, op.word.empty() ? " " : " unsigned ", nameOf(arguments[0]), " = ",
-                           nameOf(op.operands[0]), " to ", nameOf(op.operands[1]), " step ", nameOf(op.operands[2]));
+    std::string text =
+        cat(start, op.word.empty() ? " " : " unsigned ", nameOf(arguments[0]), " = ", nameOf(op.operands[0]),
+            " to ", nameOf(op.operands[1]), " step ", nameOf(op.operands[2]));
     if (!op.results.empty())
       text += cat(" iter_args", assignments(arguments.subspan(1), std::span(op.operands).subspan(3)), " -> (",
                   typesOf(op.results), ")");
@@ -191,12 +198,13 @@ private:
       return line(start + filled(op), op.place);
     case Form::Constant: {
       const Type &type = op.results[0]->type;
-      return line(cat(start, " ", literalOf(type, op.numbers), type == Type::integer(1) ? "" : " : " + type.text()),
-                  op.place);
+      return line(
+          cat(start, " ", literalOf(type, op.numbers), type == Type::integer(1) ? "" : " : " + type.text()),
+          op.place);
     }
     case Form::Call:
-      return line(cat(start, " @", op.callee->name, "(", namesOf(op.operands), ") : (", typesOf(op.operands), ")",
-                      op.results.empty() ? " -> ()" : arrow(op.results)),
+      return line(cat(start, " @", op.callee->name, "(", namesOf(op.operands), ") : (", typesOf(op.operands),
+                      ")", op.results.empty() ? " -> ()" : arrow(op.results)),
                   op.place);
     case Form::If:
       printIf(op, start);

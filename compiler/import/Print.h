@@ -22,8 +22,8 @@ struct Printed {
 /// Values that would have one name get numbers, as `%sum_1`; the kernel's arguments keep theirs.
 Printed print(const Draft &draft);
 
-/// A routine's operations alone. Its arguments keep their names, what it returns is `result`, and the steps to that
-/// get names that are not `taken`.
+/// A routine's operations alone. Its arguments keep their names, what it returns is `result`, and the steps
+/// to that get names that are not `taken`.
 std::vector<std::string> printBody(const Draft &draft, const Routine &routine, const std::string &result,
                                    std::set<std::string> taken);
 

@@ -224,7 +224,8 @@ void tidy(Draft &draft) {
   }
   Liveness liveness(draft);
   const Routine *kernel = draft.routines.back();
-  std::erase_if(draft.routines, [&](const Routine *routine) { return routine != kernel && !liveness.isCalled(routine); });
+  std::erase_if(draft.routines,
+                [&](const Routine *routine) { return routine != kernel && !liveness.isCalled(routine); });
   for (Routine *routine : draft.routines) {
     sweep(routine->constants);
     sweep(routine->body);

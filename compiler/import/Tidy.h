@@ -5,7 +5,8 @@
 
 namespace texel::importer {
 
-/// Afterwards `Value::live` says which of the kernel's arguments are used. What the last routine returns stays.
+/// Afterwards `Value::live` says which of the kernel's arguments are used. What the last routine returns
+/// stays.
 void tidy(Draft &draft);
 
 } // namespace texel::importer

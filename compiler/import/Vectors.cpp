@@ -20,7 +20,8 @@ std::pair<Value *, int64_t> originOf(const Value *scalar) {
 
 bool isOutOfRange(const Type &type, std::span<Value *const> positions) {
   for (size_t i = 0; i < positions.size(); ++i)
-    if (std::optional<int64_t> known = integerIn(positions[i]); known && (known < 0 || known >= type.shape.at(i)))
+    if (std::optional<int64_t> known = integerIn(positions[i]);
+        known && (known < 0 || known >= type.shape.at(i)))
       return true;
   return false;
 }

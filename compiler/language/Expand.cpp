@@ -32,7 +32,8 @@ std::string expand(const AssistRequest &request) {
   auto [target, value] = expression.split('=');
   target = target.rtrim();
   std::string result = "value";
-  if (target.consume_front("%") && llvm::all_of(target, isWordCharacter) && !value.empty() && !value.starts_with("=")) {
+  if (target.consume_front("%") && llvm::all_of(target, isWordCharacter) && !value.empty() &&
+      !value.starts_with("=")) {
     result = target;
     expression = value;
   } else {
@@ -42,7 +43,8 @@ std::string expand(const AssistRequest &request) {
 
   std::string indent = whole.take_while(llvm::isSpace).str();
   StringRef comment = whole.drop_front(codeOf(whole).size());
-  return cat(indent, join(expandExpression(expression, scope, result), "\n" + indent), comment.empty() ? "" : " ", comment);
+  return cat(indent, join(expandExpression(expression, scope, result), "\n" + indent),
+             comment.empty() ? "" : " ", comment);
 }
 
 } // namespace texel

@@ -23,10 +23,14 @@ public:
       for (SMRange range : ranges)
         if (range.isValid() && StringRef("%!#@").contains(*range.Start.getPointer()))
           found.push_back(mentionOf(range));
-      auto holds = [&](const TextChange &at) { return at.line == line && at.column <= column + 1 && column <= at.endColumn; };
+      auto holds = [&](const TextChange &at) {
+        return at.line == line && at.column <= column + 1 && column <= at.endColumn;
+      };
       if (llvm::none_of(found, holds))
         continue;
-      llvm::sort(found, [](const TextChange &a, const TextChange &b) { return std::tie(a.line, a.column) < std::tie(b.line, b.column); });
+      llvm::sort(found, [](const TextChange &a, const TextChange &b) {
+        return std::tie(a.line, a.column) < std::tie(b.line, b.column);
+      });
       found.erase(llvm::unique(found), found.end());
       return found;
     }
@@ -36,7 +40,10 @@ public:
 private:
   TextChange mentionOf(SMRange range) const {
     auto [line, column] = workspace_.placeOf(range.Start);
-    StringRef name = StringRef(range.Start.getPointer() + 1, range.End.getPointer() - range.Start.getPointer() - 1).split('#').first;
+    StringRef name =
+        StringRef(range.Start.getPointer() + 1, range.End.getPointer() - range.Start.getPointer() - 1)
+            .split('#')
+            .first;
     return {line, column + 1, column + 1 + static_cast<uint32_t>(name.size()), name.str()};
   }
 
@@ -77,20 +84,24 @@ void addQuotedMentions(std::vector<TextChange> &found, std::string_view text) {
   if (lines[definition.line - 1][definition.column - 2] != '%')
     return;
   size_t first = definition.line - 1;
-  while (first > 0 && !StringRef(lines[first]).contains(".func") && !StringRef(codeOf(lines[first - 1])).rtrim().ends_with("{"))
+  while (first > 0 && !StringRef(lines[first]).contains(".func") &&
+         !StringRef(codeOf(lines[first - 1])).rtrim().ends_with("{"))
     --first;
   for (size_t i = first; i < lines.size() && StringRef(lines[first]).contains(".func"); ++i) {
     for (std::string_view key : {"texel.grid", "texel.previous"}) {
       std::string quoted = cat(key, " = \"", definition.text, "\"");
       if (size_t at = lines[i].find(quoted); at != std::string_view::npos) {
         auto end = static_cast<uint32_t>(at + quoted.size());
-        found.push_back({static_cast<uint32_t>(i + 1), end - static_cast<uint32_t>(definition.text.size()), end, definition.text});
+        found.push_back({static_cast<uint32_t>(i + 1), end - static_cast<uint32_t>(definition.text.size()),
+                         end, definition.text});
       }
     }
     if (StringRef(codeOf(lines[i])).rtrim().ends_with("{"))
       break;
   }
-  llvm::sort(found, [](const TextChange &a, const TextChange &b) { return std::tie(a.line, a.column) < std::tie(b.line, b.column); });
+  llvm::sort(found, [](const TextChange &a, const TextChange &b) {
+    return std::tie(a.line, a.column) < std::tie(b.line, b.column);
+  });
 }
 
 } // namespace
@@ -109,7 +120,8 @@ std::vector<TextChange> renameAt(const AssistRequest &request, const std::string
   try {
     changes = mentions(request);
   } catch (const Error &error) {
-    throw Error(cat("mend the error on line ", error.diagnostics().front().location.line, " first; renaming needs a text that parses"));
+    throw Error(cat("mend the error on line ", error.diagnostics().front().location.line,
+                    " first; renaming needs a text that parses"));
   }
   if (changes.empty())
     throw Error("there is no name to change here");
@@ -130,7 +142,9 @@ std::vector<TextChange> renameAt(const AssistRequest &request, const std::string
     if (mentions(renamed).size() != changes.size())
       throw Error("it is taken");
   } catch (const Error &error) {
-    throw Error(cat("the name cannot be ", bare, ": ", error.diagnostics().front().message.substr(0, error.diagnostics().front().message.find(';'))));
+    throw Error(
+        cat("the name cannot be ", bare, ": ",
+            error.diagnostics().front().message.substr(0, error.diagnostics().front().message.find(';'))));
   }
   return changes;
 }

@@ -7,7 +7,8 @@ namespace texel {
 
 int64_t gridDimension(func::FuncOp kernel, unsigned axis) {
   Launch launch = Launch::of(kernel);
-  return cast<MemRefType>(kernel.getArgument(*launch.grid.argument).getType()).getRank() - launch.grid.laneRank - 1 - axis;
+  return cast<MemRefType>(kernel.getArgument(*launch.grid.argument).getType()).getRank() -
+         launch.grid.laneRank - 1 - axis;
 }
 
 std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
@@ -18,7 +19,9 @@ std::optional<int64_t> constantGridExtent(func::FuncOp kernel, unsigned axis) {
   int64_t extent = grid.size ? (*grid.size)[axis] : ShapedType::kDynamic;
   if (grid.argument) {
     int64_t dimension = gridDimension(kernel, axis);
-    extent = dimension < 0 ? 1 : cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getDimSize(dimension);
+    extent = dimension < 0
+                 ? 1
+                 : cast<MemRefType>(kernel.getArgument(*grid.argument).getType()).getDimSize(dimension);
   }
   if (ShapedType::isDynamic(extent))
     return std::nullopt;

@@ -11,8 +11,8 @@ using PassFunction = LogicalResult(func::FuncOp, Lowering &);
 LogicalResult describeKernel(ModuleOp module);
 PassFunction inlineHelpers, lowerLoops, resolveMemrefs, lowerTables, foldViews, pinIndex, specialize;
 // schedule/: who computes what, and in which order.
-PassFunction simplify, relaxFloats, findEdges, chooseSchedule, unrollLoops, contractFloats, mapGrid, stageWindows,
-    gatherAtomics, shareLoads, hoistGuards, gatherFetches;
+PassFunction simplify, relaxFloats, findEdges, chooseSchedule, unrollLoops, contractFloats, mapGrid,
+    stageWindows, gatherAtomics, shareLoads, hoistGuards, gatherFetches;
 // memory/: guards, instruments and layout.
 PassFunction readGrid, measureResources;
 PassFunction lowerReports, guardLoops, guardRanges, flattenMemrefs, widenAccesses, claimWords, lowerFields,

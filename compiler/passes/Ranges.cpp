@@ -76,7 +76,9 @@ Linear extreme(const Linear &form, bool greatest, const Launch &launch, unsigned
 }
 
 bool isSize(Value value) {
-  auto isPlain = [](Value size) { return size.getDefiningOp<FieldOp>() || getConstantIntValue(size).value_or(-1) >= 0; };
+  auto isPlain = [](Value size) {
+    return size.getDefiningOp<FieldOp>() || getConstantIntValue(size).value_or(-1) >= 0;
+  };
   auto lesser = value.getDefiningOp<arith::MinUIOp>();
   return lesser ? llvm::any_of(lesser.getOperands(), isPlain) : isPlain(value);
 }
@@ -84,7 +86,8 @@ bool isSize(Value value) {
 /// The extent of which a value is the last index, or null.
 Value extentBehind(Value last) {
   auto sum = last.getDefiningOp<arith::AddIOp>();
-  auto extent = sum && getConstantIntValue(sum.getRhs()) == -1 ? sum.getLhs().getDefiningOp<FieldOp>() : nullptr;
+  auto extent =
+      sum && getConstantIntValue(sum.getRhs()) == -1 ? sum.getLhs().getDefiningOp<FieldOp>() : nullptr;
   return extent && extent.getSource() == FieldSource::Extent ? extent.getResult() : nullptr;
 }
 
@@ -181,8 +184,9 @@ Clamp Clamp::of(Value value) {
 }
 
 bool RangeFacts::provesIdle(const Clamp &clamp) const {
-  return clamp.extent ? proves(clamp.index, clamp.extent)
-                      : llvm::any_of(spans_, [&](const Span &span) { return proves(clamp.index, span.extent); });
+  return clamp.extent
+             ? proves(clamp.index, clamp.extent)
+             : llvm::any_of(spans_, [&](const Span &span) { return proves(clamp.index, span.extent); });
 }
 
 void RangeFacts::assume(Value condition) {

@@ -107,11 +107,15 @@ std::vector<uint32_t> compileText(const std::string &text, Language language) {
   return spirv;
 }
 
-std::string_view chosenWay() { return std::getenv("TEXEL_THROUGH") != nullptr ? std::getenv("TEXEL_THROUGH") : ""; }
+std::string_view chosenWay() {
+  return std::getenv("TEXEL_THROUGH") != nullptr ? std::getenv("TEXEL_THROUGH") : "";
+}
 
 /// Under the choices that keep the dispatch and the descriptors as they are.
 std::vector<uint32_t> importText(const std::string &text, const Target &target) {
-  CompileRequest request{{"emitted.comp", text}, {.coarsen = Dim3{1, 1, 1}, .stage = Switch::Off, .gather = Switch::Off}, target};
+  CompileRequest request{{"emitted.comp", text},
+                         {.coarsen = Dim3{1, 1, 1}, .stage = Switch::Off, .gather = Switch::Off},
+                         target};
   Description description = describe(request.source, request.choices);
   request.choices.workgroup = description.signature.localSize;
   const std::string &kernel = description.imported.text;
@@ -129,14 +133,18 @@ std::vector<uint32_t> importText(const std::string &text, const Target &target) 
 void replaceCode(Shader &shader, const Listing &listing, Language language, const Target &target) {
   if (!listing.error.empty())
     throw Error(listing.error);
-  shader.spirv = chosenWay() == "import" ? importText(listing.text, target) : compileText(
-      language == Language::Hlsl ? withVulkanAttributes(listing.text, shader) : listing.text, language);
+  shader.spirv = chosenWay() == "import"
+                     ? importText(listing.text, target)
+                     : compileText(language == Language::Hlsl ? withVulkanAttributes(listing.text, shader)
+                                                              : listing.text,
+                                   language);
 }
 
 } // namespace
 
 Program compileThroughText(const CompileRequest &request) {
-  std::optional<Language> language = chosenWay() == "import" ? Language::Glsl : fromName<Language>(chosenWay());
+  std::optional<Language> language =
+      chosenWay() == "import" ? Language::Glsl : fromName<Language>(chosenWay());
   if (language != Language::Glsl && language != Language::Hlsl)
     throw Error("set TEXEL_THROUGH to glsl, hlsl or import");
   CompileRequest withText = request;

@@ -116,7 +116,8 @@ std::vector<ImFont *> Gui::setFonts(std::span<const FontRequest> requests, const
   auto add = [&](std::string_view file, int index, float pixels, const ImWchar *ranges) {
     config.FontNo = index;
     config.MergeMode = ranges != kGlyphs;
-    return atlas.AddFontFromMemoryTTF(const_cast<char *>(file.data()), static_cast<int>(file.size()), pixels, &config, ranges);
+    return atlas.AddFontFromMemoryTTF(const_cast<char *>(file.data()), static_cast<int>(file.size()), pixels,
+                                      &config, ranges);
   };
   auto rangesOf = [&](const auto &characters) {
     std::vector<ImWchar> &ranges = ranges_.emplace_back();

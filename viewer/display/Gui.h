@@ -25,8 +25,8 @@ public:
   Gui(const Gui &) = delete;
   Gui &operator=(const Gui &) = delete;
 
-  /// Replaces all fonts, between frames; the first is the default. Each also gets the `extra` characters, from
-  /// the system's fonts where it lacks them.
+  /// Replaces all fonts, between frames; the first is the default. Each also gets the `extra` characters,
+  /// from the system's fonts where it lacks them.
   std::vector<ImFont *> setFonts(std::span<const FontRequest> requests, const std::set<uint32_t> &extra);
   /// The coverage of the fonts' glyphs, for `Display::setAtlas`.
   static Image atlas();

@@ -65,7 +65,8 @@ PixelSize fitted(PixelSize size) {
 bool isWayland() {
   uint32_t count = 0;
   const char **names = glfwGetRequiredInstanceExtensions(&count);
-  return std::any_of(names, names + count, [](std::string_view name) { return name == "VK_KHR_wayland_surface"; });
+  return std::any_of(names, names + count,
+                     [](std::string_view name) { return name == "VK_KHR_wayland_surface"; });
 }
 
 } // namespace
@@ -156,10 +157,14 @@ std::vector<std::string> Window::vulkanExtensions() {
 bool Window::acceptsGpus() {
   if (isWayland())
     return true;
-  std::unique_ptr<xcb_connection_t, decltype(&xcb_disconnect)> server(xcb_connect(nullptr, nullptr), xcb_disconnect);
+  std::unique_ptr<xcb_connection_t, decltype(&xcb_disconnect)> server(xcb_connect(nullptr, nullptr),
+                                                                      xcb_disconnect);
   return std::ranges::any_of(std::array<std::string_view, 2>{"DRI3", "NV-GLX"}, [&](std::string_view name) {
     std::unique_ptr<xcb_query_extension_reply_t, decltype(&std::free)> reply(
-        xcb_query_extension_reply(server.get(), xcb_query_extension(server.get(), name.size(), std::to_address(name.begin())), nullptr), std::free);
+        xcb_query_extension_reply(
+            server.get(), xcb_query_extension(server.get(), name.size(), std::to_address(name.begin())),
+            nullptr),
+        std::free);
     return !reply || reply->present != 0;
   });
 }

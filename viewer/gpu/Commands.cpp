@@ -153,12 +153,13 @@ void Commands::bindSets(const Pipeline &pipeline, std::span<const Descriptor> de
     vk::DescriptorImageInfo image{descriptors[i].sampler, descriptors[i].view, access.layout};
     vk::DescriptorBufferInfo buffer;
     if (access.buffer)
-      buffer = vk::DescriptorBufferInfo{*access.buffer->handle, 0,
-                                        descriptors[i].bytes != 0 ? descriptors[i].bytes : access.buffer->bytes};
+      buffer = vk::DescriptorBufferInfo{
+          *access.buffer->handle, 0, descriptors[i].bytes != 0 ? descriptors[i].bytes : access.buffer->bytes};
     vk::BufferView texels;
     if (descriptors[i].kind >= BindingKind::UniformTexelBuffer) {
       auto view = std::make_shared<vk::raii::BufferView>(
-          device, vk::BufferViewCreateInfo{.buffer = buffer.buffer, .format = descriptors[i].format, .range = buffer.range});
+          device, vk::BufferViewCreateInfo{
+                      .buffer = buffer.buffer, .format = descriptors[i].format, .range = buffer.range});
       texels = **view;
       batch_->used.insert(std::move(view));
     }
@@ -169,7 +170,7 @@ void Commands::bindSets(const Pipeline &pipeline, std::span<const Descriptor> de
                                                        .descriptorType = descriptorType(descriptors[i].kind),
                                                        .pImageInfo = access.buffer ? nullptr : &image,
                                                        .pBufferInfo = access.buffer ? &buffer : nullptr,
- .pTexelBufferView = &texels},
+                                                       .pTexelBufferView = &texels},
                                 {});
   }
   for (auto [number, set] : sets)

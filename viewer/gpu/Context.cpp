@@ -70,10 +70,10 @@ std::shared_ptr<Buffer> Context::makeBuffer(uint64_t bytes, MemoryUse use, std::
     allocator_.refuse(bytes, what);
   auto buffer = std::make_shared<Buffer>();
   buffer->bytes = std::max<uint64_t>((bytes + 15) / 16 * 16, 16);
-  buffer->handle = device_.createBuffer(
-      {.size = buffer->bytes,
-       .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer | eIndirectBuffer |
- eUniformTexelBuffer | eStorageTexelBuffer});
+  buffer->handle =
+      device_.createBuffer({.size = buffer->bytes,
+                            .usage = eTransferSrc | eTransferDst | eStorageBuffer | eUniformBuffer |
+                                     eIndirectBuffer | eUniformTexelBuffer | eStorageTexelBuffer});
   buffer->memory = allocator_.allocate(buffer->handle.getMemoryRequirements(), use, what);
   buffer->handle.bindMemory(buffer->memory.handle(), 0);
   if (use != MemoryUse::Device)

@@ -217,7 +217,8 @@ void Execution::takeSnapshots(Commands &commands, const Step &step, size_t pass)
     snapshotBytes_ -= bytes;
     std::shared_ptr<Storage> kept = newStorage(owner);
     copy(commands, written, *kept, *written.currentForm());
-    snapshots_.push_back({pass, owner.name, Resource(kept), plan_.resources[index].levelOf.value_or(LevelOf{}).level});
+    snapshots_.push_back(
+        {pass, owner.name, Resource(kept), plan_.resources[index].levelOf.value_or(LevelOf{}).level});
   }
 }
 

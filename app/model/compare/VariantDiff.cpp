@@ -172,7 +172,8 @@ VariantDiff diffVariants(const Workbench &bench, const Variant &a, const Variant
   // One copy of the inputs serves both sides, unless their arguments differ.
   std::optional<Prepared> own;
   Description descriptionB = bench.compiler.describe(b.source, b.choices);
-  if (specA != spec || descriptionB.signature != preparedA.signature() || descriptionB.target != preparedA.description.target)
+  if (specA != spec || descriptionB.signature != preparedA.signature() ||
+      descriptionB.target != preparedA.description.target)
     own = prepare(bench, b, spec);
   Prepared &preparedB = own ? *own : preparedA;
 

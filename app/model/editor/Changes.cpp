@@ -13,7 +13,8 @@ std::vector<TextChange> changedLines(std::string_view before, std::string_view a
   std::vector<std::string_view> fresh = split(after, '\n');
   std::vector<TextChange> changes;
   for (uint32_t i = 0; i < old.size(); ++i) {
-    std::string line = cat(i < fresh.size() ? fresh[i] : "", i + 1 == old.size() && fresh.size() > old.size() ? "\n" : "");
+    std::string line =
+        cat(i < fresh.size() ? fresh[i] : "", i + 1 == old.size() && fresh.size() > old.size() ? "\n" : "");
     if (line != old[i])
       changes.push_back({i + 1, 1, static_cast<uint32_t>(old[i].size() + 1), line});
   }

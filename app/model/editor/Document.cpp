@@ -40,9 +40,7 @@ void Document::open(const std::string &path, std::string_view text) {
 
 bool Document::hasFile() const { return !path_.empty() && !path_.starts_with(kExamplePrefix) && !binary_; }
 
-std::string Document::title() const {
-  return hasFile() || isBinary() ? fileNameOf(path_) : suggestedName();
-}
+std::string Document::title() const { return hasFile() || isBinary() ? fileNameOf(path_) : suggestedName(); }
 
 std::string Document::suggestedName() const {
   if (hasFile())

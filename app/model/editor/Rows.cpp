@@ -36,7 +36,8 @@ void Rows::wrap(std::string_view text, size_t line, size_t width) {
     size_t indent = begin == 0 ? 0 : hanging;
     size_t end = begin + byteAtColumn(text.substr(begin), width - indent);
     if (end < text.size())
-      if (size_t space = text.substr(begin, end - begin).rfind(' '); space != std::string_view::npos && space > (end - begin) / 3)
+      if (size_t space = text.substr(begin, end - begin).rfind(' ');
+          space != std::string_view::npos && space > (end - begin) / 3)
         end = begin + space + 1;
     rows_.push_back({line, begin, end, indent});
     begin = end;
@@ -44,13 +45,15 @@ void Rows::wrap(std::string_view text, size_t line, size_t width) {
 }
 
 size_t Rows::rowOf(TextPosition position) const {
-  auto after = std::ranges::upper_bound(rows_, position, {}, [](const Row &row) { return TextPosition{row.line, row.begin}; });
+  auto after = std::ranges::upper_bound(rows_, position, {},
+                                        [](const Row &row) { return TextPosition{row.line, row.begin}; });
   return after - rows_.begin() - 1;
 }
 
 size_t Rows::columnOf(const TextBuffer &buffer, size_t row, size_t byte) const {
   const auto &[line, begin, end, indent, folded] = rows_[row];
-  return indent + texel::columnOf(std::string_view(buffer.line(line)).substr(begin), std::clamp(byte, begin, end) - begin);
+  return indent + texel::columnOf(std::string_view(buffer.line(line)).substr(begin),
+                                  std::clamp(byte, begin, end) - begin);
 }
 
 TextPosition Rows::positionAt(const TextBuffer &buffer, size_t row, size_t column) const {

@@ -12,7 +12,8 @@ void ignore(const std::vector<Diagnostic> &) {}
 
 AssistRequest requestAt(const Document &document, TextPosition at, const Choices &choices) {
   return {document.isBinary() ? Source{document.suggestedName(), document.text()} : document.source(),
-          static_cast<uint32_t>(at.line + 1), static_cast<uint32_t>(at.byte + 1), quoteWords(toFlags(choices))};
+          static_cast<uint32_t>(at.line + 1), static_cast<uint32_t>(at.byte + 1),
+          quoteWords(toFlags(choices))};
 }
 
 const Hover *Assistant::hoverAt(const Document &document, TextPosition word) {

@@ -29,7 +29,8 @@ void Exporter::savePicture(const Picture &picture, const std::string &path) {
     checkSavePath(path, picture.argument);
     if (!picture.argument.encodes)
       return saveFile(path, picture.values ? *picture.values : picture.resource.download(), picture.argument);
-    std::optional<Contents> source = picture.compressed ? std::optional(picture.compressed.download()) : std::nullopt;
+    std::optional<Contents> source =
+        picture.compressed ? std::optional(picture.compressed.download()) : std::nullopt;
     return saveEncoded(path, picture.resource.download(), picture.argument, source ? &*source : nullptr);
   });
 }
@@ -37,16 +38,20 @@ void Exporter::savePicture(const Picture &picture, const std::string &path) {
 void Exporter::exportCode(const std::string &folder) {
   start(folder, [folder, variant = session_.variant(), spec = session_.inputs](Errand::Tools &tools) mutable {
     variant.choices = exportedEntry(describeFixed(tools.compiler(), variant, spec), variant.choices);
-    CompileRequest request = requestWithoutRun(tools.compiler(), variant, spec, [&] { return tools.runner().device().target(); });
+    CompileRequest request =
+        requestWithoutRun(tools.compiler(), variant, spec, [&] { return tools.runner().device().target(); });
     for (Language language : shaderLanguages())
       request.listings.insert(language);
     Program program = tools.compiler().compile(request);
-    Exported exported = exportAll({program, request, spec, headerName(program.signature.name),
-                                   spec.files.empty() ? std::nullopt : std::optional(resolveInputs(program.signature, spec, {true}).inputs)});
+    Exported exported = exportAll(
+        {program, request, spec, headerName(program.signature.name),
+         spec.files.empty() ? std::nullopt
+                            : std::optional(resolveInputs(program.signature, spec, {true}).inputs)});
     ExportFolder destination(folder);
     for (const ExportedFile &file : exported.files)
       if (!destination.mayReplace(file))
-        throw Error(cat("exporting would overwrite '", destination.pathOf(file), "', which Texel did not write, or which changed since; choose another folder"));
+        throw Error(cat("exporting would overwrite '", destination.pathOf(file),
+                        "', which Texel did not write, or which changed since; choose another folder"));
     destination.write(exported.files);
     std::vector<std::string> warnings(exported.warnings.size());
     std::ranges::transform(exported.warnings, warnings.begin(), &Diagnostic::message);
@@ -56,7 +61,8 @@ void Exporter::exportCode(const std::string &folder) {
 
 void Exporter::exportDiff(const std::string &path) {
   DiffOptions options{.languages = {session_.language}, .stages = true, .valuesA = session_.pinnedValues};
-  start(path, [path, options, a = *session_.pinned, b = session_.variant(), spec = session_.inputs](Errand::Tools &tools) {
+  start(path, [path, options, a = *session_.pinned, b = session_.variant(),
+               spec = session_.inputs](Errand::Tools &tools) {
     VariantDiff diff = diffVariants(tools.bench(), a, b, spec, options);
     std::vector<CodeComparison> views;
     for (const auto &[language, code] : diff.code)

@@ -9,7 +9,8 @@ namespace texel {
 
 class Exporter {
 public:
-  Exporter(Services &services, const Session &session, Notices &notices) : session_(session), notices_(notices), errand_(services) {}
+  Exporter(Services &services, const Session &session, Notices &notices)
+      : session_(session), notices_(notices), errand_(services) {}
 
   void savePicture(const Picture &picture, const std::string &path);
   /// All that `texel export` writes. It replaces no file that an export did not write.

@@ -15,7 +15,8 @@ constexpr uint32_t kThumbnailSide = 160;
 Array thumbnailOf(const Resource &resource, uint32_t level, const Device &display) {
   Picture picture;
   picture.values = std::make_shared<const Contents>(asPicture(resource.download()));
-  picture.onDisplay = resource.layout() == layoutOf(*picture.values) ? resource : upload(display, *picture.values);
+  picture.onDisplay =
+      resource.layout() == layoutOf(*picture.values) ? resource : upload(display, *picture.values);
   Dim3 extent = picture.extent(level);
   uint32_t step = (std::max({extent[0], extent[1], 1U}) + kThumbnailSide - 1) / kThumbnailSide;
   uint32_t width = std::max(extent[0] / step, 1U);
@@ -27,7 +28,8 @@ Array thumbnailOf(const Resource &resource, uint32_t level, const Device &displa
     std::array<float, 4> &texel = texels.emplace_back(std::array<float, 4>{0, 0, 0, 1});
     for (size_t lane = 0; lane < 3 && !lanes.empty(); ++lane) {
       texel[lane] = static_cast<float>(lanes.size() == 1 ? lanes[0] : lane < lanes.size() ? lanes[lane] : 0);
-      bool isLight = lanes.size() > 2 && picture.layout().isImage && !infoOf(picture.layout().format).isInteger();
+      bool isLight =
+          lanes.size() > 2 && picture.layout().isImage && !infoOf(picture.layout().format).isInteger();
       largest = std::isfinite(texel[lane]) && !isLight ? std::max(largest, texel[lane]) : largest;
     }
   }
@@ -45,7 +47,8 @@ void Filmstrip::update(const Session &session, const std::string &selected) {
   const std::shared_ptr<const Outcome> &outcome = session.b().outcome;
   bool wanted = outcome && outcome->build().signature().isPipeline && (shown || isFrameName(selected));
   // The live run comes first.
-  if (!wanted || outcome == of_ || errand_.busy() || session.compiling() || (session.running() && !session.playing))
+  if (!wanted || outcome == of_ || errand_.busy() || session.compiling() ||
+      (session.running() && !session.playing))
     return;
   of_ = outcome;
   errand_.follow(

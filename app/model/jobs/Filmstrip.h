@@ -1,4 +1,5 @@
-// The picture after each launch of an effect. It runs the effect again, unfused, so the live run stays as it is.
+// The picture after each launch of an effect. It runs the effect again, unfused, so the live run stays as it
+// is.
 #pragma once
 
 #include "app/model/live/Preview.h"

@@ -9,7 +9,8 @@ void Rewriter::start(Work work) {
   const Document &document = session_.document;
   AssistRequest request = requestAt(document, document.editor.cursor(), session_.choices);
   errand_.follow(
-      [this, work = std::move(work), request, revision = document.editor.buffer().revision()](Errand::Tools &tools) {
+      [this, work = std::move(work), request,
+       revision = document.editor.buffer().revision()](Errand::Tools &tools) {
         tools.report([this, revision, changes = work(tools.compiler(), request)] {
           notices_.resolve(Cause::Edit);
           if (session_.document.editor.buffer().revision() != revision)
@@ -17,7 +18,9 @@ void Rewriter::start(Work work) {
           session_.document.editor.apply(changes);
         });
       },
-      [this](const std::vector<Diagnostic> &errors) { notices_.post(Severity::Error, errors.front().message, Cause::Edit); });
+      [this](const std::vector<Diagnostic> &errors) {
+        notices_.post(Severity::Error, errors.front().message, Cause::Edit);
+      });
 }
 
 void Rewriter::expand() {
@@ -27,7 +30,9 @@ void Rewriter::expand() {
 }
 
 void Rewriter::rename(const std::string &name) {
-  start([name](CompilerProcess &compiler, const AssistRequest &request) { return compiler.rename(request, name); });
+  start([name](CompilerProcess &compiler, const AssistRequest &request) {
+    return compiler.rename(request, name);
+  });
 }
 
 void Rewriter::format() {

@@ -10,7 +10,8 @@ namespace texel {
 /// Each is one step of undo. It is dropped, with a notice, if the text has changed meanwhile.
 class Rewriter {
 public:
-  Rewriter(Services &services, Session &session, Notices &notices) : session_(session), notices_(notices), errand_(services) {}
+  Rewriter(Services &services, Session &session, Notices &notices)
+      : session_(session), notices_(notices), errand_(services) {}
 
   /// These two act at the cursor.
   void expand();

@@ -20,14 +20,16 @@ Measured runOnce(const Workbench &bench, const KeptVariant &kept, InputSpec spec
   CompileRequest guarded = request;
   guarded.instruments.loopBudget = true;
   Program program = bench.compiler.compile(guarded);
-  RunResult result = bench.runner.run(program, measured.prepared.inputs, {bench.limits, {Session::kDefaultLoopBudget}});
+  RunResult result =
+      bench.runner.run(program, measured.prepared.inputs, {bench.limits, {Session::kDefaultLoopBudget}});
   requireResult(result.messages);
   measured.outputs = outputsOf(program.signature, result);
   measured.program = bench.compiler.compile(request);
   return measured;
 }
 
-std::vector<VariantTable::Row> measure(const Workbench &bench, const std::vector<KeptVariant> &variants, const InputSpec &spec) {
+std::vector<VariantTable::Row> measure(const Workbench &bench, const std::vector<KeptVariant> &variants,
+                                       const InputSpec &spec) {
   std::vector<VariantTable::Row> rows(variants.size());
   std::deque<Measured> ran;
   std::vector<TimedRun> runs;
@@ -45,12 +47,14 @@ std::vector<VariantTable::Row> measure(const Workbench &bench, const std::vector
     for (const Kernel &kernel : own.program.kernels)
       rows[i].spirvBytes += kernel.shader.spirv.size() * sizeof(uint32_t);
     if (ran.size() > 1) {
-      rows[i].outputs = compareOutputs(first.program.signature, first.outputs, own.program.signature, std::exchange(own.outputs, {}),
-                                       {.slack = slackBetween(first.program, own.program, bench.runner.device().target())});
+      rows[i].outputs = compareOutputs(
+          first.program.signature, first.outputs, own.program.signature, std::exchange(own.outputs, {}),
+          {.slack = slackBetween(first.program, own.program, bench.runner.device().target())});
     }
     runs.push_back({&own.program, &own.prepared.inputs});
   }
-  std::vector<Timing> timings = runs.empty() ? std::vector<Timing>() : bench.runner.time(runs, {bench.limits});
+  std::vector<Timing> timings =
+      runs.empty() ? std::vector<Timing>() : bench.runner.time(runs, {bench.limits});
   auto timing = timings.begin();
   for (VariantTable::Row &row : rows)
     if (row.failure.empty())

@@ -19,7 +19,8 @@ std::vector<std::string> modeKeys(const Program &program, const Kernel &kernel, 
 bool namesValue(std::string_view line, const std::string &value, Syntax syntax) {
   std::string name = cat(syntax == Syntax::Mlir ? "%" : "", value.substr(0, value.find('#')));
   for (size_t at = line.find(name); at != std::string_view::npos; at = line.find(name, at + 1))
-    if ((at + name.size() == line.size() || !isWordByte(line[at + name.size()])) && (at == 0 || !isWordByte(line[at - 1])))
+    if ((at + name.size() == line.size() || !isWordByte(line[at + name.size()])) &&
+        (at == 0 || !isWordByte(line[at - 1])))
       return true;
   return false;
 }

@@ -10,14 +10,18 @@ constexpr size_t kMaxNotices = 4;
 } // namespace
 
 void Notices::post(Severity severity, const std::string &text, Cause cause) {
-  std::erase_if(all_, [&](const Notice &notice) { return notice.text == text || (cause != Cause::None && notice.cause == cause); });
+  std::erase_if(all_, [&](const Notice &notice) {
+    return notice.text == text || (cause != Cause::None && notice.cause == cause);
+  });
   if (all_.size() == kMaxNotices)
     all_.erase(all_.begin());
   all_.push_back({severity, text, cause, Clock::now()});
 }
 
 void Notices::post(const Diagnostic &diagnostic, Cause cause) {
-  post(diagnostic.severity, cat(diagnostic.location.file, diagnostic.location.file.empty() ? "" : ": ", diagnostic.message), cause);
+  post(diagnostic.severity,
+       cat(diagnostic.location.file, diagnostic.location.file.empty() ? "" : ": ", diagnostic.message),
+       cause);
 }
 
 bool Notices::attempt(Cause cause, const std::function<void()> &action) {
@@ -37,7 +41,9 @@ bool Notices::resolve(Cause cause) {
 
 bool Notices::expire() {
   return std::erase_if(all_, [](const Notice &notice) {
-           return notice.cause == Cause::None && secondsSince(notice.posted) > (notice.severity == Severity::Note ? kNoteSeconds : kWarningSeconds);
+           return notice.cause == Cause::None &&
+                  secondsSince(notice.posted) >
+                      (notice.severity == Severity::Note ? kNoteSeconds : kWarningSeconds);
          }) != 0;
 }
 

@@ -27,9 +27,10 @@ std::string absolutePath(const std::string &path) {
 }
 
 StudioModel::StudioModel(Services &services, Settings loaded, const OpenedFile &first, bool wasAsked)
-    : settings(std::move(loaded)), session(services), preview(services), comparer(services), variantTable(services),
-      filmstrip(services), disassembler(services), checker(services), tuner(services), debugger(services), assistant(services),
-      rewriter(services, session, notices), exporter(services, session, notices), gallery(services), services_(services),
+    : settings(std::move(loaded)), session(services), preview(services), comparer(services),
+      variantTable(services), filmstrip(services), disassembler(services), checker(services), tuner(services),
+      debugger(services), assistant(services), rewriter(services, session, notices),
+      exporter(services, session, notices), gallery(services), services_(services),
       pendingInput_(absolutePath(first.picture)), savedSettings_(settings), recorder_(services) {
   std::vector<Remains> found = Recovery::find(recoveryRoot());
   openFirst(first, wasAsked);
@@ -69,15 +70,18 @@ bool StudioModel::watchFiles() {
   if (change == DiskChange::Reloaded)
     notices.post(Severity::Note, cat("Reloaded ", title, ", which another program changed"));
   if (change == DiskChange::Deleted)
-    notices.post(Severity::Warning, cat(title, " was deleted, or can no longer be read. The text is still here: save it to keep it."),
-                 session.document.isDeleted() ? Cause::Deleted : Cause::None);
+    notices.post(
+        Severity::Warning,
+        cat(title, " was deleted, or can no longer be read. The text is still here: save it to keep it."),
+        session.document.isDeleted() ? Cause::Deleted : Cause::None);
   bool settingsChanged = settings != savedSettings_;
   savedSettings_ = settings;
   try {
     if (settingsChanged)
       saveSettings(settings, settingsPath());
   } catch (const Error &error) {
-    notices.post(Severity::Note, cat("The layout will not be remembered: ", error.diagnostics().front().message));
+    notices.post(Severity::Note,
+                 cat("The layout will not be remembered: ", error.diagnostics().front().message));
     return true;
   }
   return notices.expire() || change != DiskChange::None;
@@ -103,7 +107,9 @@ void StudioModel::keepRecoverable() {
       },
       [this](const std::vector<Diagnostic> &errors) {
         if (!std::exchange(recoveryFailed_, true))
-          notices.post(Severity::Warning, cat("Unsaved text will not survive a crash: ", errors.front().message), Cause::Recovery);
+          notices.post(Severity::Warning,
+                       cat("Unsaved text will not survive a crash: ", errors.front().message),
+                       Cause::Recovery);
       });
 }
 
@@ -136,7 +142,10 @@ void StudioModel::schedule() {
   session.language = settings.language;
   assistant.choices = session.choices;
   bool showsArgument = session.b().build && findArgument(session.b().build->signature(), preview.selected);
-  session.viewed = showsArgument || preview.selected.starts_with('%') || Filmstrip::isFrameName(preview.selected) ? "" : allocOf(preview.selected);
+  session.viewed =
+      showsArgument || preview.selected.starts_with('%') || Filmstrip::isFrameName(preview.selected)
+          ? ""
+          : allocOf(preview.selected);
   session.update();
   keepRecoverable();
   filmstrip.update(session, preview.selected);
@@ -156,9 +165,10 @@ double StudioModel::idleSeconds() const {
 }
 
 bool StudioModel::busy() const {
-  return session.compiling() || session.running() || preview.busy() || comparer.busy() || variantTable.busy() || filmstrip.busy() ||
-         disassembler.busy() || checker.busy() || tuner.busy() || debugger.busy() || assistant.busy() || rewriter.busy() ||
-         gallery.busy() || recorder_.busy() || exporter.busy();
+  return session.compiling() || session.running() || preview.busy() || comparer.busy() ||
+         variantTable.busy() || filmstrip.busy() || disassembler.busy() || checker.busy() || tuner.busy() ||
+         debugger.busy() || assistant.busy() || rewriter.busy() || gallery.busy() || recorder_.busy() ||
+         exporter.busy();
 }
 
 void StudioModel::forgetDevice(bool displayToo) {
@@ -234,7 +244,8 @@ void StudioModel::takePendingInput() {
   const Signature &signature = session.b().build->signature();
   const Argument *chosen = nullptr;
   for (const Argument &argument : signature.arguments)
-    if (argument.kind != ArgumentKind::Parameter && argument.read && (chosen == nullptr || argument.name == preview.selected))
+    if (argument.kind != ArgumentKind::Parameter && argument.read &&
+        (chosen == nullptr || argument.name == preview.selected))
       chosen = &argument;
   if (chosen == nullptr)
     return notices.post(Severity::Warning, cat("The kernel has no input to take ", fileNameOf(path)));

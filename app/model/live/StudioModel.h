@@ -55,7 +55,8 @@ public:
   /// Unsaved work of studios that were killed; the first is on offer.
   std::vector<Remains> remains;
 
-  /// It opens the tabs of the settings, and then `first`. An example gives way to those unless it `wasAsked` for.
+  /// It opens the tabs of the settings, and then `first`. An example gives way to those unless it `wasAsked`
+  /// for.
   StudioModel(Services &services, Settings loaded, const OpenedFile &first, bool wasAsked = true);
 
   /// Takes in finished work, and starts what is due. True if the window may look different now.
@@ -77,7 +78,9 @@ public:
   size_t activeTab() const { return active_; }
   Tab &tab() { return tabs_[active_]; }
   const Tab &tab() const { return tabs_[active_]; }
-  const Document &documentOf(size_t tab) const { return tab == active_ ? session.document : tabs_[tab].document; }
+  const Document &documentOf(size_t tab) const {
+    return tab == active_ ? session.document : tabs_[tab].document;
+  }
   /// Whether closing it would lose something.
   bool modified(size_t tab) const;
   bool modified() const { return modified(active_); }

@@ -22,14 +22,17 @@ func.func @effect(%src: !In, %dst: !Out) {
 }
 )";
 
-bool isSamePath(const std::string &a, const std::string &b) { return !a.empty() && (a == b || isSameFile(a, b)); }
+bool isSamePath(const std::string &a, const std::string &b) {
+  return !a.empty() && (a == b || isSameFile(a, b));
+}
 
 } // namespace
 
 bool StudioModel::modified(size_t tab) const {
   const Tab &asked = tabs_[tab];
   return documentOf(tab).modified() ||
-         (tab == active_ ? projectModified() : !asked.projectPath.empty() && asked.project != asked.savedProject);
+         (tab == active_ ? projectModified()
+                         : !asked.projectPath.empty() && asked.project != asked.savedProject);
 }
 
 void StudioModel::park() {
@@ -59,7 +62,8 @@ void StudioModel::switchTo(size_t tab) {
 /// An example or a new text that nobody has touched.
 bool StudioModel::isDisposable() const {
   const Document &document = session.document;
-  return !document.hasFile() && !document.isBinary() && !document.modified() && projectPath().empty() && session.kept.empty();
+  return !document.hasFile() && !document.isBinary() && !document.modified() && projectPath().empty() &&
+         session.kept.empty();
 }
 
 void StudioModel::addTab(const OpenedFile &file) {
@@ -78,7 +82,9 @@ void StudioModel::addTab(const OpenedFile &file) {
     if (!tab().recovery)
       tab().recovery = std::make_shared<Recovery>(recoveryRoot());
   } catch (const Error &error) {
-    notices.post(Severity::Warning, cat("Unsaved text will not survive a crash: ", error.diagnostics().front().message), Cause::Recovery);
+    notices.post(Severity::Warning,
+                 cat("Unsaved text will not survive a crash: ", error.diagnostics().front().message),
+                 Cause::Recovery);
   }
 }
 
@@ -94,7 +100,8 @@ void StudioModel::openFirst(const OpenedFile &first, bool wasAsked) {
       OpenedFile file = openFile(left.project);
       file.isProject = left.isUsers;
       file.project.kernel = absolutePath(file.project.kernel);
-      if (wasAsked && (isSamePath(file.project.kernel, first.project.kernel) || file.project.kernel.starts_with(kExamplePrefix))) {
+      if (wasAsked && (isSamePath(file.project.kernel, first.project.kernel) ||
+                       file.project.kernel.starts_with(kExamplePrefix))) {
         again = isSamePath(file.project.kernel, first.project.kernel) ? left : again;
         continue;
       }
@@ -103,7 +110,8 @@ void StudioModel::openFirst(const OpenedFile &first, bool wasAsked) {
       active = left.active ? active_ : active.value_or(0);
     } catch (const Error &error) {
       const Diagnostic &why = error.diagnostics().front();
-      notices.post(Severity::Warning, cat("A tab was not reopened: ", why.location.file, why.location.file.empty() ? "" : ": ", why.message));
+      notices.post(Severity::Warning, cat("A tab was not reopened: ", why.location.file,
+                                          why.location.file.empty() ? "" : ": ", why.message));
     }
   }
   if (active && !wasAsked)

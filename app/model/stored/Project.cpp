@@ -2,8 +2,8 @@
 
 #include "app/model/json/JsonWriter.h"
 #include "app/model/stored/Examples.h"
-#include "compiler/core/support/Encoding.h"
 #include "compiler/core/program/SourceLanguage.h"
+#include "compiler/core/support/Encoding.h"
 #include "compiler/core/support/Files.h"
 #include "compiler/core/support/Flags.h"
 #include "compiler/core/support/JsonNesting.h"
@@ -75,8 +75,8 @@ public:
       throw fail(cat("it needs \"version\": ", kProjectVersion));
     if (*version != kProjectVersion)
       throw fail(cat("it has version ", *version, ", and this Texel reads version ", kProjectVersion));
-    allowOnly(root,
-              {"version", "kernel", "inputs", "parameters", "sizes", "mips", "grid", "choices", "pinned", "variants"});
+    allowOnly(root, {"version", "kernel", "inputs", "parameters", "sizes", "mips", "grid", "choices",
+                     "pinned", "variants"});
 
     Project project{string(root, "kernel").value_or("")};
     if (project.kernel.empty())
@@ -163,7 +163,8 @@ private:
     allowOnly(fields, {"choices", "text", "parameters"});
     InputSpec own;
     readInputs(fields, own);
-    return {choices(fields), string(fields, "text"), fields.get("parameters") ? std::optional(own.values) : std::nullopt};
+    return {choices(fields), string(fields, "text"),
+            fields.get("parameters") ? std::optional(own.values) : std::nullopt};
   }
 
   Choices choices(const llvm::json::Object &fields) const {
@@ -194,7 +195,9 @@ Source loadSource(const std::string &path) {
   throw Error(cat("there is no example '", name, "'; the examples are ", join(names, ", ")));
 }
 
-bool isInputFile(const std::string &path) { return std::ranges::count(kLoadedExtensions, extensionOf(path)) != 0; }
+bool isInputFile(const std::string &path) {
+  return std::ranges::count(kLoadedExtensions, extensionOf(path)) != 0;
+}
 
 OpenedFile openFile(const std::string &path) {
   Source source = loadSource(path);

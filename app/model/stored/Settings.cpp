@@ -37,9 +37,12 @@ Settings fromJson(const llvm::json::Object &root) {
   if (const llvm::json::Array *tabs = root.getArray("tabs"))
     for (const llvm::json::Value &each : *tabs)
       if (const llvm::json::Object *tab = each.getAsObject(); tab && tab->getString("project")) {
-        auto count = [&](llvm::StringRef key) { return static_cast<uint32_t>(tab->getInteger(key).value_or(0)); };
+        auto count = [&](llvm::StringRef key) {
+          return static_cast<uint32_t>(tab->getInteger(key).value_or(0));
+        };
         settings.tabs.push_back({tab->getString("project")->str(), tab->getBoolean("isUsers").value_or(false),
-                                 tab->getBoolean("active").value_or(false), count("line"), count("byte"), count("top")});
+                                 tab->getBoolean("active").value_or(false), count("line"), count("byte"),
+                                 count("top")});
       }
   return settings;
 }

@@ -67,11 +67,13 @@ Description describeFixed(CompilerProcess &compiler, Variant &variant, const Inp
     if (value == parameter.defaultValue && !constants.contains(parameter.name))
       continue;
     if (!isShader(variant.source))
-      throw Error(parameter.location, cat("'", parameter.name, "' sizes an array or the workgroup, so its default is built in; ",
-                                          "import the shader again with this --set"));
+      throw Error(parameter.location,
+                  cat("'", parameter.name, "' sizes an array or the workgroup, so its default is built in; ",
+                      "import the shader again with this --set"));
     wanted[parameter.name] = valueToString(value);
   }
-  return std::exchange(constants, wanted) == wanted ? description : compiler.describe(variant.source, variant.choices);
+  return std::exchange(constants, wanted) == wanted ? description
+                                                    : compiler.describe(variant.source, variant.choices);
 }
 
 Prepared prepare(CompilerProcess &compiler, const Variant &variant, const InputSpec &spec,

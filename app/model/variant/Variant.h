@@ -24,8 +24,8 @@ struct Variant {
   bool operator==(const Variant &) const = default;
 };
 
-/// Builds what `spec` gives a shader's `fixed` parameters into the variant's choices, and describes it. Throws
-/// Error where a kernel file has another value built in.
+/// Builds what `spec` gives a shader's `fixed` parameters into the variant's choices, and describes it.
+/// Throws Error where a kernel file has another value built in.
 Description describeFixed(CompilerProcess &compiler, Variant &variant, const InputSpec &spec);
 
 /// What a job works with. It has both to itself while it runs. To stop it from another thread, make

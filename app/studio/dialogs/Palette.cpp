@@ -22,7 +22,8 @@ void drawPalette(Ui &ui) {
     ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-FLT_MIN);
   constexpr std::string_view kHints[] = {"Type a command", "Go to line", "The new name"};
-  textBox("palette", ui.paletteText, kHints[static_cast<size_t>(ui.paletteUse)], ImGuiInputTextFlags_AutoSelectAll);
+  textBox("palette", ui.paletteText, kHints[static_cast<size_t>(ui.paletteUse)],
+          ImGuiInputTextFlags_AutoSelectAll);
   bool entered = ui.take(Key::Enter);
   if (entered && ui.paletteUse == PaletteUse::Line)
     ui.goTo({"", parseNumber<uint32_t>(ui.paletteText).value_or(0)});

@@ -53,8 +53,7 @@ void drawTexelValues(const Ui &ui, const Placement &at) {
   ImVec2 last = at.texelAt(visible.max);
   for (auto y = static_cast<uint32_t>(first.y); static_cast<float>(y) < last.y; ++y)
     for (auto x = static_cast<uint32_t>(first.x); static_cast<float>(x) < last.x; ++x) {
-      std::vector<std::string> lanes =
-          lanesShown(ui, *at.picture, {x, y, ui.work.preview.slice});
+      std::vector<std::string> lanes = lanesShown(ui, *at.picture, {x, y, ui.work.preview.slice});
       ImVec2 corner = at.corner(static_cast<float>(x), static_cast<float>(y));
       ImGui::GetWindowDrawList()->AddRect(corner, corner + at.texelSize() + ImVec2(1, 1), color::rgb(0, 70));
       ImVec2 center = corner + at.texelSize() * 0.5F;
@@ -279,15 +278,16 @@ void drawCanvas(Ui &ui) {
   drawBadges(ui, canvas, mode, divide);
   if (mode != CompareMode::Difference)
     drawLegend(ui, lookOf(ui, main), canvas);
-  if (float y = std::floor(at.placed.min.y + (state.plotted.y * at.placed.size().y)); state.plot && at.extent[1] > 1)
-    ImGui::GetWindowDrawList()->AddRectFilled({at.placed.min.x, y}, {at.placed.max.x, y + 1}, color::rgb(0xFFFFFF, 150));
+  if (float y = std::floor(at.placed.min.y + (state.plotted.y * at.placed.size().y));
+      state.plot && at.extent[1] > 1)
+    ImGui::GetWindowDrawList()->AddRectFilled({at.placed.min.x, y}, {at.placed.max.x, y + 1},
+                                              color::rgb(0xFFFFFF, 150));
 
   Box frame = !apart ? canvas : ImGui::GetMousePos().x < divide ? left : right;
   at = place(ui, *shown.b, frame, frame);
   if (ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(at.placed.min, at.placed.max)) {
     ImVec2 offset = ImGui::GetMousePos() - at.placed.min;
-    readOut(ui, canvas, {offset.x / at.placed.size().x, offset.y / at.placed.size().y},
-                shown.a.has_value());
+    readOut(ui, canvas, {offset.x / at.placed.size().x, offset.y / at.placed.size().y}, shown.a.has_value());
   }
   handlePointer(ui, at, frame);
   if (ui.hasKeyboard(Pane::Preview))

@@ -177,7 +177,8 @@ void drawKernelDiff(Ui &ui, Pane pane, const CodeContent &content, DiffView &vie
   if (std::optional<uint32_t> line = view.draw(content.name, {content.comparison, &kernel.code}, remarked))
     ui.link(*line, pane);
   contextMenu(ui, "diff menu", ImGui::IsItemHovered() && ImGui::IsMouseClicked(ImGuiMouseButton_Right),
-              {"Next change", "Previous change", "Find", "", "Fold boilerplate", "Show the code as a diff", "Export the diff report…"});
+              {"Next change", "Previous change", "Find", "", "Fold boilerplate", "Show the code as a diff",
+               "Export the diff report…"});
 }
 
 DiffStyle variantStyle(const Ui &ui, Syntax syntax, uint32_t litLine) {

@@ -24,7 +24,8 @@ void drawFileTabs(Ui &ui, float room) {
   }
   for (size_t index = 0; index < files.size() && needed <= room; ++index) {
     ImGui::PushID(static_cast<int>(index));
-    bool pressed = tab(files[index].title, index == work.activeTab(), ui.focus == Pane::Source, work.modified(index) ? "•" : "", color::kWarning);
+    bool pressed = tab(files[index].title, index == work.activeTab(), ui.focus == Pane::Source,
+                       work.modified(index) ? "•" : "", color::kWarning);
     tooltip(files[index].help);
     closes = closes || ImGui::IsItemClicked(ImGuiMouseButton_Middle);
     chosen = pressed || ImGui::IsItemClicked(ImGuiMouseButton_Middle) ? index : chosen;

@@ -64,7 +64,9 @@ bool drawQuery(Ui &ui) {
 
 /// Ends the strip.
 void drawCount(Ui &ui, std::optional<size_t> current, size_t count) {
-  std::string found = current ? cat(*current + 1, " of ", count) : ui.find.query.text.empty() ? "" : cat(count, " found");
+  std::string found = current                      ? cat(*current + 1, " of ", count)
+                      : ui.find.query.text.empty() ? ""
+                                                   : cat(count, " found");
   ImGui::SameLine();
   label(found, count == 0 ? color::kError : color::kDim);
   mark(cat("found/", found));
@@ -79,7 +81,8 @@ void drawCount(Ui &ui, std::optional<size_t> current, size_t count) {
 }
 
 bool isOpenIn(Ui &ui, Pane pane) {
-  if (ui.find.pane == pane && ui.focus == pane && ui.work.assistant.completions().empty() && ui.take(Key::Escape))
+  if (ui.find.pane == pane && ui.focus == pane && ui.work.assistant.completions().empty() &&
+      ui.take(Key::Escape))
     ui.find.pane.reset();
   if (!ui.find.pane)
     ui.find.focusBox.reset();
@@ -108,7 +111,10 @@ std::span<const TextRange> drawFindBar(Ui &ui, Pane pane, TextEditor &editor) {
   if (std::pair now(state.query, editor.buffer().revision()); std::exchange(state.matched, now) != now)
     state.matches = findAll(editor.buffer(), state.query);
   auto current = std::ranges::find(state.matches, editor.selection().range());
-  drawCount(ui, current != state.matches.end() ? std::optional<size_t>(current - state.matches.begin()) : std::nullopt, state.matches.size());
+  drawCount(ui,
+            current != state.matches.end() ? std::optional<size_t>(current - state.matches.begin())
+                                           : std::nullopt,
+            state.matches.size());
   if (state.replacing && pane == Pane::Source)
     drawReplaceBar(ui, boxWidth());
   return state.matches;

@@ -25,7 +25,8 @@ void drawFrame(Ui &ui, const Filmstrip::Frame &frame, ImVec2 size) {
   ImVec2 half = texels * (std::min(room.size().x / texels.x, room.size().y / texels.y) / 2);
   half.y = std::max(half.y, px(6));
   list.AddRectFilled(room.min, room.max, color::kChrome);
-  drawPicture(ui, {frame.thumbnail, frame.serial}, extent, {room.center() - half, room.center() + half}, {list.GetClipRectMin(), list.GetClipRectMax()});
+  drawPicture(ui, {frame.thumbnail, frame.serial}, extent, {room.center() - half, room.center() + half},
+              {list.GetClipRectMin(), list.GetClipRectMax()});
   if (selected || ImGui::IsItemHovered())
     list.AddRect(room.min, room.max, selected ? color::kAccent : color::kFaint);
   drawText({room.min.x, room.max.y + px(1)}, elided(name, size.x), selected ? color::kAccent : color::kDim);
@@ -35,7 +36,8 @@ void drawStrip(Ui &ui) {
   const Filmstrip &strip = ui.work.filmstrip;
   showErrors(strip.errors());
   ImVec2 size{px(76), px(58) + ImGui::GetFontSize()};
-  ImGui::BeginChild("strip", {0, size.y + ImGui::GetStyle().ScrollbarSize + px(2)}, 0, ImGuiWindowFlags_HorizontalScrollbar);
+  ImGui::BeginChild("strip", {0, size.y + ImGui::GetStyle().ScrollbarSize + px(2)}, 0,
+                    ImGuiWindowFlags_HorizontalScrollbar);
   for (const Filmstrip::Frame &frame : strip.frames()) {
     drawFrame(ui, frame, size);
     ImGui::SameLine();

@@ -54,14 +54,20 @@ void drawCode(Ui &ui, Pane pane, ListingState &state, const CodeContent &content
 
   if (ui.hasKeyboard(pane) && !ui.find.focusBox)
     std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
-      return state.view.moveByRows(state.editor, stroke) || handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
+      return state.view.moveByRows(state.editor, stroke) ||
+             handleEditorKey(state.editor, stroke, state.view.pageLines(), false);
     });
   auto tint = [&](size_t line) {
     return linked != 0 && sourceLineOf(listing, line) == linked ? color::faded(color::kAccent, 34) : 0;
   };
-  CodeEvents events =
-      state.view.draw(content.name, state.editor, {.syntax = content.syntax, .focused = ui.hasKeyboard(pane), .tint = tint, .highlights = matches, .wraps = ui.work.settings.wrapLines});
-  contextMenu(ui, "code menu", events.wantsMenu, {"Copy", "Select all", "Find", "", "Fold boilerplate", "Wrap long lines", "Export code…"});
+  CodeEvents events = state.view.draw(content.name, state.editor,
+                                      {.syntax = content.syntax,
+                                       .focused = ui.hasKeyboard(pane),
+                                       .tint = tint,
+                                       .highlights = matches,
+                                       .wraps = ui.work.settings.wrapLines});
+  contextMenu(ui, "code menu", events.wantsMenu,
+              {"Copy", "Select all", "Find", "", "Fold boilerplate", "Wrap long lines", "Export code…"});
   if (TextPosition cursor = state.editor.cursor();
       std::exchange(state.linked, cursor) != cursor || events.clicked)
     ui.link(sourceLineOf(listing, cursor.line), pane);

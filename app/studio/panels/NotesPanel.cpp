@@ -4,8 +4,9 @@
 namespace texel {
 
 void drawNotes(Ui &ui) {
-  const ImU32 byTopic[] = {color::kAccent, color::of(TokenKind::Keyword), color::of(TokenKind::Type),
-                                color::kFaint,  color::kWarning,      color::of(TokenKind::Number)};
+  const ImU32 byTopic[] = {
+      color::kAccent,  color::of(TokenKind::Keyword), color::of(TokenKind::Type), color::kFaint,
+      color::kWarning, color::of(TokenKind::Number)};
   if (ui.build() == nullptr)
     return placeholder("The compiler's decisions appear once the text compiles.");
   const std::vector<Kernel> &kernels = ui.build()->program.kernels;

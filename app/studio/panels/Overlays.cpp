@@ -64,14 +64,16 @@ void drawLegend(const Ui &ui, const PictureLook &look, Box canvas) {
   Box ramp{box.min + ImVec2(widthOf(low) + px(11), px(5)), box.max - ImVec2(widthOf(high) + px(11), px(5))};
   ImDrawList &list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(box.min, box.max, color::faded(color::kChrome, 235), px(4));
-  list.AddRectFilledMultiColor(ramp.min, ramp.max, IM_COL32_BLACK, IM_COL32_WHITE, IM_COL32_WHITE, IM_COL32_BLACK);
+  list.AddRectFilledMultiColor(ramp.min, ramp.max, IM_COL32_BLACK, IM_COL32_WHITE, IM_COL32_WHITE,
+                               IM_COL32_BLACK);
   list.AddRect(ramp.min, ramp.max, color::kFaint);
   drawText(box.min + ImVec2(px(6), px(2)), low, color::kDim);
   drawText({ramp.max.x + px(5), box.min.y + px(2)}, high, color::kDim);
   mark(cat("legend/", low, " to ", high), box);
 }
 
-void drawReadout(Ui &ui, Box canvas, const std::vector<std::pair<std::string, std::vector<std::string>>> &texels) {
+void drawReadout(Ui &ui, Box canvas,
+                 const std::vector<std::pair<std::string, std::vector<std::string>>> &texels) {
   UseFont font(Font::Code);
   ui.preview.readout = cat(texels.back().first, ": ", join(texels.back().second, " "));
   float width = 0;
@@ -101,7 +103,8 @@ void drawCross(Ui &ui, const Picture &picture, Box canvas) {
   Preview &preview = ui.work.preview;
   bool clicked = ImGui::InvisibleButton("canvas", canvas.size());
   mark("canvas");
-  float side = std::max(std::floor(std::min((canvas.size().x - px(12)) / 4, (canvas.size().y - px(12)) / 3)), 1.0F);
+  float side =
+      std::max(std::floor(std::min((canvas.size().x - px(12)) / 4, (canvas.size().y - px(12)) / 3)), 1.0F);
   ImVec2 origin{std::floor(canvas.center().x - (2 * side)), std::floor(canvas.center().y - (1.5F * side))};
   Dim3 extent = picture.extent(preview.level);
   PictureDraw draw{picture.onDisplay, picture.serial, lookOf(ui, picture)};

@@ -44,7 +44,8 @@ void drawCross(Ui &ui, const Picture &picture, Box canvas);
 /// The values that are black and white.
 void drawLegend(const Ui &ui, const PictureLook &look, Box canvas);
 /// The values of `texels`, each after its title, in a corner of the canvas.
-void drawReadout(Ui &ui, Box canvas, const std::vector<std::pair<std::string, std::vector<std::string>>> &texels);
+void drawReadout(Ui &ui, Box canvas,
+                 const std::vector<std::pair<std::string, std::vector<std::string>>> &texels);
 PictureLook lookOf(const Ui &ui, const Picture &picture);
 /// An element's lanes, as the user has asked to see them.
 std::vector<std::string> lanesShown(const Ui &ui, const Picture &picture, Dim3 element);

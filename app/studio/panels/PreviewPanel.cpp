@@ -6,8 +6,8 @@ namespace texel {
 namespace {
 
 void drawPictureTabs(Ui &ui, float room) {
-  constexpr const char *kRoles[] = {"Output", "Input", "Intermediate", "Probed value",
-                                    "What the program printed", "After a launch"};
+  constexpr const char *kRoles[] = {
+      "Output", "Input", "Intermediate", "Probed value", "What the program printed", "After a launch"};
   const std::optional<Picture> &shown = ui.work.preview.shown().b;
   if (!ui.work.session.b().outcome || !shown) {
     tab("Preview", true, ui.focus == Pane::Preview);
@@ -145,7 +145,8 @@ void drawSliceBar(Ui &ui, const Picture &picture) {
   if (cube) {
     constexpr std::string_view kFaces[] = {"+X", "-X", "+Y", "-Y", "+Z", "-Z", "All"};
     ImGui::SetNextItemWidth(std::min(2 * width, px(240)));
-    if (std::optional<size_t> chosen = segmented("Face", optionsOf(kFaces), ui.preview.cross ? faces : face)) {
+    if (std::optional<size_t> chosen =
+            segmented("Face", optionsOf(kFaces), ui.preview.cross ? faces : face)) {
       ui.preview.cross = *chosen == faces;
       face = ui.preview.cross ? face : *chosen;
     }
@@ -279,13 +280,14 @@ void drawPreview(Ui &ui) {
   bool plots = ui.preview.plot && preview.shown().b && !preview.shown().printedLines;
   if (plots) {
     height -= std::min(px(120), std::floor(height / 2));
-    drawPlot(ui, *preview.shown().b, {ImGui::GetCursorScreenPos() + ImVec2(0, height), footer + ImVec2(ImGui::GetWindowWidth(), 0)});
+    drawPlot(ui, *preview.shown().b,
+             {ImGui::GetCursorScreenPos() + ImVec2(0, height), footer + ImVec2(ImGui::GetWindowWidth(), 0)});
   }
   ImGui::BeginChild("view", {0, height}, 0,
                     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                         ImGuiWindowFlags_NoNav);
-  preview.wantsValues =
-      plots || showsTable(ui) || ImGui::IsWindowHovered() || ui.preview.zoom.value_or(ui.preview.fittedZoom) > px(40);
+  preview.wantsValues = plots || showsTable(ui) || ImGui::IsWindowHovered() ||
+                        ui.preview.zoom.value_or(ui.preview.fittedZoom) > px(40);
   preview.wantsStatistics = ui.preview.histogram || ui.preview.fitRange;
   preview.wantsDifference = ui.preview.compare == CompareMode::Difference;
   // Each picture has a scroll position of its own.
@@ -304,10 +306,12 @@ void drawPreview(Ui &ui) {
     drawCanvas(ui);
   ImGui::PopID();
   contextMenu(ui, "picture menu",
-              ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
-                  ImGui::IsMouseReleased(ImGuiMouseButton_Right) && ImGui::GetIO().MouseDragMaxDistanceSqr[1] < px(3) * px(3),
-              {"Fit the picture", "Actual size", "Fit the range", "", "Values from 0 to 255", "Histogram", "Plot of a row", "Table of values",
-               "Cube map as a cross", "", "Save picture…"});
+              ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows |
+                                     ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) &&
+                  ImGui::IsMouseReleased(ImGuiMouseButton_Right) &&
+                  ImGui::GetIO().MouseDragMaxDistanceSqr[1] < px(3) * px(3),
+              {"Fit the picture", "Actual size", "Fit the range", "", "Values from 0 to 255", "Histogram",
+               "Plot of a row", "Table of values", "Cube map as a cross", "", "Save picture…"});
   ImGui::EndChild();
   ImGui::SetCursorScreenPos(footer);
   drawFooter(ui);

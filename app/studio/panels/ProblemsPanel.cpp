@@ -25,8 +25,10 @@ void locatedRow(Ui &ui, size_t index, ImU32 tint, const SourceLocation &location
 
 std::optional<Fix> nearestFix(const Ui &ui) {
   std::vector<Diagnostic> fixable = ui.work.fixable();
-  auto here = std::ranges::find(fixable, ui.work.session.document.editor.cursor().line + 1, [](const Diagnostic &each) { return each.location.line; });
-  return fixable.empty() ? std::nullopt : std::optional((here != fixable.end() ? *here : fixable.front()).fixes.front());
+  auto here = std::ranges::find(fixable, ui.work.session.document.editor.cursor().line + 1,
+                                [](const Diagnostic &each) { return each.location.line; });
+  return fixable.empty() ? std::nullopt
+                         : std::optional((here != fixable.end() ? *here : fixable.front()).fixes.front());
 }
 
 void drawProblems(Ui &ui) {
@@ -39,7 +41,8 @@ void drawProblems(Ui &ui) {
       continue;
     ImGui::PushID(static_cast<int>(index));
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(46));
-    if (button(elided(problem.fixes.front().title, ImGui::GetContentRegionAvail().x - px(24)), Emphasis::On, "Fix the problem   Ctrl+."))
+    if (button(elided(problem.fixes.front().title, ImGui::GetContentRegionAvail().x - px(24)), Emphasis::On,
+               "Fix the problem   Ctrl+."))
       ui.applyFix(problem.fixes.front());
     mark(cat("fix/", problem.location.line));
     ImGui::PopID();

@@ -37,7 +37,8 @@ void handleKeys(Ui &ui) {
     return ui.work.assistant.dismiss();
   std::erase_if(ui.input.keystrokes, [&](const Keystroke &stroke) {
     state.explaining = false;
-    bool closesBar = stroke.key == Key::Escape && ui.find.pane == Pane::Source && ui.work.assistant.completions().empty();
+    bool closesBar =
+        stroke.key == Key::Escape && ui.find.pane == Pane::Source && ui.work.assistant.completions().empty();
     if (closesBar)
       ui.find.pane.reset();
     return closesBar || handleCompletionKey(ui, stroke) || state.view.moveByRows(ui.editor(), stroke) ||
@@ -88,7 +89,7 @@ ImU32 tintFor(const Ui &ui, size_t line) {
 std::optional<TextRange> rangeOf(Ui &ui, const SourceLocation &location) {
   const Document &document = ui.work.session.document;
   if (location.line == 0 || (location.file != document.title() && location.file != document.path() &&
- location.file != document.path() + " (imported)"))
+                             location.file != document.path() + " (imported)"))
     return std::nullopt;
   const TextBuffer &buffer = ui.editor().buffer();
   TextPosition at = buffer.clamp({location.line - 1, std::max(location.column, 1U) - 1});
@@ -107,12 +108,15 @@ void drawSource(Ui &ui) {
   std::span<const TextRange> matches = drawFindBar(ui, Pane::Source, ui.editor());
 
   Syntax syntax = ui.work.session.document.syntax();
-  CodeStyle style{.syntax = syntax, .focused = ui.hasKeyboard(Pane::Source),
+  CodeStyle style{.syntax = syntax,
+                  .focused = ui.hasKeyboard(Pane::Source),
                   .tint = [&](size_t line) { return tintFor(ui, line); },
-                  .note = [&](size_t line) { return noteFor(ui, line); }, .wraps = ui.work.settings.wrapLines};
+                  .note = [&](size_t line) { return noteFor(ui, line); },
+                  .wraps = ui.work.settings.wrapLines};
   std::vector<TextRange> probed;
   if (const std::optional<Probe> &probe = ui.work.session.probe)
-    probed = findAll(ui.editor().buffer(), {cat(syntax == Syntax::Mlir ? "%" : "", probe->value), true, true});
+    probed =
+        findAll(ui.editor().buffer(), {cat(syntax == Syntax::Mlir ? "%" : "", probe->value), true, true});
   style.highlights = ui.find.pane == Pane::Source ? matches : probed;
   for (const Diagnostic &problem : ui.problems)
     if (problem.severity != Severity::Note && style.underlines.size() < kMaxUnderlines)
@@ -121,8 +125,9 @@ void drawSource(Ui &ui) {
   CodeEvents events = state.view.draw("source", ui.editor(), style);
   ui.work.tab().top = state.view.firstLine();
   contextMenu(ui, "source menu", events.wantsMenu,
-              {"Fix the problem", "Expand the expression", "Rename…", "Format", "", "Cut", "Copy", "Paste", "Select all", "",
-               "Probe a value", "Explain the word at the cursor", "Toggle comment", "Wrap long lines"});
+              {"Fix the problem", "Expand the expression", "Rename…", "Format", "", "Cut", "Copy", "Paste",
+               "Select all", "", "Probe a value", "Explain the word at the cursor", "Toggle comment",
+               "Wrap long lines"});
 
   if (events.clicked) {
     ui.work.assistant.dismiss();

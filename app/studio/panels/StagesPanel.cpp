@@ -85,7 +85,8 @@ void drawStages(Ui &ui) {
   CodeContent content{"stage", Syntax::Mlir, nullptr, state.comparison, state.comparison != nullptr};
   drawCodeStrip(ui, Pane::Spirv, content, state.view);
   if (!state.comparison)
-    return placeholder(session.b().buildErrors.empty() ? "" : "The steps of the lowering appear once the text compiles.");
+    return placeholder(
+        session.b().buildErrors.empty() ? "" : "The steps of the lowering appear once the text compiles.");
 
   size_t chosen = drawPassList(ui, shown);
   std::string_view name = shortName(state.passes[shown].first);

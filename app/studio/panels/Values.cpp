@@ -54,10 +54,12 @@ void drawPlot(Ui &ui, const Picture &picture, Box box) {
   constexpr uint32_t kMostPerColumn = 32;
   const Preview &preview = ui.work.preview;
   Dim3 extent = picture.extent(preview.level);
-  uint32_t row = std::min(static_cast<uint32_t>(ui.preview.plotted.y * static_cast<float>(extent[1])), extent[1] - 1);
+  uint32_t row =
+      std::min(static_cast<uint32_t>(ui.preview.plotted.y * static_cast<float>(extent[1])), extent[1] - 1);
   Box plot{box.min + ImVec2(px(10), px(6)), box.max - ImVec2(px(10), ImGui::GetFontSize() + px(4))};
   uint32_t step = (extent[0] / (kMostPerColumn * static_cast<uint32_t>(std::max(plot.size().x, 1.0F)))) + 1;
-  bool scales = ui.preview.asBytes && (picture.layout().isImage ? !infoOf(picture.layout().format).isInteger() : picture.layout().element.isFloat());
+  bool scales = ui.preview.asBytes && (picture.layout().isImage ? !infoOf(picture.layout().format).isInteger()
+                                                                : picture.layout().element.isFloat());
   std::array<std::vector<ImVec2>, 4> curves;
   float low = INFINITY;
   float high = -INFINITY;
@@ -78,10 +80,12 @@ void drawPlot(Ui &ui, const Picture &picture, Box box) {
     // Each column of the screen goes from its least value to its greatest.
     for (auto first = curves[lane].begin(); first != curves[lane].end();) {
       float column = std::floor(first->x * plot.size().x);
-      auto end = std::find_if(first + 1, curves[lane].end(), [&](ImVec2 point) { return point.x * plot.size().x >= column + 1; });
+      auto end = std::find_if(first + 1, curves[lane].end(),
+                              [&](ImVec2 point) { return point.x * plot.size().x >= column + 1; });
       auto [least, most] = std::ranges::minmax(std::span(first, end), {}, &ImVec2::y);
       auto lineTo = [&](float value) {
-        list.PathLineTo({plot.min.x + column, plot.max.y - (plot.size().y * (high > low ? (value - low) / (high - low) : 0.5F))});
+        list.PathLineTo({plot.min.x + column,
+                         plot.max.y - (plot.size().y * (high > low ? (value - low) / (high - low) : 0.5F))});
       };
       lineTo(least.y);
       if (most.y != least.y)
@@ -90,7 +94,8 @@ void drawPlot(Ui &ui, const Picture &picture, Box box) {
     }
     strokePath(list, color::faded(color::kChannels[curves[1].empty() ? 3 : lane], 220), 1);
   }
-  std::string about = cat(extent[1] > 1 ? cat("row ", row, ", ") : "", "from ", formatNumber(low), " to ", formatNumber(high));
+  std::string about = cat(extent[1] > 1 ? cat("row ", row, ", ") : "", "from ", formatNumber(low), " to ",
+                          formatNumber(high));
   std::string last = cat(extent[0] - 1);
   drawText({plot.min.x, plot.max.y + px(4)}, "0", color::kFaint);
   drawText({plot.max.x - widthOf(last), plot.max.y + px(4)}, last, color::kFaint);

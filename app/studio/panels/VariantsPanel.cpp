@@ -54,7 +54,8 @@ void drawVariants(Ui &ui) {
   Session &session = ui.work.session;
   if (session.kept.empty()) {
     actionButton(ui, "Keep as a variant", "Keep as a variant");
-    return placeholder("Keep the current text, choices and parameters (Ctrl+Alt+P), then change any of them. Each gets a row with its time, its size and its error.");
+    return placeholder("Keep the current text, choices and parameters (Ctrl+Alt+P), then change any of them. "
+                       "Each gets a row with its time, its size and its error.");
   }
   const std::vector<VariantTable::Row> &rows = ui.work.variantTable.rows();
   showErrors(ui.work.variantTable.errors());
@@ -68,13 +69,17 @@ void drawVariants(Ui &ui) {
     ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
     for (float width : {62.0F, 62.0F, 72.0F, 98.0F})
       ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, px(width));
-    for (std::string_view title : {session.playing ? "Pause to measure" : rows.empty() ? "Measuring…" : "Variant", "GPU time", "SPIR-V", "Error", ""}) {
+    for (std::string_view title : {session.playing ? "Pause to measure"
+                                   : rows.empty()  ? "Measuring…"
+                                                   : "Variant",
+                                   "GPU time", "SPIR-V", "Error", ""}) {
       ImGui::TableNextColumn();
       label(title);
     }
     for (size_t index = 0; index <= session.kept.size(); ++index) {
       bool isCurrent = index == session.kept.size();
-      std::string about = cat(isCurrent ? "Now: " : "", describeVariant(isCurrent ? current : session.kept[index], current));
+      std::string about =
+          cat(isCurrent ? "Now: " : "", describeVariant(isCurrent ? current : session.kept[index], current));
       ImGui::PushID(static_cast<int>(index));
       ImGui::TableNextRow();
       ImGui::TableNextColumn();

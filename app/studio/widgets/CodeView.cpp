@@ -23,10 +23,12 @@ void drawCode(ImVec2 origin, std::string_view line, size_t begin, size_t end, Sy
       ++token;
     float x = origin.x + (static_cast<float>(column) * advance);
     column = columnAfter(line, at, column);
-    if (token == tokens.end() || line[at] == ' ' || line[at] == '\t' || x < left || x > list.GetClipRectMax().x)
+    if (token == tokens.end() || line[at] == ' ' || line[at] == '\t' || x < left ||
+        x > list.GetClipRectMax().x)
       continue;
     auto code = static_cast<ImWchar>(std::min<uint32_t>(utf8::decode(line.substr(at, next - at)), 0xFFFD));
-    ImGui::GetFont()->RenderChar(&list, ImGui::GetFontSize(), {x, origin.y + px(1)}, color::of(token->kind), code);
+    ImGui::GetFont()->RenderChar(&list, ImGui::GetFontSize(), {x, origin.y + px(1)}, color::of(token->kind),
+                                 code);
   }
 }
 
@@ -34,7 +36,9 @@ void drawCode(ImVec2 origin, std::string_view line, size_t begin, size_t end, Sy
 
 ImVec2 codeCell() { return {widthOf("0000000000") / 10, ImGui::GetFontSize() + (2 * px(1))}; }
 
-void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax) { drawCode(origin, line, 0, line.size(), syntax, false); }
+void drawCodeLine(ImVec2 origin, std::string_view line, Syntax syntax) {
+  drawCode(origin, line, 0, line.size(), syntax, false);
+}
 
 struct CodeView::Geometry {
   /// The visible part, without scroll bars.
@@ -82,12 +86,15 @@ ImVec2 CodeView::placeOf(const TextBuffer &buffer, TextPosition position, const 
 
 bool CodeView::moveByRows(TextEditor &editor, const Keystroke &stroke) const {
   bool isCurrent = arranged_.second != 0 && arranged_.first == editor.buffer().revision();
-  if (!isCurrent || (stroke.key != Key::Up && stroke.key != Key::Down) || stroke.modifiers.control || stroke.modifiers.alt)
+  if (!isCurrent || (stroke.key != Key::Up && stroke.key != Key::Down) || stroke.modifiers.control ||
+      stroke.modifiers.alt)
     return false;
   size_t row = rows_.rowOf(editor.cursor());
   size_t next = stroke.key == Key::Up ? row - 1 : row + 1;
   if (next < rows_.size())
-    editor.moveTo(rows_.positionAt(editor.buffer(), next, rows_.columnOf(editor.buffer(), row, editor.cursor().byte)), stroke.modifiers.shift);
+    editor.moveTo(
+        rows_.positionAt(editor.buffer(), next, rows_.columnOf(editor.buffer(), row, editor.cursor().byte)),
+        stroke.modifiers.shift);
   return next < rows_.size();
 }
 
@@ -109,7 +116,8 @@ void CodeView::handlePointer(TextEditor &editor, const Geometry &geometry, CodeE
     events.hovered = under;
 
   events.wantsMenu = ImGui::IsMouseClicked(ImGuiMouseButton_Right);
-  if (TextRange selected = editor.selection().range(); events.wantsMenu && !folded && (nearest < selected.begin || nearest > selected.end))
+  if (TextRange selected = editor.selection().range();
+      events.wantsMenu && !folded && (nearest < selected.begin || nearest > selected.end))
     editor.moveTo(nearest);
 
   if (ImGui::IsItemActivated()) {
@@ -168,7 +176,8 @@ void CodeView::scroll(const TextEditor &editor, const Geometry &geometry) {
     ImGui::SetScrollX(ImGui::GetScrollX() + x - view.max.x + (8 * cell.x));
 }
 
-void CodeView::drawRow(const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const {
+void CodeView::drawRow(const TextEditor &editor, size_t row, const CodeStyle &style,
+                       const Geometry &geometry) const {
   ImDrawList &list = *ImGui::GetWindowDrawList();
   const Row &part = rows_[row];
   size_t line = part.line;
@@ -229,17 +238,20 @@ void CodeView::drawCursor(const TextEditor &editor, Syntax syntax, const Geometr
     list.AddRectFilled(caret - ImVec2(px(1), 0), caret + ImVec2(px(1), geometry.cell.y), color::kAccent);
 }
 
-void CodeView::drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const {
+void CodeView::drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style,
+                          const Geometry &geometry) const {
   const auto &[view, origin, cell, gutter, rows] = geometry;
   size_t line = rows_[row].line;
   float top = geometry.at(row, 0).y;
   if (const Fold *fold = rows_[row].folded ? foldAt(line) : nullptr) {
     drawIcon(Icon::Right, {view.min.x + gutter - px(16), top + (cell.y / 2)}, color::kFaint);
-    return drawText({view.min.x + gutter, top + px(1)}, cat(fold->end - fold->begin, " lines of ", fold->label), color::kFaint);
+    return drawText({view.min.x + gutter, top + px(1)},
+                    cat(fold->end - fold->begin, " lines of ", fold->label), color::kFaint);
   }
   bool current = style.focused && line == editor.cursor().line;
   if (ImU32 tint = style.tint ? style.tint(line) : 0; tint != 0 || current)
-    ImGui::GetWindowDrawList()->AddRectFilled({view.min.x, top}, {view.max.x, top + cell.y}, tint != 0 ? tint : color::faded(color::kText, 12));
+    ImGui::GetWindowDrawList()->AddRectFilled({view.min.x, top}, {view.max.x, top + cell.y},
+                                              tint != 0 ? tint : color::faded(color::kText, 12));
   if (rows_[row].begin != 0)
     return;
   ImU32 numberTint = current ? color::kDim : color::faded(color::kFaint, 200);
@@ -257,13 +269,15 @@ CodeEvents CodeView::draw(const char *name, TextEditor &editor, const CodeStyle 
   const TextBuffer &buffer = editor.buffer();
   Geometry geometry{.cell = codeCell()};
   ImVec2 cell = geometry.cell;
-  geometry.gutter = (static_cast<float>(std::max<size_t>(cat(buffer.lineCount()).size(), 2)) * cell.x) + px(20);
+  geometry.gutter =
+      (static_cast<float>(std::max<size_t>(cat(buffer.lineCount()).size(), 2)) * cell.x) + px(20);
   float room = ImGui::GetContentRegionAvail().x - geometry.gutter - ImGui::GetStyle().ScrollbarSize;
   if (reveal_)
     unfold(*reveal_);
   if (followed_ != editor.selection())
     unfold(editor.cursor().line);
-  arrange(buffer, style.syntax, style.wraps ? static_cast<size_t>(std::max((room / cell.x) - 2, kFewestColumns)) : 0);
+  arrange(buffer, style.syntax,
+          style.wraps ? static_cast<size_t>(std::max((room / cell.x) - 2, kFewestColumns)) : 0);
   geometry.rows = rows_.size();
   ImGui::SetNextWindowContentSize({geometry.gutter + (static_cast<float>(rows_.columns() + 3) * cell.x),
                                    (static_cast<float>(geometry.rows + 1) * cell.y) + px(4)});

@@ -71,7 +71,8 @@ private:
   void handlePointer(TextEditor &editor, const Geometry &geometry, CodeEvents &events);
   void scroll(const TextEditor &editor, const Geometry &geometry);
   ImVec2 placeOf(const TextBuffer &buffer, TextPosition position, const Geometry &geometry) const;
-  void drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const;
+  void drawGutter(const char *name, const TextEditor &editor, size_t row, const CodeStyle &style,
+                  const Geometry &geometry) const;
   void drawRow(const TextEditor &editor, size_t row, const CodeStyle &style, const Geometry &geometry) const;
   void drawCursor(const TextEditor &editor, Syntax syntax, const Geometry &geometry) const;
 

@@ -172,7 +172,8 @@ void DiffView::drawHalf(const Frame &frame, const Line &line, size_t side, Box b
   for (const Match &match : std::ranges::equal_range(matches_, line.entry.row, {}, &Match::row))
     if (match.side == side)
       list.AddRectFilled({xOf(match.bytes.begin), box.min.y}, {xOf(match.bytes.end), box.max.y},
-                         color::faded(color::kWarning, &match == &matches_[match_.value_or(0)] ? 130 : 56), px(2));
+                         color::faded(color::kWarning, &match == &matches_[match_.value_or(0)] ? 130 : 56),
+                         px(2));
   drawCodeLine({origin, box.min.y}, text, frame.style.syntax);
   list.PopClipRect();
 }

@@ -78,7 +78,8 @@ void requestGlyphs(std::string_view text) {
   constexpr size_t kMostGlyphs = 4000;
   for (size_t at = 0, next = 0; at < text.size() && extraGlyphs.size() < kMostGlyphs; at = next) {
     next = utf8::next(text, at);
-    if (uint32_t code = utf8::decode(text.substr(at, next - at)); code > 0x7F && code < 0xFFFD && !hasGlyph(code))
+    if (uint32_t code = utf8::decode(text.substr(at, next - at));
+        code > 0x7F && code < 0xFFFD && !hasGlyph(code))
       extraGlyphs.insert(code);
   }
 }

@@ -285,7 +285,8 @@ void spreadLanes(Block &block, size_t offset, const Value &value, const std::vec
     size_t at = offset;
     for (size_t rest = lane, i = shape.size(); i-- > 0; rest /= shape[i])
       at += rest % shape[i] * strides[i];
-    std::memcpy(reinterpret_cast<char *>(&block) + at, reinterpret_cast<const char *>(&value) + (lane * size), size);
+    std::memcpy(reinterpret_cast<char *>(&block) + at, reinterpret_cast<const char *>(&value) + (lane * size),
+                size);
   }
 }
 

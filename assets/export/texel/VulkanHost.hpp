@@ -54,7 +54,8 @@ public:
 
   const char *deviceName() const { return device_.properties().deviceName; }
 
-  // These six are all that a generated header asks of a host. Only one that writes mip levels asks for `level`.
+  // These six are all that a generated header asks of a host. Only one that writes mip levels asks for
+  // `level`.
 
   /// Full of zeros.
   Memref allocate(const Argument &type, const Shape &shape, uint32_t levels = 1) {
@@ -111,8 +112,8 @@ public:
       bind(launch, sets[places[i].set], kernel, kernel.bindings[i], places[i], memrefs, spilledFields);
     device_.submit([&](VkCommandBuffer commands) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, static_cast<uint32_t>(sets.size()), sets.data(), 0,
-                              nullptr);
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0,
+                              static_cast<uint32_t>(sets.size()), sets.data(), 0, nullptr);
       if constexpr (std::is_same_v<Size, Indirect>)
         recordIndirect(commands, kernel, pipeline, pushConstants, *memrefs[workgroups.argument]);
       else
@@ -174,13 +175,16 @@ private:
       places.push_back({0, i, 0, kernel.spilledBytes});
     return places;
   }
-  template <class Base> static std::vector<Place> placesOf(const Placed<Base> &kernel) { return kernel.places; }
+  template <class Base> static std::vector<Place> placesOf(const Placed<Base> &kernel) {
+    return kernel.places;
+  }
 
   static Constants constantsOf(const Kernel &, const void *) { return {}; }
   template <class Base> static Constants constantsOf(const Placed<Base> &kernel, const void *blocks) {
     Constants values;
     for (Constant constant : kernel.constants)
-      std::memcpy(&values[constant.id], static_cast<const char *>(blocks) + constant.offset, sizeof(uint32_t));
+      std::memcpy(&values[constant.id], static_cast<const char *>(blocks) + constant.offset,
+                  sizeof(uint32_t));
     return values;
   }
 
@@ -196,11 +200,14 @@ private:
     for (const auto &set : types) {
       std::vector<VkDescriptorSetLayoutBinding> bindings;
       for (auto [number, type] : set)
-        bindings.push_back({number, static_cast<VkDescriptorType>(type), 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
-      auto info = vulkanInfo<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+        bindings.push_back(
+            {number, static_cast<VkDescriptorType>(type), 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
+      auto info =
+          vulkanInfo<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
       info.bindingCount = static_cast<uint32_t>(bindings.size());
       info.pBindings = bindings.data();
-      layouts.push_back(cleanup_.make(device_.handle(), vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info, "lay out a set"));
+      layouts.push_back(cleanup_.make(device_.handle(), vkCreateDescriptorSetLayout,
+                                      vkDestroyDescriptorSetLayout, info, "lay out a set"));
     }
     return layouts;
   }
@@ -241,7 +248,8 @@ private:
       entries.push_back({id, static_cast<uint32_t>(values.size() * sizeof value), sizeof value});
       values.push_back(value);
     }
-    VkSpecializationInfo specialized = {static_cast<uint32_t>(entries.size()), entries.data(), values.size() * sizeof(uint32_t), values.data()};
+    VkSpecializationInfo specialized = {static_cast<uint32_t>(entries.size()), entries.data(),
+                                        values.size() * sizeof(uint32_t), values.data()};
     info.stage.pSpecializationInfo = &specialized;
     auto required = vulkanInfo<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
@@ -256,7 +264,8 @@ private:
     return pipelines_[{&kernel, constants}] = pipeline;
   }
 
-  std::vector<VkDescriptorSet> makeSets(Cleanup &owner, const Kernel &kernel, const Pipeline &pipeline) const {
+  std::vector<VkDescriptorSet> makeSets(Cleanup &owner, const Kernel &kernel,
+                                        const Pipeline &pipeline) const {
     std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}};
     for (const Binding &binding : kernel.bindings)
       sizes.push_back({static_cast<VkDescriptorType>(binding.descriptorType), 1});
@@ -332,7 +341,8 @@ private:
     view.image = image.handle;
     view.format = static_cast<VkFormat>(binding.format);
     view.subresourceRange = image.range;
-    view.subresourceRange.levelCount = binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? 1 : memory.levels;
+    view.subresourceRange.levelCount =
+        binding.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? 1 : memory.levels;
     return {sampled ? makeSampler(launch.cleanup, binding.sampler, memory.type.format) : VK_NULL_HANDLE,
             launch.cleanup.make(device_.handle(), vkCreateImageView, vkDestroyImageView, view, "make a view"),
             VK_IMAGE_LAYOUT_GENERAL};

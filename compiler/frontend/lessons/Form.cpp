@@ -19,8 +19,9 @@ bool teachAccess(Mistake &mistake) {
   StringRef rest = mistake.rest();
   if (mistake.before().rtrim().ends_with("]") && rest.starts_with("[")) {
     mistake.add("all indices go in one pair of brackets, as in [%y, %x]");
-    return mistake.offer(mistake.line().slice(mistake.before().rtrim().size() - 1, mistake.before().size() + 1), ", ",
-                         "Join the brackets");
+    return mistake.offer(
+        mistake.line().slice(mistake.before().rtrim().size() - 1, mistake.before().size() + 1), ", ",
+        "Join the brackets");
   }
   if (message.contains("expected ']'") && !rest.empty() && StringRef("+-*/").contains(rest.front()))
     return mistake.add("an index is one value: compute it first, with arith.addi, arith.subi or arith.muli");
@@ -32,11 +33,13 @@ bool teachAccess(Mistake &mistake) {
       return mistake.offer(parts[0], cat(parts[2], ", ", parts[1]));
     }
   bool lacksType = message.contains("expected ':'") && rest.empty();
-  if (!mistake.operation().starts_with("memref.") || (!lacksType && !message.contains("expected builtin.memref")))
+  if (!mistake.operation().starts_with("memref.") ||
+      (!lacksType && !message.contains("expected builtin.memref")))
     return false;
   StringRef alias = aliasOfMemref(mistake);
   mistake.add(cat("an access ends with the type of its memref", alias.empty() ? "" : ", ", alias));
-  return alias.empty() || (lacksType ? mistake.offer(rest, cat(" : ", alias)) : mistake.offer(mistake.types(), alias.str()));
+  return alias.empty() ||
+         (lacksType ? mistake.offer(rest, cat(" : ", alias)) : mistake.offer(mistake.types(), alias.str()));
 }
 
 bool teachOperands(Mistake &mistake) {
@@ -45,11 +48,12 @@ bool teachOperands(Mistake &mistake) {
   if (message == "expected operation name in quotes" && mistake.before().contains('='))
     return mistake.restate(rest == wordAt(rest) ? cat("a value has one name: use ", rest, " itself")
                                                 : cat("expected an operation: write one to a line, as in "
-                                                      "arith.mulf %a, %b : f32, ", kExpand));
+                                                      "arith.mulf %a, %b : f32, ",
+                                                      kExpand));
   if (message.contains("expected SSA operand") && rest.starts_with("("))
     return mistake.add("operands stand without parentheses, and their type follows a colon");
-  if (StringRef word = wordAt(rest);
-      message.contains("expected SSA operand") && llvm::is_contained(valuesInScope(mistake), cat("%", word))) {
+  if (StringRef word = wordAt(rest); message.contains("expected SSA operand") &&
+                                     llvm::is_contained(valuesInScope(mistake), cat("%", word))) {
     mistake.add(cat("a value's name starts with %: write %", word));
     return mistake.offer(word, cat("%", word));
   }
@@ -90,11 +94,14 @@ bool teachRegions(Mistake &mistake) {
   bool isLast = mistake.lineIndex() + 1 < mistake.lines().size() &&
                 StringRef(mistake.lines()[mistake.lineIndex() + 1]).starts_with("}");
   return !isLast || mistake.line() != StringRef(mistake.lines()[mistake.lineIndex()]) ||
-         mistake.offer(mistake.line().take_back(0), cat("\n", mistake.line().take_while(llvm::isSpace), "return"));
+         mistake.offer(mistake.line().take_back(0),
+                       cat("\n", mistake.line().take_while(llvm::isSpace), "return"));
 }
 
 } // namespace
 
-bool teachForm(Mistake &mistake) { return teachAccess(mistake) || teachOperands(mistake) || teachRegions(mistake); }
+bool teachForm(Mistake &mistake) {
+  return teachAccess(mistake) || teachOperands(mistake) || teachRegions(mistake);
+}
 
 } // namespace texel::lessons

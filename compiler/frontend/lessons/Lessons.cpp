@@ -11,14 +11,16 @@ void addLessons(std::vector<Diagnostic> &diagnostics, std::string_view text, MLI
   std::vector<std::string_view> lines = split(text, '\n');
   for (size_t i = 0, taught = 0; i < diagnostics.size() && taught < kMaxLessons; ++i) {
     size_t line = diagnostics[i].location.line - 1;
-    if (diagnostics[i].severity != Severity::Error || line >= lines.size() || lines[line].size() > kLongestLine)
+    if (diagnostics[i].severity != Severity::Error || line >= lines.size() ||
+        lines[line].size() > kLongestLine)
       continue;
     ++taught;
     lessons::Mistake mistake(diagnostics[i], lines, context);
     if (!lessons::teachSpelling(mistake) && !lessons::teachNames(mistake) && !lessons::teachTypes(mistake))
       lessons::teachForm(mistake);
     // The notes went with MLIR's own words.
-    while (mistake.isRestated() && i + 1 < diagnostics.size() && diagnostics[i + 1].severity == Severity::Note)
+    while (mistake.isRestated() && i + 1 < diagnostics.size() &&
+           diagnostics[i + 1].severity == Severity::Note)
       diagnostics.erase(diagnostics.begin() + static_cast<ptrdiff_t>(i) + 1);
   }
 }

@@ -86,18 +86,21 @@ TextChange Mistake::changeOf(StringRef part, const std::string &text) const {
 }
 
 bool Mistake::offer(StringRef part, const std::string &text, const std::string &title) {
-  error_.fixes.push_back({title.empty() ? cat("Write ", StringRef(text).trim()) : title, {changeOf(part, text)}});
+  error_.fixes.push_back(
+      {title.empty() ? cat("Write ", StringRef(text).trim()) : title, {changeOf(part, text)}});
   return true;
 }
 
-bool Mistake::offerValue(StringRef part, const std::string &name, const std::vector<std::string> &definition) {
+bool Mistake::offerValue(StringRef part, const std::string &name,
+                         const std::vector<std::string> &definition) {
   // Only before a line that starts an operation is there room for another.
   if (operation().empty())
     return true;
   std::string above;
   for (const std::string &each : definition)
     above += cat(line().take_while(llvm::isSpace), each, "\n");
-  error_.fixes.push_back({cat("Define ", name), {changeOf(line().take_front(0), above), changeOf(part, name)}});
+  error_.fixes.push_back(
+      {cat("Define ", name), {changeOf(line().take_front(0), above), changeOf(part, name)}});
   return true;
 }
 

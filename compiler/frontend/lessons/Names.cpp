@@ -47,7 +47,8 @@ size_t lineDefining(const Mistake &mistake, StringRef name) {
   auto defines = [&](StringRef line) { return wordAt(line.ltrim()) == name && line.contains('='); };
   auto endsFunction = [](StringRef line) { return line.contains(".func "); };
   for (ptrdiff_t step : {-1, 1})
-    for (size_t i = mistake.lineIndex(); i < mistake.lines().size() && !endsFunction(mistake.lines()[i]); i += step)
+    for (size_t i = mistake.lineIndex(); i < mistake.lines().size() && !endsFunction(mistake.lines()[i]);
+         i += step)
       if (defines(mistake.lines()[i]))
         return i + 1;
   return 0;
@@ -59,12 +60,14 @@ bool teachValue(Mistake &mistake) {
   mistake.restate(cat(mistake.message(), " ", name));
   if (auto [whole, lanes] = name.rsplit('.'); llvm::is_contained(scope, whole) && !lanes.empty() &&
                                               lanes.find_first_not_of("xyzwrgba") == StringRef::npos)
-    return mistake.add(lanes.size() > 1 ? cat("take lanes with vector.shuffle ", whole, ", ", whole, " […]")
-                                        : cat("take a lane with vector.extract ", whole, "[",
-                                              StringRef("xyzwrgba").find(lanes) % 4, "] : f32 from vector<…>"));
+    return mistake.add(lanes.size() > 1
+                           ? cat("take lanes with vector.shuffle ", whole, ", ", whole, " […]")
+                           : cat("take a lane with vector.extract ", whole, "[",
+                                 StringRef("xyzwrgba").find(lanes) % 4, "] : f32 from vector<…>"));
   if (size_t line = lineDefining(mistake, name); line != 0 && line <= mistake.lineIndex())
-    return mistake.add(cat("the one of line ", line, " ends with its region. Hand it out with scf.yield, as a "
-                                                     "result of the scf.if or scf.for"));
+    return mistake.add(cat("the one of line ", line,
+                           " ends with its region. Hand it out with scf.yield, as a "
+                           "result of the scf.if or scf.for"));
   return suggestNearest(mistake, name, scope) || mistake.add("nothing of that name is in scope");
 }
 
@@ -128,8 +131,9 @@ bool teachOperation(Mistake &mistake, StringRef typed) {
   if (!typed.contains('.') || (!best.empty() && mistake.message().starts_with("Dialect")))
     mistake.restate(cat("custom op '", typed, "' is unknown"));
   if (after.starts_with("(") && !typed.contains('.') && mistake.before().contains('='))
-    return mistake.add(cat(best.empty() ? "" : cat("write ", best[0], " with its operands and their type, or "),
-                           "expand the line as a GLSL expression (Ctrl+Enter in the studio)"));
+    return mistake.add(
+        cat(best.empty() ? "" : cat("write ", best[0], " with its operands and their type, or "),
+            "expand the line as a GLSL expression (Ctrl+Enter in the studio)"));
   if (best.size() == 1 && !typed.contains('.') && !after.starts_with("%"))
     return mistake.add(cat("did you mean ", best[0], "?"));
   return suggest(mistake, typed, best);
@@ -142,7 +146,8 @@ bool teachNames(Mistake &mistake) {
   if (message == "use of undeclared SSA value name")
     return teachValue(mistake);
   if (message.starts_with("redefinition of SSA value"))
-    return mistake.add("a value never changes, so give the new one another name; a loop carries values in iter_args");
+    return mistake.add(
+        "a value never changes, so give the new one another name; a loop carries values in iter_args");
   if (auto parts = match("^undefined symbol alias id '(.*)'", message); !parts.empty()) {
     for (StringRef sigil : {"!", "#"})
       if (size_t at = mistake.line().find(cat(sigil, parts[1])); at != StringRef::npos) {

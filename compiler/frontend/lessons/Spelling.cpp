@@ -13,16 +13,17 @@ bool teachNumber(Mistake &mistake) {
     --start;
   if (start == 0 || !StringRef(" <[,(-=").contains(line[start - 1]))
     return false;
-  auto parts = match("^([0-9]*)(\\.([0-9]*))?([eE][-+]?[0-9]+)?([fFuU]?)([^A-Za-z0-9_]|$)", line.substr(start));
+  auto parts =
+      match("^([0-9]*)(\\.([0-9]*))?([eE][-+]?[0-9]+)?([fFuU]?)([^A-Za-z0-9_]|$)", line.substr(start));
   if (parts.empty() || (parts[1].empty() && parts[3].empty()))
     return false;
   StringRef typed = parts[0].drop_back(parts[6].size());
   bool lacksPoint = parts[2].empty() && !parts[4].empty();
   if (!lacksPoint && !parts[1].empty() && parts[5].empty())
     return false;
-  std::string right = parts[5].equals_insensitive("u")
-                          ? parts[1].str()
-                          : cat(parts[1].empty() ? "0" : parts[1], ".", parts[3].empty() ? "0" : parts[3], parts[4]);
+  std::string right = parts[5].equals_insensitive("u") ? parts[1].str()
+                                                       : cat(parts[1].empty() ? "0" : parts[1], ".",
+                                                             parts[3].empty() ? "0" : parts[3], parts[4]);
   mistake.pointAt(typed);
   mistake.restate(cat("write ", typed, " as ", right, ": ",
                       lacksPoint         ? "a float needs a point before its exponent"
@@ -55,14 +56,16 @@ std::string typeCalled(StringRef word) {
 }
 
 bool teachTypeName(Mistake &mistake) {
-  if (!mistake.message().contains("expected non-function type") && !mistake.message().contains("expected type"))
+  if (!mistake.message().contains("expected non-function type") &&
+      !mistake.message().contains("expected type"))
     return false;
   StringRef word = wordAt(mistake.rest());
   if (mistake.before().rtrim().ends_with("x") || word.starts_with("x"))
     word.consume_front("x");
   if (!match("^[iu]?(image|sampler|texture)(2D|3D)", word).empty())
-    return mistake.restate(cat("there is no type ", word, "; an image is a memref such as "
-                                                          "memref<?x?xvector<4xf32>, #texel.image<format = rgba8>>"));
+    return mistake.restate(cat("there is no type ", word,
+                               "; an image is a memref such as "
+                               "memref<?x?xvector<4xf32>, #texel.image<format = rgba8>>"));
   std::string right = typeCalled(word);
   if (right.empty() && mistake.resolve(cat("!", word)) != cat("!", word))
     right = cat("!", word);

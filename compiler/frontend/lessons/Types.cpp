@@ -42,8 +42,8 @@ StringRef typeOfOperand(const Mistake &mistake) {
     return elementOf(mistake.resolve(types));
   if (operation == "vector.broadcast" || operation == "vector.insert")
     return before.contains(',') ? "" : mistake.resolve(types.split(' ').first);
-  if (!operation.starts_with("arith.") && !operation.starts_with("math.") && !operation.starts_with("texel.") &&
-      operation != "scf.yield")
+  if (!operation.starts_with("arith.") && !operation.starts_with("math.") &&
+      !operation.starts_with("texel.") && operation != "scf.yield")
     return "";
   if (types.contains(','))
     return mistake.rest().contains(", %") || operation == "scf.yield" ? "" : types.rsplit(", ").second;
@@ -58,7 +58,8 @@ bool teachLiteralOperand(Mistake &mistake) {
   StringRef number = found[0];
   mistake.pointAt(number);
   StringRef type = typeOfOperand(mistake);
-  std::string literal = type.empty() || (!found[2].empty() && found[1].empty()) ? "" : literalFor(number, type);
+  std::string literal =
+      type.empty() || (!found[2].empty() && found[1].empty()) ? "" : literalFor(number, type);
   if (literal.empty())
     return mistake.add(cat("a number cannot be an operand: define it first, with arith.constant"));
 
@@ -75,7 +76,8 @@ bool teachLiteralOperand(Mistake &mistake) {
   std::ranges::replace(wanted, '.', '_');
   std::ranges::replace(wanted, '-', 'm');
   std::erase(wanted, '+');
-  std::string name = mistake.freshName(wanted + (isFloat(elementOf(type)) && !StringRef(wanted).contains('_') ? "f" : ""));
+  std::string name =
+      mistake.freshName(wanted + (isFloat(elementOf(type)) && !StringRef(wanted).contains('_') ? "f" : ""));
   mistake.add(cat("a number cannot be an operand: define ", name, " = ", constant, " first"));
   return mistake.offerValue(number, name, {cat(name, " = ", constant)});
 }
@@ -85,9 +87,11 @@ bool teachConstant(Mistake &mistake) {
   if (message.starts_with("floating point value not valid"))
     mistake.moveToLineBefore();
   else if (!message.contains("integer literal") && !message.contains("invalid kind of attribute") &&
-           !message.contains("expected floating-point elements") && !message.contains("expected integer elements"))
+           !message.contains("expected floating-point elements") &&
+           !message.contains("expected integer elements"))
     return false;
-  auto parts = match("(arith.constant|texel.default =) +(dense<)?(\\[[^:]*]|[-0-9.eE+]+)(>?) *: *(vector<[^>]*>|[!A-Za-z0-9_]+)",
+  auto parts = match("(arith.constant|texel.default =) +(dense<)?(\\[[^:]*]|[-0-9.eE+]+)(>?) *: "
+                     "*(vector<[^>]*>|[!A-Za-z0-9_]+)",
                      mistake.line());
   if (parts.empty())
     return false;
@@ -104,15 +108,18 @@ bool teachConstant(Mistake &mistake) {
   if (right == typed || parts[3].count('[') > 1)
     return false;
   mistake.restate(cat("write ", typed, " as ", right, ": ",
-                      isVector(type) && parts[2].empty() ? "a vector constant is dense<…>, with one value for all lanes or a list"
-                      : isFloat(elementOf(type))         ? "a float needs a point"
-                                                         : "an integer has no point"));
+                      isVector(type) && parts[2].empty()
+                          ? "a vector constant is dense<…>, with one value for all lanes or a list"
+                      : isFloat(elementOf(type)) ? "a float needs a point"
+                                                 : "an integer has no point"));
   return mistake.offer(typed, right);
 }
 
 /// The operations that turn `value` into `name`; none if there are several ways, or none.
-std::vector<std::string> conversion(const Mistake &mistake, StringRef value, const std::string &name, StringRef from, StringRef to) {
-  auto cast = [](StringRef result, StringRef operation, StringRef operand, StringRef source, StringRef target) {
+std::vector<std::string> conversion(const Mistake &mistake, StringRef value, const std::string &name,
+                                    StringRef from, StringRef to) {
+  auto cast = [](StringRef result, StringRef operation, StringRef operand, StringRef source,
+                 StringRef target) {
     return cat(result, " = ", operation, " ", operand, " : ", source, " to ", target);
   };
   if (isVector(to) && elementOf(to) == from)
@@ -130,7 +137,8 @@ std::vector<std::string> conversion(const Mistake &mistake, StringRef value, con
 }
 
 bool teachMismatch(Mistake &mistake) {
-  auto parts = match("^use of value '([^']*)' expects different type than prior uses: '(.*)' vs '(.*)'$", mistake.message());
+  auto parts = match("^use of value '([^']*)' expects different type than prior uses: '(.*)' vs '(.*)'$",
+                     mistake.message());
   StringRef value = wordAt(mistake.rest());
   if (parts.empty() || value != parts[1])
     return false;
@@ -146,26 +154,33 @@ bool teachMismatch(Mistake &mistake) {
       }
     return mistake.add(cat("the type after the colon must be that of ", value));
   }
-  std::string name = mistake.freshName(cat(llvm::isDigit(value.back()) && llvm::isDigit(value[1]) ? cat("%v", value.drop_front()) : value.str(), "_",
-                                           isVector(wanted) ? "lanes" : wanted));
+  std::string name = mistake.freshName(cat(
+      llvm::isDigit(value.back()) && llvm::isDigit(value[1]) ? cat("%v", value.drop_front()) : value.str(),
+      "_", isVector(wanted) ? "lanes" : wanted));
   std::vector<std::string> steps = conversion(mistake, value, name, actual, wanted);
-  std::string fact = cat("use of value '", value, "' expects different type: it is ", actual, " where ", wanted, " belongs");
+  std::string fact =
+      cat("use of value '", value, "' expects different type: it is ", actual, " where ", wanted, " belongs");
   if (!steps.empty()) {
     mistake.restate(cat(fact, ": convert it first, with ", join(steps, " and ")));
     // A fraction can be rounded in several ways.
     return (isFloat(actual) && wanted == "index") || mistake.offerValue(value, name, steps);
   }
-  return mistake.restate(cat(fact, wanted == "i1"                      ? ": compare it first, with arith.cmpf or arith.cmpi"
-                               : isVector(actual) && isVector(wanted) ? (elementOf(actual) == elementOf(wanted) ? ": choose lanes with vector.shuffle, or build it with vector.from_elements" : ": convert its lanes first")
-                               : isVector(actual)                  ? ": take a lane with vector.extract, or end the line with the vector's type"
-                               : isFloat(actual) && isInteger(wanted) ? ": convert it first, with arith.fptosi"
-                               : isFloat(actual) && isFloat(wanted)   ? ": convert it first, with arith.extf or arith.truncf"
-                                                                   : ""));
+  return mistake.restate(cat(
+      fact, wanted == "i1" ? ": compare it first, with arith.cmpf or arith.cmpi"
+            : isVector(actual) && isVector(wanted)
+                ? (elementOf(actual) == elementOf(wanted)
+                       ? ": choose lanes with vector.shuffle, or build it with vector.from_elements"
+                       : ": convert its lanes first")
+            : isVector(actual) ? ": take a lane with vector.extract, or end the line with the vector's type"
+            : isFloat(actual) && isInteger(wanted) ? ": convert it first, with arith.fptosi"
+            : isFloat(actual) && isFloat(wanted)   ? ": convert it first, with arith.extf or arith.truncf"
+                                                   : ""));
 }
 
 /// `arith.addi` on floats, and a conversion between index and float.
 bool teachOperandKind(Mistake &mistake) {
-  auto parts = match("^'(arith|math)\\.([a-z_]+)' op (operand|result) #[0-9] must be .*, but got '(.*)'$", mistake.message());
+  auto parts = match("^'(arith|math)\\.([a-z_]+)' op (operand|result) #[0-9] must be .*, but got '(.*)'$",
+                     mistake.message());
   if (parts.empty())
     return false;
   if (mistake.types().contains(" to "))
@@ -173,8 +188,9 @@ bool teachOperandKind(Mistake &mistake) {
            mistake.add("no one operation converts between index and a float: go through i32, with "
                        "arith.index_cast and arith.sitofp or arith.fptosi");
   constexpr std::pair<StringLiteral, StringLiteral> kPairs[] = {
-      {"addf", "addi"},  {"subf", "subi"},     {"mulf", "muli"},     {"divf", "divsi"},     {"remf", "remsi"},
-      {"absf", "absi"},  {"minnumf", "minsi"}, {"maxnumf", "maxsi"}, {"minimumf", "minsi"}, {"maximumf", "maxsi"}};
+      {"addf", "addi"},      {"subf", "subi"},     {"mulf", "muli"},     {"divf", "divsi"},
+      {"remf", "remsi"},     {"absf", "absi"},     {"minnumf", "minsi"}, {"maxnumf", "maxsi"},
+      {"minimumf", "minsi"}, {"maximumf", "maxsi"}};
   bool onFloats = isFloat(elementOf(parts[4]));
   for (auto [real, whole] : kPairs)
     if (parts[2] == (onFloats ? whole : real)) {
@@ -188,7 +204,8 @@ bool teachOperandKind(Mistake &mistake) {
 } // namespace
 
 bool teachTypes(Mistake &mistake) {
-  return teachLiteralOperand(mistake) || teachConstant(mistake) || teachMismatch(mistake) || teachOperandKind(mistake);
+  return teachLiteralOperand(mistake) || teachConstant(mistake) || teachMismatch(mistake) ||
+         teachOperandKind(mistake);
 }
 
 } // namespace texel::lessons

@@ -26,7 +26,8 @@ constexpr std::string_view kIgnoredInitialiser = "Ignoring initializer for unifo
 /// glslang knows each file by its position in the list, so that no path can upset its messages.
 class Includer : public glslang::TShader::Includer {
 public:
-  Includer(std::vector<Source> &files, const std::vector<std::string> &folders) : files_(files), folders_(folders) {}
+  Includer(std::vector<Source> &files, const std::vector<std::string> &folders)
+      : files_(files), folders_(folders) {}
 
   IncludeResult *includeLocal(const char *name, const char *includer, size_t depth) override {
     size_t from = std::min(parseNumber<size_t>(includer).value_or(0), files_.size() - 1);
@@ -82,15 +83,16 @@ private:
 
 /// Whether a message is about what Texel does on purpose, or only follows from another.
 bool isNoise(std::string_view message) {
-  constexpr std::string_view kNoise[] = {"compilation terminated", "compilation errors",      kIgnoredInitialiser,
-                                         "for uniform location",   "'#pragma once'",          "forced to be",
-                                         "all default precisions", "missing #endif",          "#version:"};
-  return std::ranges::any_of(kNoise, [&](std::string_view noise) { return message.find(noise) != std::string::npos; });
+  constexpr std::string_view kNoise[] = {"compilation terminated", "compilation errors", kIgnoredInitialiser,
+                                         "for uniform location",   "'#pragma once'",     "forced to be",
+                                         "all default precisions", "missing #endif",     "#version:"};
+  return std::ranges::any_of(
+      kNoise, [&](std::string_view noise) { return message.find(noise) != std::string::npos; });
 }
 
 std::string reworded(const std::string &word, std::string text) {
-  constexpr std::string_view kOfOtherStages[] = {"gl_FragCoord", "gl_FragColor", "gl_Position", "gl_VertexIndex",
-                                                 "dFdx",         "dFdy",         "fwidth",      "discard"};
+  constexpr std::string_view kOfOtherStages[] = {
+      "gl_FragCoord", "gl_FragColor", "gl_Position", "gl_VertexIndex", "dFdx", "dFdy", "fwidth", "discard"};
   if (std::ranges::count(kOfOtherStages, word) != 0)
     return cat("'", word, "' belongs to another stage; only compute shaders can be imported");
   if (text.starts_with("Missing entry point"))
@@ -115,7 +117,8 @@ std::vector<Diagnostic> diagnosticsIn(std::string_view log, const std::vector<So
     // A first mistake in a line upsets the rest of it.
     if (diagnostics.empty() || diagnostics.back().location.line != place.line ||
         diagnostics.back().severity != Severity::Error)
-      diagnostics.push_back({parts[1] == "ERROR" ? Severity::Error : Severity::Warning, place, reworded(parts[4], parts[5])});
+      diagnostics.push_back(
+          {parts[1] == "ERROR" ? Severity::Error : Severity::Warning, place, reworded(parts[4], parts[5])});
     if (diagnostics.size() == kMaxErrors)
       break;
   }
@@ -126,7 +129,8 @@ std::vector<Diagnostic> diagnosticsIn(std::string_view log, const std::vector<So
   std::vector<Diagnostic> errors = diagnosticsIn(log, files);
   // What an unknown extension adds can only be a syntax error.
   for (Diagnostic &each : errors)
-    if (each.message.find("extension not supported") != std::string::npos && errors.back().message.starts_with("syntax error"))
+    if (each.message.find("extension not supported") != std::string::npos &&
+        errors.back().message.starts_with("syntax error"))
       each.severity = Severity::Error;
   std::erase_if(errors, [](const Diagnostic &diagnostic) { return diagnostic.severity != Severity::Error; });
   if (errors.empty())
@@ -138,7 +142,8 @@ std::vector<Diagnostic> diagnosticsIn(std::string_view log, const std::vector<So
 class Parse {
 public:
   Parse(std::vector<Source> &files, const Choices &choices, const Wrapper &wrapper, bool forVulkan)
-      : includer_(files, choices.includeFolders), texts_{wrapper.before, files[0].text + "\n", wrapper.after} {
+      : includer_(files, choices.includeFolders),
+        texts_{wrapper.before, files[0].text + "\n", wrapper.after} {
     [[maybe_unused]] static const bool kStarted = glslang::InitializeProcess();
     preamble_ = "#extension GL_GOOGLE_include_directive : enable\n";
     for (const auto &[name, value] : choices.defines)
@@ -148,7 +153,8 @@ public:
       starts_[i] = texts_[i].data();
       lengths_[i] = static_cast<int>(texts_[i].size());
     }
-    shader.setStringsWithLengthsAndNames(&starts_[first], &lengths_[first], &kNames[first], first == 0 ? 3 : 1);
+    shader.setStringsWithLengthsAndNames(&starts_[first], &lengths_[first], &kNames[first],
+                                         first == 0 ? 3 : 1);
     shader.setPreamble(preamble_.c_str());
     if (forVulkan) {
       shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
@@ -167,7 +173,8 @@ public:
     succeeded = shader.parse(&limits, kDefaultVersion, false, forVulkan ? kRules : EShMsgDefault, includer_);
   }
 
-  static constexpr auto kRules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
+  static constexpr auto kRules =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
 
 private:
   static constexpr std::array<const char *, 3> kNames = {"texel", "0", "texel"};
@@ -199,7 +206,8 @@ double numberOf(const glslang::TConstUnion &lane) {
 InitialValues valuesOfGlobals(const glslang::TShader &shader, glslang::TStorageQualifier storage) {
   InitialValues values;
   for (TIntermNode *node : shader.getIntermediate()->findLinkerObjects()->getSequence())
-    if (const glslang::TIntermSymbol *symbol = node->getAsSymbolNode(); symbol && symbol->getQualifier().storage == storage)
+    if (const glslang::TIntermSymbol *symbol = node->getAsSymbolNode();
+        symbol && symbol->getQualifier().storage == storage)
       for (int lane = 0; lane < symbol->getConstArray().size(); ++lane)
         values[symbol->getName().c_str()].push_back(numberOf(symbol->getConstArray()[lane]));
   return values;
@@ -235,8 +243,9 @@ CompiledGlsl compileGlsl(const Source &source, const Choices &choices, const Wra
   if (parse.succeeded)
     compiled.uniforms = valuesOfGlobals(parse.shader, glslang::EvqUniform);
   else
-    compiled.warnings.push_back({Severity::Warning, Lines(source).find("uniform"),
-                                 "the initialisers of uniforms count only in a shader that OpenGL accepts; use --set"});
+    compiled.warnings.push_back(
+        {Severity::Warning, Lines(source).find("uniform"),
+         "the initialisers of uniforms count only in a shader that OpenGL accepts; use --set"});
   return compiled;
 }
 
@@ -247,13 +256,18 @@ std::string typeOfLastStatement(const Source &source) {
     fail(parse.shader.getInfoLog(), files);
   TIntermNode *node = parse.shader.getIntermediate()->getTreeRoot()->getAsAggregate()->getSequence().front();
   while (node->getAsAggregate() && !node->getAsAggregate()->getSequence().empty() &&
-         (node->getAsAggregate()->getOp() == glslang::EOpFunction || node->getAsAggregate()->getOp() == glslang::EOpSequence))
+         (node->getAsAggregate()->getOp() == glslang::EOpFunction ||
+          node->getAsAggregate()->getOp() == glslang::EOpSequence))
     node = node->getAsAggregate()->getSequence().back();
   static const std::map<glslang::TBasicType, std::pair<std::string, std::string>> kSpellings = {
-      {glslang::EbtFloat, {"float", ""}},         {glslang::EbtDouble, {"double", "d"}},
-      {glslang::EbtFloat16, {"float16_t", "f16"}}, {glslang::EbtBool, {"bool", "b"}},
-      {glslang::EbtInt, {"int", "i"}},            {glslang::EbtUint, {"uint", "u"}},
-      {glslang::EbtInt8, {"int8_t", "i8"}},       {glslang::EbtInt16, {"int16_t", "i16"}},
+      {glslang::EbtFloat, {"float", ""}},
+      {glslang::EbtDouble, {"double", "d"}},
+      {glslang::EbtFloat16, {"float16_t", "f16"}},
+      {glslang::EbtBool, {"bool", "b"}},
+      {glslang::EbtInt, {"int", "i"}},
+      {glslang::EbtUint, {"uint", "u"}},
+      {glslang::EbtInt8, {"int8_t", "i8"}},
+      {glslang::EbtInt16, {"int16_t", "i16"}},
       {glslang::EbtInt64, {"int64_t", "i64"}}};
   const glslang::TIntermTyped *typed = node->getAsTyped();
   auto spelling = typed && !typed->isArray() ? kSpellings.find(typed->getBasicType()) : kSpellings.end();

@@ -6,10 +6,12 @@ namespace texel::importer {
 
 std::string withoutComments(std::string_view text) {
   std::string code(text);
-  for (size_t at = code.find('/'); at != std::string::npos && at + 1 < code.size(); at = code.find('/', at + 1)) {
+  for (size_t at = code.find('/'); at != std::string::npos && at + 1 < code.size();
+       at = code.find('/', at + 1)) {
     if (code[at + 1] != '/' && code[at + 1] != '*')
       continue;
-    size_t end = code[at + 1] == '/' ? code.find('\n', at) : std::min(code.find("*/", at + 2), code.size()) + 2;
+    size_t end =
+        code[at + 1] == '/' ? code.find('\n', at) : std::min(code.find("*/", at + 2), code.size()) + 2;
     for (end = std::min(end, code.size()); at < end; ++at)
       code[at] = code[at] == '\n' ? '\n' : ' ';
     --at;

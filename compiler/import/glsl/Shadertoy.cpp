@@ -46,7 +46,8 @@ void main() {
 } // namespace
 
 bool isShadertoy(std::string_view code) {
-  return findWord(code, "mainImage") != std::string_view::npos && findWord(code, "main") == std::string_view::npos;
+  return findWord(code, "mainImage") != std::string_view::npos &&
+         findWord(code, "main") == std::string_view::npos;
 }
 
 Wrapper shadertoyWrapper(std::string_view code) {
@@ -59,11 +60,14 @@ Wrapper shadertoyWrapper(std::string_view code) {
       before += cat("layout(binding = ", channel + 1, ") uniform sampler2D ", name, ";\n");
     sizes.push_back(isUsed ? cat("vec3(textureSize(", name, ", 0), 1)") : "vec3(0)");
   }
-  return {cat(before, "vec3 iChannelResolution[4] = vec3[](", join(sizes, ", "), ");\n"), std::string(kAfter)};
+  return {cat(before, "vec3 iChannelResolution[4] = vec3[](", join(sizes, ", "), ");\n"),
+          std::string(kAfter)};
 }
 
 std::map<std::string, std::string> shadertoyFeeds() {
-  return {{"iPointer", R"(texel.feed = "mouse")"}, {"iTime", R"(texel.feed = "time")"}, {"iFrame", R"(texel.feed = "frame")"}};
+  return {{"iPointer", R"(texel.feed = "mouse")"},
+          {"iTime", R"(texel.feed = "time")"},
+          {"iFrame", R"(texel.feed = "frame")"}};
 }
 
 } // namespace texel::importer

@@ -9,12 +9,13 @@ using Names = std::map<spv::Op, std::string>;
 
 const Names kRounding = {{OpFAdd, "arith.addf"}, {OpFSub, "arith.subf"}, {OpFMul, "arith.mulf"}};
 
-const Names kExact = {{OpFDiv, "arith.divf"},       {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},
-                      {OpIAdd, "arith.addi"},       {OpISub, "arith.subi"},       {OpIMul, "arith.muli"},
-                      {OpUDiv, "arith.divui"},      {OpSDiv, "arith.divsi"},      {OpUMod, "arith.remui"},
-                      {OpSRem, "arith.remsi"},      {OpBitwiseAnd, "arith.andi"}, {OpBitwiseOr, "arith.ori"},
-                      {OpBitwiseXor, "arith.xori"}, {OpLogicalAnd, "arith.andi"}, {OpLogicalOr, "arith.ori"},
-                      {OpLogicalNotEqual, "arith.xori"}};
+const Names kExact = {
+    {OpFDiv, "arith.divf"},           {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},
+    {OpIAdd, "arith.addi"},           {OpISub, "arith.subi"},       {OpIMul, "arith.muli"},
+    {OpUDiv, "arith.divui"},          {OpSDiv, "arith.divsi"},      {OpUMod, "arith.remui"},
+    {OpSRem, "arith.remsi"},          {OpBitwiseAnd, "arith.andi"}, {OpBitwiseOr, "arith.ori"},
+    {OpBitwiseXor, "arith.xori"},     {OpLogicalAnd, "arith.andi"}, {OpLogicalOr, "arith.ori"},
+    {OpLogicalNotEqual, "arith.xori"}};
 
 const Names kShifts = {{OpShiftLeftLogical, "arith.shli"},
                        {OpShiftRightLogical, "arith.shrui"},
@@ -61,9 +62,10 @@ Value *Raiser::signedModulo(Value *a, Value *b) {
     return build_.both(a, build_.like(a, divisor - 1));
   Value *zero = build_.like(a, 0);
   Value *rest = build_.apply("arith.remsi", {a, b});
-  Value *differs = divisor > 0 ? build_.compare("slt", rest, zero)
-                               : build_.both(build_.compare("slt", build_.apply("arith.xori", {rest, b}), zero),
-                                             build_.compare("ne", rest, zero));
+  Value *differs = divisor > 0
+                       ? build_.compare("slt", rest, zero)
+                       : build_.both(build_.compare("slt", build_.apply("arith.xori", {rest, b}), zero),
+                                     build_.compare("ne", rest, zero));
   return build_.select(differs, build_.plus(rest, b), rest);
 }
 
@@ -121,7 +123,8 @@ std::optional<Values> Raiser::raiseBits(const Instruction &instruction, const Va
     return Values{build_.make("texel.extract_bits", {x, word(1), word(2)},
                               cat(opcode == OpBitFieldSExtract ? "signed " : "", "%, %, %", typed), x->type)};
   case OpBitFieldInsert:
-    return Values{build_.make("texel.insert_bits", {x, in.at(1), word(2), word(3)}, "%, %, %, %" + typed, x->type)};
+    return Values{
+        build_.make("texel.insert_bits", {x, in.at(1), word(2), word(3)}, "%, %, %, %" + typed, x->type)};
   case OpIAddCarry: {
     Value *sum = build_.plus(x, in.at(1));
     return Values{sum, widened(build_.compare("ult", sum, x))};

@@ -1,4 +1,5 @@
-// Functions. A helper takes the leaves of its parameters and of all globals, and returns those that it changed.
+// Functions. A helper takes the leaves of its parameters and of all globals, and returns those that it
+// changed.
 #include "compiler/import/raise/Raiser.h"
 
 #include <algorithm>
@@ -19,9 +20,10 @@ void Raiser::raiseBody(Id function) {
     throw;
   }
   if (loneFence_ && survey_.hasAtomics())
-    raising_.warnings.emplace_back("this memory barrier is left out, since no barrier() follows it; the kernel "
-                                   "language cannot order one workgroup's stores for another",
-                                   *loneFence_);
+    raising_.warnings.emplace_back(
+        "this memory barrier is left out, since no barrier() follows it; the kernel "
+        "language cannot order one workgroup's stores for another",
+        *loneFence_);
   raising_.draft.routines.push_back(&routine_);
 }
 
@@ -59,7 +61,8 @@ Helper Raiser::raiseHelper(const Instruction &call, const Raiser &caller, std::m
     }
     bool isVariable = isPointer(module_, parameter);
     std::vector<Type> types;
-    for (const Leaf &leaf : types_.leavesOf(isVariable ? module_.pointee(parameter) : module_[parameter].type))
+    for (const Leaf &leaf :
+         types_.leavesOf(isVariable ? module_.pointee(parameter) : module_[parameter].type))
       types.push_back(isVariable ? holderOf(leaf) : leaf.type);
     declare(parameter, types, [&](size_t leaf) { return nameOf(parameter, leaf); });
   }
@@ -69,7 +72,8 @@ Helper Raiser::raiseHelper(const Instruction &call, const Raiser &caller, std::m
     for (const Value *value : theirs)
       types.push_back(value->type);
     bool isPrivate = isPointer(module_, global) && module_.storageOf(global) == spv::StorageClassPrivate;
-    declare(global, types, [&](size_t leaf) { return isPrivate ? nameOf(global, leaf) : theirs[leaf]->name; });
+    declare(global, types,
+            [&](size_t leaf) { return isPrivate ? nameOf(global, leaf) : theirs[leaf]->name; });
   }
 
   raiseBody(call[0]);
@@ -157,12 +161,13 @@ Values Raiser::raiseCall(const Instruction &call) {
   std::vector<Type> types;
   for (const Value *yielded : helper.routine->body.yields)
     types.push_back(yielded->type);
-  Values results = build_.add({.form = Form::Call,
-                               .name = "func.call",
-                               .operands = operands,
-                               .effect = helper.routine->writes ? Effect::Writes : Effect::Reads,
-                               .callee = helper.routine},
-                              types)
+  Values results = build_
+                       .add({.form = Form::Call,
+                             .name = "func.call",
+                             .operands = operands,
+                             .effect = helper.routine->writes ? Effect::Writes : Effect::Reads,
+                             .callee = helper.routine},
+                            types)
                        ->results;
   size_t returned = results.size() - helper.changed.size();
   for (size_t i = 0; i < helper.changed.size(); ++i)
@@ -172,7 +177,9 @@ Values Raiser::raiseCall(const Instruction &call) {
     Values leaves(first, first + static_cast<ptrdiff_t>(origin.count));
     for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
       if (origin.isCopied)
-        leaves[leaf] = read({types_.leavesOf(module_.pointee(origin.variable))[leaf], leaves[leaf], false, Effect::Reads}, {});
+        leaves[leaf] = read(
+            {types_.leavesOf(module_.pointee(origin.variable))[leaf], leaves[leaf], false, Effect::Reads},
+            {});
       else
         giveName(leaves[leaf], nameOf(origin.variable, leaf));
     if (origin.isCopied)

@@ -1,5 +1,5 @@
-// Branches and loops as `scf`. A Leave that remains clears the flag `running` of each scope that it leaves, and
-// what follows is done only while the flag holds.
+// Branches and loops as `scf`. A Leave that remains clears the flag `running` of each scope that it leaves,
+// and what follows is done only while the flag holds.
 #include "compiler/import/raise/Raiser.h"
 
 #include <algorithm>
@@ -13,9 +13,9 @@ using enum Statement::Kind;
 bool isCheap(const Block &block) {
   constexpr size_t kMaxOperations = 10;
   constexpr std::string_view kHarmless[] = {
-      "arith.cmpi", "arith.cmpf", "arith.andi",    "arith.ori",  "arith.xori",           "arith.addi",
-      "arith.subi", "arith.select", "arith.index_cast", "memref.dim", "gpu.global_id",    "vector.from_elements",
-      "vector.broadcast"};
+      "arith.cmpi",    "arith.cmpf",           "arith.andi",      "arith.ori",        "arith.xori",
+      "arith.addi",    "arith.subi",           "arith.select",    "arith.index_cast", "memref.dim",
+      "gpu.global_id", "vector.from_elements", "vector.broadcast"};
   return block.ops.size() <= kMaxOperations && std::ranges::all_of(block.ops, [&](const Op *op) {
            return std::ranges::count(kHarmless, op->name) != 0 ||
                   (op->name == "vector.extract" && op->operands.size() == 1);
@@ -195,15 +195,17 @@ void Raiser::raiseSwitch(const Statement &choice) {
   Place place = build_.place;
   Value *selector = valueOf(choice.block->end()[0]);
   Op op = {.form = Form::Switch, .name = "scf.index_switch"};
-  // An arm has one case, and an index 32 bits. So the other cases become that one, or wide ones the arm's number.
+  // An arm has one case, and an index 32 bits. So the other cases become that one, or wide ones the arm's
+  // number.
   bool isWide = selector->type.bits > 32;
   Value *chosen = isWide ? build_.word(-1) : selector;
   for (const std::vector<uint64_t> &cases : choice.cases) {
     op.numbers.push_back(isWide ? std::ssize(op.numbers)
                                 : signExtend(static_cast<int64_t>(cases[0]), selector->type.bits));
     for (uint64_t other : std::span(cases).subspan(isWide ? 0 : 1))
-      chosen = build_.select(build_.compare("eq", selector, build_.like(selector, static_cast<int64_t>(other))),
-                             build_.like(chosen, op.numbers.back()), chosen);
+      chosen =
+          build_.select(build_.compare("eq", selector, build_.like(selector, static_cast<int64_t>(other))),
+                        build_.like(chosen, op.numbers.back()), chosen);
   }
   op.operands = {build_.toIndex(chosen)};
   std::vector<Arm> arms;

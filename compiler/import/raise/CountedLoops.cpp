@@ -23,9 +23,9 @@ bool onlyTests(const Op &loop) {
   auto isCarried = [&](const Value *value) { return value->block == &before && !value->op; };
   return positionIn(before.yields, loop.test) == before.yields.size() &&
          std::ranges::all_of(before.ops, [&](const Op *op) {
-           return op == loop.test->op ||
-                  (op->form == Form::Plain && op->effect == Effect::None &&
-                   std::ranges::none_of(op->operands, isCarried) && std::ranges::count(op->operands, loop.test) == 0);
+           return op == loop.test->op || (op->form == Form::Plain && op->effect == Effect::None &&
+                                          std::ranges::none_of(op->operands, isCarried) &&
+                                          std::ranges::count(op->operands, loop.test) == 0);
          });
 }
 
@@ -33,9 +33,9 @@ std::optional<Count> countOf(const Op &loop) {
   const Block &before = *loop.blocks[0];
   const Block &after = *loop.blocks[1];
   const Op *test = madeBy(loop.test, "arith.cmpi");
-  if (!test || test->word.size() != 3 || !onlyTests(loop) || !std::ranges::all_of(before.arguments, [&](Value *carried) {
-        return std::ranges::count(before.yields, carried) == 1;
-      }))
+  if (!test || test->word.size() != 3 || !onlyTests(loop) ||
+      !std::ranges::all_of(before.arguments,
+                           [&](Value *carried) { return std::ranges::count(before.yields, carried) == 1; }))
     return std::nullopt;
   size_t side = test->word[1] == 'l' ? 0 : 1;
   Value *bound = test->operands[1 - side];
@@ -52,8 +52,8 @@ std::optional<Count> countOf(const Op &loop) {
   // No bound lies past the greatest number.
   if (isInclusive && integerIn(bound) == (isUnsigned ? -1 : INT32_MAX))
     return std::nullopt;
-  bool staysSmall = integerIn(loop.operands[counter]).value_or(-1) >= 0 && integerIn(bound).value_or(-1) >= 0 &&
-                    integerIn(bound) < INT32_MAX / 2;
+  bool staysSmall = integerIn(loop.operands[counter]).value_or(-1) >= 0 &&
+                    integerIn(bound).value_or(-1) >= 0 && integerIn(bound) < INT32_MAX / 2;
   return Count{counter, bound, next->operands[1], isInclusive, isUnsigned && !staysSmall};
 }
 
@@ -68,7 +68,8 @@ Values Raiser::addLoop(Op loop, const std::vector<Type> &results) {
   std::erase(before.ops, loop.test->op);
   moveOps(before, build_.block(), build_.block().ops);
 
-  Op counted = {.form = Form::For, .name = "scf.for", .word = count->isUnsigned ? "unsigned" : "", .blocks = {&body}};
+  Op counted = {
+      .form = Form::For, .name = "scf.for", .word = count->isUnsigned ? "unsigned" : "", .blocks = {&body}};
   counted.operands = {loop.operands[count->counter],
                       build_.plus(count->bound, build_.word(count->isInclusive ? 1 : 0)), count->step};
   Values forwarded = std::exchange(body.arguments, {nullptr});
@@ -77,7 +78,8 @@ Values Raiser::addLoop(Op loop, const std::vector<Type> &results) {
     Value *argument = forwarded[positionIn(before.yields, before.arguments[i])];
     // The counter is carried too, in case its last value is needed.
     if (i == count->counter)
-      body.arguments[0] = std::exchange(argument, raising_.draft.newValue(argument->type, &body, argument->name));
+      body.arguments[0] =
+          std::exchange(argument, raising_.draft.newValue(argument->type, &body, argument->name));
     body.arguments.push_back(argument);
     counted.operands.push_back(loop.operands[i]);
     types.push_back(argument->type);

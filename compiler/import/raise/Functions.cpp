@@ -55,7 +55,9 @@ struct FloatLayout {
 };
 
 FloatLayout layoutOf(const Type &type) {
-  return type.bits == 16 ? FloatLayout{10, 15} : type.bits == 32 ? FloatLayout{23, 127} : FloatLayout{52, 1023};
+  return type.bits == 16   ? FloatLayout{10, 15}
+         : type.bits == 32 ? FloatLayout{23, 127}
+                           : FloatLayout{52, 1023};
 }
 
 } // namespace
@@ -101,7 +103,8 @@ Value *Raiser::raiseGeometry(uint32_t function, const Values &in) {
     return x->type.shape.empty() ? build_.apply("arith.divf", {x, length(x)})
                                  : pixelMaths("texel.normalize", in, x->type);
   case GLSLstd450FaceForward:
-    return build_.select(build_.compare("olt", dot(in.at(2), in[1]), real(0)), x, build_.apply("arith.negf", {x}));
+    return build_.select(build_.compare("olt", dot(in.at(2), in[1]), real(0)), x,
+                         build_.apply("arith.negf", {x}));
   case GLSLstd450Reflect:
     return minus(x, scale(in.at(1), times(real(2), dot(in.at(1), x))));
   case GLSLstd450Refract: {
@@ -142,7 +145,8 @@ Values Raiser::splitFloat(bool asExponent, Value *x) {
   Value *exponent = build_.both(build_.shiftRight(bits, mantissaBits), build_.like(bits, (2 * bias) + 1));
   Value *isZero = build_.compare("eq", exponent, build_.like(bits, 0));
   Value *rest = build_.both(bits, build_.like(bits, ~(((2 * bias) + 1) << mantissaBits)));
-  rest = build_.convert("arith.bitcast", build_.either(rest, build_.like(bits, (bias - 1) << mantissaBits)), x->type);
+  rest = build_.convert("arith.bitcast", build_.either(rest, build_.like(bits, (bias - 1) << mantissaBits)),
+                        x->type);
   exponent = build_.select(isZero, exponent, build_.minus(exponent, build_.like(bits, bias - 1)));
   return {build_.select(isZero, x, rest), build_.resize(exponent, 32, true)};
 }
@@ -227,7 +231,8 @@ void Raiser::raisePrint(const Instruction &print) {
       values.push_back(lane);
       types.push_back(lane->type.text());
     }
-  std::string typed = values.empty() ? "" : cat(", ", placeholders(values.size()), " : ", texel::join(types, ", "));
+  std::string typed =
+      values.empty() ? "" : cat(", ", placeholders(values.size()), " : ", texel::join(types, ", "));
   build_.act("gpu.printf", values, quoted(format.ends_with('\n') ? format : format + '\n') + typed);
 }
 
@@ -257,12 +262,15 @@ Values Raiser::raiseExtended(const Instruction &instruction) {
   if (kApproximate.contains(function))
     return {build_.apply(kApproximate.at(function), in, raising_.contracts ? "afn" : "")};
   if (kPacked.contains(function))
-    return {build_.make("texel.pack", in, cat("% to ", kPacked.at(function), " : ", in.at(0)->type.text()), result)};
+    return {build_.make("texel.pack", in, cat("% to ", kPacked.at(function), " : ", in.at(0)->type.text()),
+                        result)};
   if (kUnpacked.contains(function))
-    return {build_.make("texel.unpack", in, cat("% from ", kUnpacked.at(function), " : ", result.text()), result)};
+    return {build_.make("texel.unpack", in, cat("% from ", kUnpacked.at(function), " : ", result.text()),
+                        result)};
   if (Value *value = raiseCommon(function, in, result))
     return {value};
-  throw Refusal(cat("function ", function, " of GLSL.std.450 belongs to another stage, and cannot be imported"));
+  throw Refusal(
+      cat("function ", function, " of GLSL.std.450 belongs to another stage, and cannot be imported"));
 }
 
 } // namespace texel::importer

@@ -13,7 +13,8 @@ public:
     std::span<const uint32_t> words = instruction.from(maskAt);
     size_t next = 1;
     for (uint32_t bit = 0; !words.empty() && bit <= ImageOperandsMinLodShift; ++bit)
-      for (int count = bit == ImageOperandsGradShift ? 2 : 1; count > 0 && ((words[0] >> bit) & 1U) != 0; --count)
+      for (int count = bit == ImageOperandsGradShift ? 2 : 1; count > 0 && ((words[0] >> bit) & 1U) != 0;
+           --count)
         ids_[bit].push_back(instruction[maskAt + next++]);
   }
 
@@ -115,7 +116,8 @@ Value *Raiser::raiseLookup(const Instruction &instruction) {
   Handle handle = handleOf(instruction[0]);
   Resource &image = resourceOf(handle.image);
   Sampler sampler = raising_.resources.samplerFor(image, resourceOf(handle.sampler), compares);
-  Value *view = viewOf(handle, cat("edge = ", sampler.edge, sampler.filter == Filter::Linear ? "" : ", filter = nearest"));
+  Value *view = viewOf(
+      handle, cat("edge = ", sampler.edge, sampler.filter == Filter::Linear ? "" : ", filter = nearest"));
 
   auto single = [&](Id id) { return build_.resize(valueOf(id), 32, true); };
   Values point = build_.lanes(single(instruction[1]));
@@ -133,9 +135,10 @@ Value *Raiser::raiseLookup(const Instruction &instruction) {
   };
   if (isLayered(image)) {
     const Op *whole = madeBy(last, "arith.sitofp");
-    clause(" layer", build_.toIndex(whole ? whole->operands[0]
-                                          : build_.convert("arith.fptosi", build_.apply("math.roundeven", {last}),
-                                                           Type::integer(32))));
+    clause(" layer",
+           build_.toIndex(whole ? whole->operands[0]
+                                : build_.convert("arith.fptosi", build_.apply("math.roundeven", {last}),
+                                                 Type::integer(32))));
   }
   if (compares)
     clause(cat(" compare ", sampler.compare.value_or(Compare::LessEqual)), projected(single(instruction[2])));
@@ -172,11 +175,14 @@ Value *Raiser::raiseFetch(const Instruction &instruction) {
   const Resource &image = resourceOf(handle.image);
   Value *view = viewOf(handle, "");
   Values point = build_.lanes(valueOf(instruction[1]));
-  for (size_t axis = 0; Value *step : extras.offset() != 0 ? build_.lanes(valueOf(extras.offset())) : Values()) {
+  for (size_t axis = 0;
+       Value *step : extras.offset() != 0 ? build_.lanes(valueOf(extras.offset())) : Values()) {
     point.at(axis) = build_.plus(point.at(axis), step);
     ++axis;
   }
-  auto given = [&](ImageOperandsShift which) { return extras(which) != 0 ? valueOf(extras(which)) : nullptr; };
+  auto given = [&](ImageOperandsShift which) {
+    return extras(which) != 0 ? valueOf(extras(which)) : nullptr;
+  };
   Values indices = texelIndices(image, build_.pack(point), given(ImageOperandsSampleShift));
   Value *level = given(ImageOperandsLodShift);
   Value *texel = nullptr;
@@ -203,7 +209,8 @@ void Raiser::raiseImageWrite(const Instruction &instruction) {
   Value *view = viewOf(handle, "");
   Id sample = extras(ImageOperandsSampleShift);
   Value *texel = fitTexel(valueOf(instruction[2]), view->type.element(), image.isSigned);
-  storeElement(texel, view, texelIndices(image, valueOf(instruction[1]), sample != 0 ? valueOf(sample) : nullptr));
+  storeElement(texel, view,
+               texelIndices(image, valueOf(instruction[1]), sample != 0 ? valueOf(sample) : nullptr));
 }
 
 Value *Raiser::raiseSizeQuery(const Instruction &instruction) {
@@ -212,12 +219,14 @@ Value *Raiser::raiseSizeQuery(const Instruction &instruction) {
   Value *view = viewOf(handle, std::nullopt);
   Value *level = instruction.opcode == OpImageQuerySizeLod ? valueOf(instruction[1]) : build_.word(0);
   Values sizes;
-  for (auto dimension = static_cast<int64_t>(rankOf(image)); std::ssize(sizes) < types_[instruction.type].lanes();) {
+  for (auto dimension = static_cast<int64_t>(rankOf(image));
+       std::ssize(sizes) < types_[instruction.type].lanes();) {
     --dimension;
-    sizes.push_back(isZero(level) ? build_.extent(view, dimension)
-                                  : build_.toWord(build_.make("texel.size", {view, build_.toIndex(level)},
-                                                              cat("%, ", dimension, " level % : ", view->type.text()),
-                                                              Type::index())));
+    sizes.push_back(isZero(level)
+                        ? build_.extent(view, dimension)
+                        : build_.toWord(build_.make("texel.size", {view, build_.toIndex(level)},
+                                                    cat("%, ", dimension, " level % : ", view->type.text()),
+                                                    Type::index())));
   }
   if (image.imageKind == ImageKind::CubeArray)
     sizes.back() = build_.apply("arith.divui", {sizes.back(), build_.word(6)});
@@ -234,8 +243,8 @@ std::optional<Values> Raiser::raiseImage(const Instruction &instruction) {
     return Values{raiseSizeQuery(instruction)};
   if (opcode == OpImageQueryLevels || opcode == OpImageQuerySamples) {
     Value *view = viewOf(handleOf(instruction[0]), std::nullopt);
-    return Values{build_.toWord(build_.make(opcode == OpImageQueryLevels ? "texel.levels" : "texel.samples", {view},
-                                            "% : " + view->type.text(), Type::index()))};
+    return Values{build_.toWord(build_.make(opcode == OpImageQueryLevels ? "texel.levels" : "texel.samples",
+                                            {view}, "% : " + view->type.text(), Type::index()))};
   }
   if (opcode != OpImageWrite)
     return std::nullopt;

@@ -9,7 +9,8 @@ namespace {
 Type memoryFor(const Leaf &leaf, bool byLanes, std::string space = "") {
   const Shape &shape = leaf.type.shape;
   size_t rank = shape.size() - (leaf.hasLanes() && !byLanes ? 1 : 0);
-  return leaf.type.inner(rank).memory({shape.begin(), shape.begin() + static_cast<ptrdiff_t>(rank)}, std::move(space));
+  return leaf.type.inner(rank).memory({shape.begin(), shape.begin() + static_cast<ptrdiff_t>(rank)},
+                                      std::move(space));
 }
 
 std::string indexed(const Value *memref) {
@@ -41,7 +42,8 @@ Type holderOf(const Leaf &leaf) {
   // Indexing a vector takes a select for each element, until unrolling makes the index constant.
   constexpr int64_t kMaxElementsInVector = 16;
   auto end = leaf.type.shape.begin() + static_cast<ptrdiff_t>(leaf.arrayRank);
-  return elementCount({leaf.type.shape.begin(), end}) <= kMaxElementsInVector ? leaf.type : memoryFor(leaf, false);
+  return elementCount({leaf.type.shape.begin(), end}) <= kMaxElementsInVector ? leaf.type
+                                                                              : memoryFor(leaf, false);
 }
 
 Values Raiser::allocate(Id type, const std::string &name, const Values *contents) {
@@ -79,7 +81,8 @@ void Raiser::declareVariable(const Instruction &variable) {
     Type memory = memoryFor(leaf, survey_.hasLaneWrites(id), "#gpu.address_space<workgroup>");
     memrefs.push_back(build_.make("memref.alloc()", {}, ": " + memory.text(), memory, Effect::Reads));
     giveName(memrefs.back(), nameOf(id, memrefs.size() - 1));
-    raising_.sharedBytes += std::min<int64_t>(leaf.type.lanes(), INT32_MAX) * std::max(leaf.type.bits / 8, 1U);
+    raising_.sharedBytes +=
+        std::min<int64_t>(leaf.type.lanes(), INT32_MAX) * std::max(leaf.type.bits / 8, 1U);
   }
   set(id, std::move(memrefs));
 }
@@ -164,7 +167,8 @@ Raiser::Access Raiser::accessTo(Id pointer) {
   } else if (const Values *contents = lookUp(path.variable)) {
     holders = *contents;
   } else {
-    throw Refusal(cat("'", module_.nameOf(path.variable), "' is in a storage class that compute shaders lack"));
+    throw Refusal(
+        cat("'", module_.nameOf(path.variable), "' is in a storage class that compute shaders lack"));
   }
   bool changes = !resource || resource->isWritten || resource->isVolatile;
   for (size_t i = 0; i < types_.leavesOf(part.type).size(); ++i) {
@@ -268,7 +272,8 @@ void Raiser::store(Id pointer, const Values &values) {
       write(cell, access.positions, values.at(i));
       continue;
     }
-    Value *whole = contents.at(access.firstLeaf + i) = build_.insert(values.at(i), cell.holder, access.positions);
+    Value *whole = contents.at(access.firstLeaf + i) =
+        build_.insert(values.at(i), cell.holder, access.positions);
     if (whole->type != cell.holder->type)
       throw Refusal("this store does not fit its variable");
     giveName(whole, nameOf(access.variable, access.firstLeaf + i));
@@ -336,15 +341,20 @@ Values Raiser::raiseAtomic(const Instruction &instruction) {
   Type held = memref->type.element();
   if (!memref->type.isMemory || !held.shape.empty() || held.bits != type.bits ||
       indices.size() != memref->type.extents.size())
-    throw Refusal(cat("an atomic on ", type.text(), " needs a block that is one array of it, or an image of one "
-                      "channel; this is in ", held.text()));
+    throw Refusal(cat("an atomic on ", type.text(),
+                      " needs a block that is one array of it, or an image of one "
+                      "channel; this is in ",
+                      held.text()));
 
-  auto bitsAs = [&](Value *value, const Type &other) { return build_.convert("arith.bitcast", value, other); };
+  auto bitsAs = [&](Value *value, const Type &other) {
+    return build_.convert("arith.bitcast", value, other);
+  };
   if (opcode == spv::OpAtomicCompareExchange || opcode == spv::OpAtomicCompareExchangeWeak) {
     Value *value = valueOf(instruction[4]);
     Value *expected = valueOf(instruction[5]);
-    return {update(memref, indices,
-                   [&](Value *old) { return build_.select(build_.compare("eq", old, expected), value, old); })};
+    return {update(memref, indices, [&](Value *old) {
+      return build_.select(build_.compare("eq", old, expected), value, old);
+    })};
   }
   if (opcode == spv::OpAtomicLoad && held.isFloat())
     return {update(memref, indices, [](Value *old) { return old; })};
@@ -358,7 +368,9 @@ Values Raiser::raiseAtomic(const Instruction &instruction) {
   std::string kind(atomicKind(opcode));
   if (held == type || kind == "assign")
     return {bitsAs(atomic(kind, bitsAs(value, held), memref, indices), type)};
-  auto combine = [&](Value *old) { return bitsAs(build_.apply("arith." + kind, {bitsAs(old, type), value}), held); };
+  auto combine = [&](Value *old) {
+    return bitsAs(build_.apply("arith." + kind, {bitsAs(old, type), value}), held);
+  };
   return {bitsAs(update(memref, indices, combine), type)};
 }
 

@@ -16,7 +16,8 @@ std::map<uint32_t, std::vector<Id>> specialisationsOf(const Module &module) {
     if (!id || global->opcode < spv::OpSpecConstantTrue || global->opcode > spv::OpSpecConstant)
       continue;
     std::vector<Id> &group = groups[*id];
-    group.insert(group.empty() || !module.nameOf(group[0]).empty() ? group.end() : group.begin(), global->result);
+    group.insert(group.empty() || !module.nameOf(group[0]).empty() ? group.end() : group.begin(),
+                 global->result);
   }
   return groups;
 }
@@ -29,7 +30,8 @@ std::string specialisationName(const Module &module, Id constant, uint32_t id) {
                   (sizes.opcode == spv::OpSpecConstantComposite &&
                    module.decoration(sizes.result, spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize);
     for (size_t axis = 0; isSize && axis < 3 && sizes.operands.size() >= 3; ++axis)
-      if (Id size = sizes[sizes.operands.size() - 3 + axis]; module.decoration(size, spv::DecorationSpecId) == id)
+      if (Id size = sizes[sizes.operands.size() - 3 + axis];
+          module.decoration(size, spv::DecorationSpecId) == id)
         return cat("local_size_", "xyz"[axis]);
   }
   return cat("constant", id);
@@ -60,7 +62,8 @@ void settleSpecialisations(Module &module, const std::map<std::string, std::stri
 
 bool Resources::fitsParameters(Id type) const {
   return types_.hasLeaves(type) && std::ranges::all_of(types_.leavesOf(type), [](const Leaf &leaf) {
-           return std::ranges::count(leaf.type.shape, kDynamic) == 0 && leaf.type.lanes() <= kMaxParameterLanes;
+           return std::ranges::count(leaf.type.shape, kDynamic) == 0 &&
+                  leaf.type.lanes() <= kMaxParameterLanes;
          });
 }
 
@@ -95,7 +98,8 @@ void Resources::declareSpecialisations() {
     if (!types_.hasLeaves(module_[group[0]].type))
       continue;
     Type type = types_[module_[group[0]].type];
-    std::string number = laneText(type, signExtend(static_cast<int64_t>(*bitsOf(module_[group[0]])), type.bits));
+    std::string number =
+        laneText(type, signExtend(static_cast<int64_t>(*bitsOf(module_[group[0]])), type.bits));
     specialisations_.push_back({static_cast<uint32_t>(draft_.arguments.size()), id});
     KernelArgument &argument = addArgument(type, specialisationName(module_, group[0], id));
     bool isFixed = types_.isFixed(id) || (type.bits != 32 && !type.isBoolean());
@@ -113,14 +117,16 @@ void Resources::finishBlock(const ParameterBlock &block, ImportedShader &shader)
   std::optional<uint32_t> descriptor;
   if (block.slot) {
     descriptor = shader.descriptors.size();
-    shader.descriptors.push_back({block.name, BindingKind::UniformBuffer, (*block.slot)[0], (*block.slot)[1]});
+    shader.descriptors.push_back(
+        {block.name, BindingKind::UniformBuffer, (*block.slot)[0], (*block.slot)[1]});
     shader.descriptors.back().bytes = bytes;
   } else {
     shader.pushConstantBytes = bytes;
   }
   auto argument = static_cast<uint32_t>(block.firstArgument);
   for (const Leaf &leaf : types_.leavesOf(type))
-    shader.parameters.push_back({argument++, std::nullopt, descriptor, leaf.offset, leaf.type.shape, leaf.strides});
+    shader.parameters.push_back(
+        {argument++, std::nullopt, descriptor, leaf.offset, leaf.type.shape, leaf.strides});
 }
 
 } // namespace texel::importer

@@ -31,7 +31,8 @@ const Instruction &chooseEntry(const Module &module, const std::string &wanted) 
   std::vector<std::string> names;
   for (const auto &[name, entry] : entries)
     names.push_back(name);
-  throw Refusal(cat("this module has several compute shaders (", join(names, ", "), "); pick one with --kernel NAME"));
+  throw Refusal(
+      cat("this module has several compute shaders (", join(names, ", "), "); pick one with --kernel NAME"));
 }
 
 /// The built-in constant beats an execution mode.
@@ -40,24 +41,27 @@ Dim3 workgroupOf(const Module &module, Types &types, Id entry) {
   std::array<int64_t, 3> sides = {1, 1, 1};
   for (const Instruction &instruction : module.instructions()) {
     spv::Op opcode = instruction.opcode;
-    bool isMode = (opcode == spv::OpExecutionMode || opcode == spv::OpExecutionModeId) && instruction[0] == entry &&
-                  (instruction[1] == spv::ExecutionModeLocalSize || instruction[1] == spv::ExecutionModeLocalSizeId);
-    bool isConstant = (opcode == spv::OpConstantComposite || opcode == spv::OpSpecConstantComposite) &&
-                      module.decoration(instruction.result, spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize;
+    bool isMode =
+        (opcode == spv::OpExecutionMode || opcode == spv::OpExecutionModeId) && instruction[0] == entry &&
+        (instruction[1] == spv::ExecutionModeLocalSize || instruction[1] == spv::ExecutionModeLocalSizeId);
+    bool isConstant =
+        (opcode == spv::OpConstantComposite || opcode == spv::OpSpecConstantComposite) &&
+        module.decoration(instruction.result, spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize;
     for (size_t axis = 0; (isMode || isConstant) && axis < 3; ++axis) {
       uint32_t operand = instruction[isMode ? axis + 2 : axis];
       sides[axis] = opcode == spv::OpExecutionMode ? operand : types.fix(operand);
     }
   }
   if (std::ranges::min(sides) < 1 || std::ranges::max(sides) > kMaxSide)
-    throw Refusal(cat("a workgroup cannot be ", join(sides, "x"), "; check local_size, or what --set gives it"));
+    throw Refusal(
+        cat("a workgroup cannot be ", join(sides, "x"), "; check local_size, or what --set gives it"));
   return {static_cast<uint32_t>(sides[0]), static_cast<uint32_t>(sides[1]), static_cast<uint32_t>(sides[2])};
 }
 
 } // namespace
 
-std::vector<Refusal> raiseShader(Module &module, const Choices &choices, const RaiseOptions &options, Draft &draft,
-                                 ImportedShader &shader) {
+std::vector<Refusal> raiseShader(Module &module, const Choices &choices, const RaiseOptions &options,
+                                 Draft &draft, ImportedShader &shader) {
   const Instruction &entryPoint = chooseEntry(module, choices.kernel);
   Id entry = entryPoint[1];
   settleSpecialisations(module, choices.constants);

@@ -14,8 +14,8 @@ struct RaiseOptions {
 };
 
 /// Fills in `draft`, and all of `shader` that `--lowering direct` needs. Returns the warnings.
-std::vector<Refusal> raiseShader(Module &module, const Choices &choices, const RaiseOptions &options, Draft &draft,
-                                 ImportedShader &shader);
+std::vector<Refusal> raiseShader(Module &module, const Choices &choices, const RaiseOptions &options,
+                                 Draft &draft, ImportedShader &shader);
 
 /// The one function that the entry point calls, alone, and with exact arithmetic.
 Routine &raiseLoneHelper(Module &module, Draft &draft);

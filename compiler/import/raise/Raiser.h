@@ -1,6 +1,6 @@
 // Raises one function. It runs through the statements with the current value of every variable, so variables
-// become SSA values, and branches and loops get results for those that they change. It passes on all that might
-// be needed; Tidy.h then removes what is not.
+// become SSA values, and branches and loops get results for those that they change. It passes on all that
+// might be needed; Tidy.h then removes what is not.
 #pragma once
 
 #include "compiler/import/Builder.h"
@@ -61,7 +61,9 @@ private:
   /// What holds leaves: an id's value or a variable's contents; or one of these, with a number.
   using Slot = uint64_t;
   enum class Hidden : uint8_t { Incoming = 1, Running, Returned };
-  static Slot slotOf(Hidden kind, uint32_t number = 0) { return (Slot{static_cast<uint8_t>(kind)} << 32U) | number; }
+  static Slot slotOf(Hidden kind, uint32_t number = 0) {
+    return (Slot{static_cast<uint8_t>(kind)} << 32U) | number;
+  }
   using Frame = std::map<Slot, Values>;
 
   // Values.cpp
@@ -145,7 +147,9 @@ private:
   void writeWords(const Cell &cell, Values positions, Value *value);
 
   // Arithmetic.cpp and Functions.cpp
-  Value *floats(const std::string &name, const Values &operands) { return build_.apply(name, operands, flags_); }
+  Value *floats(const std::string &name, const Values &operands) {
+    return build_.apply(name, operands, flags_);
+  }
   Value *pixelMaths(const std::string &name, const Values &operands, const Type &result);
   Value *steered(const std::string &name, Values operands, size_t first, size_t end);
   Value *dot(Value *a, Value *b);

@@ -40,7 +40,7 @@ ImageMode ownMode(BindingKind kind) {
   if (kind == BindingKind::StorageImage)
     return ImageMode::Read;
   return kind == BindingKind::CombinedImageSampler || kind == BindingKind::SampledImage ? ImageMode::Fetch
-                                                                                              : ImageMode::Buffer;
+                                                                                        : ImageMode::Buffer;
 }
 
 /// Whether it is one array of scalars, or of vectors of two or four, with no gaps.
@@ -70,8 +70,8 @@ void overlay(Sampler &sampler, const std::map<std::string, SamplerChoice> &choic
 
 } // namespace
 
-Resources::Resources(Module &module, const Types &types, const Survey &survey, Id entry, const Choices &choices,
-                     Draft &draft, Routine &kernel)
+Resources::Resources(Module &module, const Types &types, const Survey &survey, Id entry,
+                     const Choices &choices, Draft &draft, Routine &kernel)
     : module_(module), types_(types), survey_(survey), entry_(entry), choices_(choices), draft_(draft),
       kernel_(kernel) {
   auto attempt = [&](Id variable, const auto &step) {
@@ -93,7 +93,8 @@ Resources::Resources(Module &module, const Types &types, const Survey &survey, I
   }
   settleSlots(all);
   auto holdsParameters = [&](const Resource &resource) {
-    return resource.kind == BindingKind::UniformBuffer && resource.count == 0 && fitsParameters(resource.type);
+    return resource.kind == BindingKind::UniformBuffer && resource.count == 0 &&
+           fitsParameters(resource.type);
   };
   for (const Resource &resource : all)
     if (!holdsParameters(resource))
@@ -131,7 +132,8 @@ Resource Resources::describe(Id variable) const {
   else if (type->opcode == spv::OpTypeSampler)
     resource.kind = BindingKind::Sampler;
   else if (type->opcode != spv::OpTypeStruct)
-    throw Refusal(cat("a uniform of ", type->name(), " outside a block cannot be imported; compile it for Vulkan"));
+    throw Refusal(
+        cat("a uniform of ", type->name(), " outside a block cannot be imported; compile it for Vulkan"));
   else if (module_.storageOf(variable) == spv::StorageClassUniform &&
            !module_.decoration(type->result, spv::DecorationBufferBlock))
     resource.kind = BindingKind::UniformBuffer;
@@ -147,7 +149,8 @@ Resource Resources::describe(Id variable) const {
   return resource;
 }
 
-/// Storage blocks in one slot are views of one buffer. Any others are OpenGL's, which numbers each kind apart.
+/// Storage blocks in one slot are views of one buffer. Any others are OpenGL's, which numbers each kind
+/// apart.
 void Resources::settleSlots(std::vector<Resource> &resources) {
   auto slotOf = [](const Resource &resource) { return std::pair(resource.set, resource.binding); };
   std::ranges::sort(resources, {}, [&](const Resource &resource) {
@@ -181,7 +184,8 @@ void Resources::settleSlots(std::vector<Resource> &resources) {
       module_.redecorate(resource.variable, spv::DecorationBinding, resource.binding);
       if (resource.isUsed && !isNew)
         warnings.emplace_back(cat("'", resource.name, "' shares binding ", stated,
-                                  " with a resource of another type, and is imported apart, at ", resource.binding),
+                                  " with a resource of another type, and is imported apart, at ",
+                                  resource.binding),
                               Place{}, resource.name);
     }
     settled.push_back(std::move(resource));
@@ -207,14 +211,17 @@ Type Resources::blockType(Resource &block) const {
   for (Id alias : block.aliases) {
     Id type = describe(alias).type;
     const std::vector<Leaf> &own = types_.leavesOf(type);
-    block.isWords = block.isWords || !isPlainArray(own) || !isPlainArray(leaves) || own[0].type != leaves[0].type;
-    isDynamic |= std::ranges::any_of(own, [](const Leaf &leaf) { return std::ranges::count(leaf.type.shape, kDynamic) != 0; });
+    block.isWords =
+        block.isWords || !isPlainArray(own) || !isPlainArray(leaves) || own[0].type != leaves[0].type;
+    isDynamic |= std::ranges::any_of(
+        own, [](const Leaf &leaf) { return std::ranges::count(leaf.type.shape, kDynamic) != 0; });
     hasLaneWrites |= survey_.hasLaneWrites(alias);
     bytes = std::max(bytes, types_.bytesOf(type));
   }
   if (block.isWords)
     return Type::integer(32).memory({isDynamic ? kDynamic : static_cast<int64_t>((bytes + 3) / 4)},
-                                    block.kind == BindingKind::UniformBuffer ? "#spirv.storage_class<Uniform>" : "");
+                                    block.kind == BindingKind::UniformBuffer ? "#spirv.storage_class<Uniform>"
+                                                                             : "");
   // Invocations may write different lanes of one vector, so each lane must be an element.
   const Type &array = leaves[0].type;
   block.isByLanes = hasLaneWrites;
@@ -237,7 +244,10 @@ Type Resources::imageType(Resource &image) {
                     : view == ViewType::CubeArray ? ImageKind::CubeArray
                     : arrayed                     ? ImageKind::Array
                                                   : ImageKind::Plain;
-  Shape extents(view == ViewType::D1 ? 1 : view == ViewType::D2 || view == ViewType::D1Array ? 2 : 3, kDynamic);
+  Shape extents(view == ViewType::D1                                ? 1
+                : view == ViewType::D2 || view == ViewType::D1Array ? 2
+                                                                    : 3,
+                kDynamic);
   if (image.imageKind == ImageKind::Multisample)
     extents.push_back(kDynamic);
   if (image.imageKind == ImageKind::Cube)
@@ -280,14 +290,16 @@ void Resources::declare(Resource described) {
   if (described.isBlock())
     described.name = blockName(described);
   if (described.name.empty())
-    described.name = cat(described.set == 0 ? "" : cat("set", described.set, "_"), "binding", described.binding);
+    described.name =
+        cat(described.set == 0 ? "" : cat("set", described.set, "_"), "binding", described.binding);
   if (described.kind != BindingKind::Sampler) {
     Type type = described.isBlock() ? blockType(described) : imageType(described);
     if (!described.isBlock()) {
       type.space = newAlias(described.name);
     }
     for (uint32_t element = 0; element < std::max(described.count, 1U); ++element) {
-      KernelArgument &argument = addArgument(type, described.count == 0 ? described.name : cat(described.name, ".", element));
+      KernelArgument &argument =
+          addArgument(type, described.count == 0 ? described.name : cat(described.name, ".", element));
       described.memrefs.push_back(argument.value);
     }
   }
@@ -305,7 +317,8 @@ Resource *Resources::find(Id variable) {
 }
 
 const Resource *Resources::firstWritten() const {
-  auto found = std::ranges::find_if(resources_, [](const Resource &one) { return one.isWritten && !one.memrefs.empty(); });
+  auto found = std::ranges::find_if(
+      resources_, [](const Resource &one) { return one.isWritten && !one.memrefs.empty(); });
   return found == resources_.end() ? nullptr : &*found;
 }
 
@@ -354,8 +367,8 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
       warnings.emplace_back(message, Place{}, resource.name);
   };
   if (resource.count > 1 && !resource.memrefs.empty())
-    warn(cat("the array '", resource.name, "' becomes the arguments ", resource.name, ".0 to ",
-                              resource.name, ".", resource.count - 1, ", each with a binding of its own"));
+    warn(cat("the array '", resource.name, "' becomes the arguments ", resource.name, ".0 to ", resource.name,
+             ".", resource.count - 1, ", each with a binding of its own"));
   if (isImage && ownMode(resource.kind) == ImageMode::Buffer)
     warn(cat("the texel buffer '", resource.name, "' is bound as a storage buffer"));
 
@@ -377,7 +390,8 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
       if (isImage && ownMode(resource.kind) != ImageMode::Buffer)
         attributes.push_back(cat("texel.bound_for = \"", ownMode(resource.kind), "\""));
       if (resource.partner)
-        attributes.push_back(cat("texel.sampler = [", resource.partner->set, ", ", resource.partner->binding, "]"));
+        attributes.push_back(
+            cat("texel.sampler = [", resource.partner->set, ", ", resource.partner->binding, "]"));
       else if (resource.kind == BindingKind::SampledImage)
         attributes.emplace_back("texel.sampler");
       if (resource.isByLanes)
@@ -392,7 +406,8 @@ void Resources::finishResource(Resource &resource, ImportedShader &shader) {
   }
 }
 
-void Resources::finish(const ParameterAttributes &attributes, const InitialValues &initial, ImportedShader &shader) {
+void Resources::finish(const ParameterAttributes &attributes, const InitialValues &initial,
+                       ImportedShader &shader) {
   for (const auto &[name, choice] : choices_.samplers)
     if (!name.empty() && std::ranges::none_of(resources_, [&, &name = name](const Resource &resource) {
           return resource.name == name && !resource.isBlock();

@@ -27,15 +27,16 @@ Value *Raiser::lanesBelow(Value *count) {
   for (int64_t first = 0; first < 128; first += 32) {
     Value *rest = build_.apply("arith.maxsi", {build_.minus(count, build_.word(first)), build_.word(0)});
     rest = build_.apply("arith.minsi", {rest, build_.word(32)});
-    words.push_back(build_.make("texel.extract_bits", {build_.word(-1), build_.word(0), rest}, "%, %, % : i32",
-                                Type::integer(32)));
+    words.push_back(build_.make("texel.extract_bits", {build_.word(-1), build_.word(0), rest},
+                                "%, %, % : i32", Type::integer(32)));
   }
   return build_.stack(words);
 }
 
 Value *Raiser::shuffle(std::string_view mode, Value *value, Value *lane) {
   Values operands = {value, build_.resize(lane, 32, false), build_.id("gpu.subgroup_size")};
-  Op op = {Form::Plain, "gpu.shuffle", cat(mode, " %, %, % : ", value->type.text()), operands, {}, Effect::Reads};
+  Op op = {Form::Plain, "gpu.shuffle", cat(mode, " %, %, % : ", value->type.text()), operands,
+           {},          Effect::Reads};
   return build_.add(std::move(op), {value->type, Type::integer(1)})->results[0];
 }
 
@@ -54,8 +55,8 @@ Value *Raiser::raiseReduction(const Instruction &instruction) {
   case GroupOperationReduce:
     return make("gpu.subgroup_reduce", cat(" : (", type, ") -> ", type));
   case GroupOperationClusteredReduce:
-    return make("gpu.subgroup_reduce",
-                cat(" cluster(size = ", bitsOf(module_[instruction[3]]).value_or(0), ") : (", type, ") -> ", type));
+    return make("gpu.subgroup_reduce", cat(" cluster(size = ", bitsOf(module_[instruction[3]]).value_or(0),
+                                           ") : (", type, ") -> ", type));
   default:
     throw Refusal("partitioned subgroup operations cannot be imported");
   }
@@ -65,9 +66,11 @@ Value *Raiser::raiseBallotQuery(const Instruction &instruction) {
   spv::Op opcode = instruction.opcode;
   Value *lane = build_.id("gpu.lane_id");
   if (opcode == OpGroupNonUniformInverseBallot || opcode == OpGroupNonUniformBallotBitExtract) {
-    lane = opcode == OpGroupNonUniformInverseBallot ? lane : build_.resize(valueOf(instruction[2]), 32, false);
+    lane =
+        opcode == OpGroupNonUniformInverseBallot ? lane : build_.resize(valueOf(instruction[2]), 32, false);
     Value *word = build_.extract(valueOf(instruction[1]), Values{build_.shiftRight(lane, 5)});
-    return build_.convert("arith.trunci", build_.apply("arith.shrui", {word, build_.both(lane, build_.word(31))}),
+    return build_.convert("arith.trunci",
+                          build_.apply("arith.shrui", {word, build_.both(lane, build_.word(31))}),
                           Type::integer(1));
   }
   bool counts = opcode == OpGroupNonUniformBallotBitCount;
@@ -102,7 +105,8 @@ void Raiser::raiseBarrier(const Instruction &barrier) {
 
 std::optional<Values> Raiser::raiseCollective(const Instruction &instruction) {
   spv::Op opcode = instruction.opcode;
-  auto make = [&](const std::string &name, const Values &operands, const std::string &syntax, const Type &result) {
+  auto make = [&](const std::string &name, const Values &operands, const std::string &syntax,
+                  const Type &result) {
     return Values{build_.make(name, operands, syntax, result, Effect::Reads)};
   };
   auto vote = [&](std::string_view kind) {

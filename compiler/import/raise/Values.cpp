@@ -163,7 +163,8 @@ std::optional<Values> Raiser::raiseComposite(const Instruction &instruction) {
   case spv::OpVectorExtractDynamic:
     return Values{build_.extract(valueOf(instruction[0]), Values{valueOf(instruction[1])})};
   case spv::OpVectorInsertDynamic:
-    return Values{build_.insert(valueOf(instruction[1]), valueOf(instruction[0]), Values{valueOf(instruction[2])})};
+    return Values{
+        build_.insert(valueOf(instruction[1]), valueOf(instruction[0]), Values{valueOf(instruction[2])})};
   case spv::OpVectorShuffle: {
     Values all = build_.lanes(valueOf(instruction[0]));
     std::ranges::copy(build_.lanes(valueOf(instruction[1])), std::back_inserter(all));
@@ -186,7 +187,8 @@ void Raiser::raise(const Instruction &instruction) {
   spv::Op opcode = instruction.opcode;
   if (instruction.place.line != 0)
     build_.place = instruction.place;
-  bool isPrecise = !raising_.contracts || module_.decoration(instruction.result, spv::DecorationNoContraction);
+  bool isPrecise =
+      !raising_.contracts || module_.decoration(instruction.result, spv::DecorationNoContraction);
   flags_ = isPrecise ? "" : "contract";
   // Pointers and handles are followed where they are used.
   bool isFollowed = instruction.type != 0 && (module_[instruction.type].opcode == spv::OpTypePointer ||
@@ -204,7 +206,8 @@ void Raiser::raise(const Instruction &instruction) {
     return store(instruction[0], opcode == spv::OpStore ? leavesOf(instruction[1]) : load(instruction[1]));
 
   std::optional<Values> results;
-  if (const Values *incoming = opcode == spv::OpPhi ? lookUp(slotOf(Hidden::Incoming, instruction.result)) : nullptr)
+  if (const Values *incoming =
+          opcode == spv::OpPhi ? lookUp(slotOf(Hidden::Incoming, instruction.result)) : nullptr)
     results = *incoming;
   else if (opcode == spv::OpLoad)
     results = load(instruction[0]);
@@ -216,7 +219,8 @@ void Raiser::raise(const Instruction &instruction) {
     results = raiseExtended(instruction);
   else if (isAtomic(opcode))
     results = raiseAtomic(instruction);
-  for (auto family : {&Raiser::raiseComposite, &Raiser::raiseImage, &Raiser::raiseCollective, &Raiser::raiseArithmetic})
+  for (auto family :
+       {&Raiser::raiseComposite, &Raiser::raiseImage, &Raiser::raiseCollective, &Raiser::raiseArithmetic})
     if (!results)
       results = (this->*family)(instruction);
   if (!results)

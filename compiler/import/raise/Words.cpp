@@ -49,7 +49,8 @@ Value *Raiser::readWords(const Cell &cell, Values positions) {
   }
   if (type.shape.empty()) {
     Address address = addressOf(cell.leaf, positions);
-    Value *bits = build_.apply("arith.shrui", {loadElement(cell.holder, {address.word}, word, cell.reading), address.shift});
+    Value *bits = build_.apply("arith.shrui",
+                               {loadElement(cell.holder, {address.word}, word, cell.reading), address.shift});
     return build_.convert("arith.bitcast", build_.resize(bits, type.bits, false), type);
   }
   Values lanes;
@@ -73,7 +74,8 @@ void Raiser::writeWords(const Cell &cell, Values positions, Value *value) {
     Address address = addressOf(cell.leaf, positions);
     auto placed = [&](Value *bits) { return build_.apply("arith.shli", {bits, address.shift}); };
     Value *bits = build_.resize(build_.convert("arith.bitcast", value, Type::integer(type.bits)), 32, false);
-    atomic("andi", build_.negate(placed(build_.word((int64_t{1} << type.bits) - 1))), cell.holder, {address.word});
+    atomic("andi", build_.negate(placed(build_.word((int64_t{1} << type.bits) - 1))), cell.holder,
+           {address.word});
     atomic("ori", placed(bits), cell.holder, {address.word});
     return;
   }

@@ -12,7 +12,8 @@ constexpr size_t kHeaderWords = 5;
 constexpr spv_target_env kEnvironment = SPV_ENV_UNIVERSAL_1_6;
 
 Refusal damaged(std::string_view cause) {
-  return Refusal(cat("this SPIR-V is damaged, or newer than Texel knows: ", cause.substr(0, cause.find('\n'))));
+  return Refusal(
+      cat("this SPIR-V is damaged, or newer than Texel knows: ", cause.substr(0, cause.find('\n'))));
 }
 
 /// Debug information changes nothing, and newer compilers name languages and use instructions for it that
@@ -62,8 +63,8 @@ std::deque<Instruction> parse(const std::vector<uint32_t> &words) {
   };
   spvtools::Context context(kEnvironment);
   std::string cause;
-  context.SetMessageConsumer(
-      [&](spv_message_level_t, const char *, const spv_position_t &, const char *message) { cause = message; });
+  context.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
+                                 const char *message) { cause = message; });
   if (spvBinaryParse(context.CContext(), &progress, words.data(), words.size(), nullptr, append, nullptr) !=
       SPV_SUCCESS)
     throw damaged(cause);
@@ -84,8 +85,8 @@ std::vector<uint32_t> validWordsOf(std::string_view bytes) {
 
   spvtools::SpirvTools tools(kEnvironment);
   std::string cause;
-  tools.SetMessageConsumer(
-      [&](spv_message_level_t, const char *, const spv_position_t &, const char *message) { cause = message; });
+  tools.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
+                               const char *message) { cause = message; });
   spvtools::ValidatorOptions options;
   options.SetFriendlyNames(false);
   options.SetSkipBlockLayout(true);

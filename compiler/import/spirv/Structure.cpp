@@ -16,7 +16,8 @@ constexpr size_t kMaxStatements = 200'000;
 bool leaves(const Statement &statement, uint32_t scope);
 
 bool leaves(const Statements &statements, uint32_t scope) {
-  return std::ranges::any_of(statements, [&](const Statement &statement) { return leaves(statement, scope); });
+  return std::ranges::any_of(statements,
+                             [&](const Statement &statement) { return leaves(statement, scope); });
 }
 
 bool leaves(const Statement &statement, uint32_t scope) {
@@ -52,7 +53,9 @@ uint32_t outermostLeft(const Statement &statement) {
   return closes && outermost >= statement.scope ? UINT32_MAX : outermost;
 }
 
-void append(Statements &statements, Statements more) { std::ranges::move(more, std::back_inserter(statements)); }
+void append(Statements &statements, Statements more) {
+  std::ranges::move(more, std::back_inserter(statements));
+}
 
 /// Moves what follows a branch into its only arm that goes on.
 void nest(Statements &statements, unsigned depth) {
@@ -83,7 +86,8 @@ void wrap(Statements &statements, uint32_t scope) {
   auto first = std::ranges::find_if(statements, needsIt);
   if (first == statements.end())
     return;
-  if (first + 1 == statements.end() && first->kind == Branch && std::ranges::count_if(first->arms, needsIt) == 1)
+  if (first + 1 == statements.end() && first->kind == Branch &&
+      std::ranges::count_if(first->arms, needsIt) == 1)
     return wrap(*std::ranges::find_if(first->arms, needsIt), scope);
   Statement wrapper = {.kind = Scope, .scope = scope};
   std::move(first, statements.end(), std::back_inserter(wrapper.arms.emplace_back()));
@@ -240,7 +244,9 @@ private:
 
 } // namespace
 
-Statements structureOf(const Module &module, const Function &function) { return Walker(module, function).run(); }
+Statements structureOf(const Module &module, const Function &function) {
+  return Walker(module, function).run();
+}
 
 bool mayLeave(const Statement &statement) { return outermostLeft(statement) != UINT32_MAX; }
 

@@ -1,7 +1,8 @@
 // A function's blocks as nested statements. SPIR-V's merge instructions make that possible without analysis.
 //
 // `break`, `continue`, `return` and the end of an `if` are all a Leave of some Scope. Where only one arm of a
-// branch goes on, what follows moves into that arm; most Leaves are then the last thing in their Scope, and go.
+// branch goes on, what follows moves into that arm; most Leaves are then the last thing in their Scope, and
+// go.
 #pragma once
 
 #include "compiler/import/spirv/Module.h"

@@ -10,7 +10,9 @@ constexpr unsigned kMaxChain = 256;
 
 /// Of a pointer, or of an image that was loaded through one.
 Id variableBehind(const Module &module, Id value) {
-  for (unsigned link = 0; link < kMaxChain && (module[value].opcode == spv::OpLoad || module[value].opcode == spv::OpCopyObject); ++link)
+  for (unsigned link = 0;
+       link < kMaxChain && (module[value].opcode == spv::OpLoad || module[value].opcode == spv::OpCopyObject);
+       ++link)
     value = module[value][0];
   return module.pointerOf(value).variable;
 }
@@ -23,7 +25,8 @@ bool isAtomic(spv::Op opcode) {
 }
 
 bool coversResources(const Module &module, const Instruction &barrier) {
-  constexpr uint64_t kResources = uint64_t{spv::MemorySemanticsUniformMemoryMask} | spv::MemorySemanticsImageMemoryMask;
+  constexpr uint64_t kResources =
+      uint64_t{spv::MemorySemanticsUniformMemoryMask} | spv::MemorySemanticsImageMemoryMask;
   return (bitsOf(module[barrier.operands.back()]).value_or(kResources) & kResources) != 0;
 }
 
@@ -62,7 +65,8 @@ std::vector<Id> Survey::writtenBy(const Instruction &instruction) const {
     if (writes(instruction[0], parameters[i]))
       variables.push_back(variableBehind(module_, instruction[i + 1]));
   for (Id variable : written_.at(instruction[0]))
-    if (module_[variable].opcode == spv::OpVariable && module_.storageOf(variable) != spv::StorageClassFunction)
+    if (module_[variable].opcode == spv::OpVariable &&
+        module_.storageOf(variable) != spv::StorageClassFunction)
       variables.push_back(variable);
   return variables;
 }
@@ -97,7 +101,8 @@ void Survey::visit(const Instruction &instruction, std::set<Id> &written) {
     if (auto [known, isNew] = constants_.try_emplace(variable, whole); known->second != whole)
       known->second = 0;
   }
-  if ((opcode == spv::OpStore || isAtomic(opcode)) && module_[instruction[0]].opcode != spv::OpImageTexelPointer)
+  if ((opcode == spv::OpStore || isAtomic(opcode)) &&
+      module_[instruction[0]].opcode != spv::OpImageTexelPointer)
     if (Pointer pointer = module_.pointerOf(instruction[0]); types_.partAt(pointer).isLane)
       laneWrites_.insert(pointer.variable);
 }

@@ -1,5 +1,6 @@
 // SPIR-V's types as the kernel language's. A struct becomes its fields, and an array one more dimension of
-// each; so `Light lights[6]` is the leaves `lights.position` and `lights.colour`. A matrix's rows are its columns.
+// each; so `Light lights[6]` is the leaves `lights.position` and `lights.colour`. A matrix's rows are its
+// columns.
 #pragma once
 
 #include "compiler/import/spirv/Module.h"

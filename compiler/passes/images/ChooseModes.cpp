@@ -86,20 +86,28 @@ private:
     std::optional<ImageMode> own = boundFor();
     if (!own)
       return;
-    auto note = [&](const std::string &message) { lowering_.note(NoteTopic::Binding, image_.getLoc(), name_ + message); };
+    auto note = [&](const std::string &message) {
+      lowering_.note(NoteTopic::Binding, image_.getLoc(), name_ + message);
+    };
     auto descriptorOf = [](ImageMode mode) {
-      return mode == ImageMode::Fetch ? "a sampled image" : mode == ImageMode::Read ? "a storage image" : "a storage buffer";
+      return mode == ImageMode::Fetch  ? "a sampled image"
+             : mode == ImageMode::Read ? "a storage image"
+                                       : "a storage buffer";
     };
     if (decision_.mode != own)
-      note(cat(" needs another descriptor than the shader: ", descriptorOf(decision_.mode), ", not ", descriptorOf(*own),
-               decision_.illegal.contains(*own) || obstacle(*own) ? "" : cat("; --mode ", argumentName(image_), "=", *own, " keeps the shader's")));
+      note(cat(" needs another descriptor than the shader: ", descriptorOf(decision_.mode), ", not ",
+               descriptorOf(*own),
+               decision_.illegal.contains(*own) || obstacle(*own)
+                   ? ""
+                   : cat("; --mode ", argumentName(image_), "=", *own, " keeps the shader's")));
     else if (own == ImageMode::Read && (kind_ == ImageKind::Cube || kind_ == ImageKind::CubeArray))
       note(" needs another view than the shader: a 2D array of its faces");
     bool isStated = viewOf(cast<MemRefType>(image_.getType())).getFormat() ||
-                    llvm::any_of(lowering_.choices.formats, [&](const auto &given) { return isNamed(given.first, image_); });
+                    llvm::any_of(lowering_.choices.formats,
+                                 [&](const auto &given) { return isNamed(given.first, image_); });
     if (!isStated && decision_.mode != ImageMode::Fetch)
-      note(cat(" has no format in the shader, so this code is for ", format_.format, "; --format ", argumentName(image_),
-               "=F names the one that is bound"));
+      note(cat(" has no format in the shader, so this code is for ", format_.format, "; --format ",
+               argumentName(image_), "=F names the one that is bound"));
   }
 
   LogicalResult checkAtomics() const {

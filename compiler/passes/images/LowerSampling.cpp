@@ -1,7 +1,6 @@
 // texel-lower-sampling: see Passes.td.
 #include "compiler/frontend/Labels.h"
 #include "compiler/passes/Launch.h"
-#include "compiler/passes/Launch.h"
 #include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Passes.h"
 
@@ -47,7 +46,8 @@ FailureOr<Term> tryHardware(const ImageLookup &lookup, Lowering &lowering) {
   }
   Format format = formatOf(lookup.image).format;
   // The shader filtered whatever its engine binds.
-  bool isVouchedFor = hasAttribute(lookup.image, attr::kBoundFor) && lowering.target.processor == Processor::Unknown;
+  bool isVouchedFor =
+      hasAttribute(lookup.image, attr::kBoundFor) && lowering.target.processor == Processor::Unknown;
   if (!lookup.gathers && lookup.filter == Filter::Linear && !isVouchedFor &&
       !lowering.target.featuresOf(format).linearFilter)
     return without(cat("a linear filter on ", format), "the format feature SAMPLED_IMAGE_FILTER_LINEAR");

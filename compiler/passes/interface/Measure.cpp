@@ -12,15 +12,16 @@ using spv::Op;
 /// A query goes through the view that the kernel has anyway.
 ViewType viewInUse(BlockArgument image) {
   return viewTypeOf(image, llvm::any_of(image.getUsers(), [](Operation *user) {
-    auto instruction = dyn_cast<ImageInstructionOp>(user);
-    return instruction && instruction.getFilter();
-  }));
+                      auto instruction = dyn_cast<ImageInstructionOp>(user);
+                      return instruction && instruction.getFilter();
+                    }));
 }
 
 Term query(Formula &emit, Op opcode, BlockArgument image, int64_t lanes) {
   Terms level = opcode == Op::OpImageQuerySizeLod ? Terms{emit.word(0)} : Terms();
   Term answer = ImageInstruction{opcode, image, level}.create(emit, withLanes(emit.getI32Type(), lanes));
-  answer.value().getDefiningOp<ImageInstructionOp>().setViewAttr(emit.getStringAttr(nameOf(viewInUse(image))));
+  answer.value().getDefiningOp<ImageInstructionOp>().setViewAttr(
+      emit.getStringAttr(nameOf(viewInUse(image))));
   return answer;
 }
 
@@ -41,9 +42,10 @@ Value extentOfImage(Formula &emit, BlockArgument image, int64_t dimension) {
 
 /// A range is exact only to a word.
 bool isMeasurable(BlockArgument buffer, const Argument &declared) {
-  return declared.kind == ArgumentKind::Buffer && declared.element.bytes() % 4 == 0 && declared.element.lanes != 3 &&
-         spaceOf(cast<MemRefType>(buffer.getType())) == Space::StorageBuffer && !declared.shape.empty() &&
-         !llvm::is_contained(llvm::drop_begin(declared.shape), kDynamic) && !llvm::is_contained(declared.shape, 0);
+  return declared.kind == ArgumentKind::Buffer && declared.element.bytes() % 4 == 0 &&
+         declared.element.lanes != 3 && spaceOf(cast<MemRefType>(buffer.getType())) == Space::StorageBuffer &&
+         !declared.shape.empty() && !llvm::is_contained(llvm::drop_begin(declared.shape), kDynamic) &&
+         !llvm::is_contained(declared.shape, 0);
 }
 
 void measureGrid(FieldOp field, const Launch &launch, const Signature &signature) {

@@ -116,7 +116,8 @@ LogicalResult guardRanges(func::FuncOp kernel, Lowering &lowering) {
         guardStore(store, facts);
       store.setGuarded(false);
     } else if (isa<arith::MinSIOp, arith::MaxSIOp>(op) && op->getResult(0).getType().isInteger(32)) {
-      if (Clamp clamp = Clamp::of(op->getResult(0)); clamp.index != op->getResult(0) && facts.provesIdle(clamp))
+      if (Clamp clamp = Clamp::of(op->getResult(0));
+          clamp.index != op->getResult(0) && facts.provesIdle(clamp))
         replaceOp(op, clamp.index);
     } else if (auto test = isa<arith::CmpIOp>(op) ? asRangeTest(op->getResult(0)) : std::nullopt) {
       Emitter emit(op);

@@ -93,8 +93,8 @@ LogicalResult lowerFields(func::FuncOp kernel, Lowering &lowering) {
   llvm::erase_if(parameters, [](BlockArgument argument) { return isa<MemRefType>(argument.getType()); });
   // A fixed order keeps the layout from following the code; Base comes first, as it must not spill.
   std::map<std::tuple<bool, FieldSource, uint32_t, uint32_t>, SmallVector<FieldOp>> fields;
-  SmallVector<FieldOp> passed =
-      llvm::filter_to_vector(collect<FieldOp>(kernel), [](FieldOp field) { return !field->hasAttr(attr::kMeasured); });
+  SmallVector<FieldOp> passed = llvm::filter_to_vector(
+      collect<FieldOp>(kernel), [](FieldOp field) { return !field->hasAttr(attr::kMeasured); });
   for (FieldOp field : passed)
     fields[{field.getSource() != FieldSource::Base, field.getSource(), field.getArgument(), field.getIndex()}]
         .push_back(field);

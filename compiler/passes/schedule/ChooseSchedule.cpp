@@ -82,7 +82,8 @@ LogicalResult chooseWorkgroup(func::FuncOp kernel, Launch &launch, Lowering &low
              << "; drop the flag, or change texel.workgroup in the source";
   } else if (asked) {
     launch.workgroup = asked;
-  } else if (!launch.workgroup || !fits(launch.size(), limits) || replacesWorkgroup(kernel, launch, lowering)) {
+  } else if (!launch.workgroup || !fits(launch.size(), limits) ||
+             replacesWorkgroup(kernel, launch, lowering)) {
     launch.workgroup = preferredWorkgroup(kernel, lowering);
     why = "by the cost model";
   }

@@ -21,7 +21,8 @@ Dim3 preferredBlock(func::FuncOp kernel, const Lowering &lowering);
 /// The workgroup of a kernel that does not observe it, within the target's limits.
 Dim3 preferredWorkgroup(func::FuncOp kernel, const Lowering &lowering);
 
-/// Whether a shader's own workgroup gives way: it was chosen for other blocks and modes than the kernel now has.
+/// Whether a shader's own workgroup gives way: it was chosen for other blocks and modes than the kernel now
+/// has.
 bool replacesWorkgroup(func::FuncOp kernel, const Launch &launch, const Lowering &lowering);
 
 /// Whether to unroll constant loops. Drivers do it too, so it pays only where it lets points share loads.

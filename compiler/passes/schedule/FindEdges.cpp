@@ -13,7 +13,8 @@ void adoptEdgeRule(LoadOp load) {
   for (auto [dimension, index] : llvm::enumerate(load.getIndices())) {
     Clamp clamp = Clamp::of(index);
     auto extent = clamp.extent ? clamp.extent.getDefiningOp<FieldOp>() : nullptr;
-    if (!clamp.hasFloor || !extent || extent.getArgument() != image.getArgNumber() || extent.getIndex() != dimension)
+    if (!clamp.hasFloor || !extent || extent.getArgument() != image.getArgNumber() ||
+        extent.getIndex() != dimension)
       return;
     indices.push_back(clamp.index);
   }
@@ -25,8 +26,8 @@ void adoptEdgeRule(LoadOp load) {
 void dropSign(arith::CmpIOp test) {
   auto id = test.getLhs().getDefiningOp<arith::IndexCastOp>();
   auto size = test.getRhs().getDefiningOp<FieldOp>();
-  if (test.getPredicate() == arith::CmpIPredicate::slt && id && id.getIn().getDefiningOp<gpu::GlobalIdOp>() && size &&
-      size.getSource() == FieldSource::Extent)
+  if (test.getPredicate() == arith::CmpIPredicate::slt && id && id.getIn().getDefiningOp<gpu::GlobalIdOp>() &&
+      size && size.getSource() == FieldSource::Extent)
     test.setPredicate(arith::CmpIPredicate::ult);
 }
 

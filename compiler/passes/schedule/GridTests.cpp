@@ -42,7 +42,8 @@ Value withoutLimits(Emitter &emit, Value condition, SmallVector<GridLimit> &limi
 
 scf::IfOp outermostBranch(func::FuncOp kernel) {
   auto acting = llvm::make_filter_range(kernel.front().without_terminator(), [](Operation &op) {
-    return !isa<memref::AllocaOp>(op) && (op.getNumRegions() != 0 ? !isMemoryEffectFree(&op) : !wouldOpBeTriviallyDead(&op));
+    return !isa<memref::AllocaOp>(op) &&
+           (op.getNumRegions() != 0 ? !isMemoryEffectFree(&op) : !wouldOpBeTriviallyDead(&op));
   });
   auto branch = llvm::hasSingleElement(acting) ? dyn_cast<scf::IfOp>(*acting.begin()) : nullptr;
   return branch && !branch.elseBlock() ? branch : nullptr;

@@ -32,7 +32,8 @@ public:
       Clamp clamp = Clamp::of(index);
       if (clamp.extent)
         demand(clamp.index, clamp.extent, facts);
-      if (!needsNoGuard(op, lowering) && (!load || dimension + 1 != indices.size() || !isNarrowHalo(load, index)))
+      if (!needsNoGuard(op, lowering) &&
+          (!load || dimension + 1 != indices.size() || !isNarrowHalo(load, index)))
         demand(clamp.index, extentOf(emit_, emit_.getLoc(), memref, dimension), facts);
     }
   }

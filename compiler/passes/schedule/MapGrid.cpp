@@ -42,7 +42,8 @@ public:
       grid_[axis] = gridExtent(emit, kernel_, axis);
       for (const GridLimit &limit : limits)
         if (limit.axis == axis)
-          grid_[axis] = applyLimit(emit, isOfGridArgument(limit) ? ownExtent(emit, axis) : grid_[axis], limit);
+          grid_[axis] =
+              applyLimit(emit, isOfGridArgument(limit) ? ownExtent(emit, axis) : grid_[axis], limit);
       std::optional<int64_t> size = constantGridExtent(kernel_, axis);
       bool single = size == 1 && launch_.size()[axis] == 1 && !isAsDispatched_;
       origin_[axis] = single ? emit.i32(0) : named(blockOrigin(emit, launch_, axis), Twine("xyz"[axis]));
@@ -60,12 +61,14 @@ private:
   /// Such a limit lies within the grid, however that is rounded up.
   bool isOfGridArgument(const GridLimit &limit) {
     auto extent = limit.end.getDefiningOp<FieldOp>();
-    return extent && extent.getSource() == FieldSource::Extent && extent.getArgument() == launch_.grid.argument &&
+    return extent && extent.getSource() == FieldSource::Extent &&
+           extent.getArgument() == launch_.grid.argument &&
            extent.getIndex() == gridDimension(kernel_, limit.axis);
   }
 
   Value ownExtent(Emitter &emit, unsigned axis) {
-    return extentOf(emit, emit.getLoc(), kernel_.getArgument(*launch_.grid.argument), gridDimension(kernel_, axis));
+    return extentOf(emit, emit.getLoc(), kernel_.getArgument(*launch_.grid.argument),
+                    gridDimension(kernel_, axis));
   }
 
   void replaceIds(Operation *root, const Point &point) {

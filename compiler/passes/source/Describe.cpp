@@ -68,8 +68,11 @@ LogicalResult describeKernel(ModuleOp module) {
   kernel->removeAttr("texel.grid");
   kernel->removeAttr("texel.workgroup");
   kernel->removeAttr("texel.shader");
-  Launch{lowering.run.gridGiven ? GridRule{} : signature->grid, signature->observesWorkgroup,
-         signature->workgroup, {1, 1, 1}, signature->localSize}
+  Launch{lowering.run.gridGiven ? GridRule{} : signature->grid,
+         signature->observesWorkgroup,
+         signature->workgroup,
+         {1, 1, 1},
+         signature->localSize}
       .attachTo(kernel);
   lowering.kernel.signature = std::move(*signature);
   return success();

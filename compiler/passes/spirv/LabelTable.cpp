@@ -50,7 +50,8 @@ private:
       for (ArrayAttr helper : label.helpers)
         table.labels.back().helpers.push_back(numberOf(helper));
     }
-    return entry->second = FileLineColLoc::get(place.getFilename(), place.getFilename() == file ? place.getLine() : 0, column);
+    return entry->second = FileLineColLoc::get(place.getFilename(),
+                                               place.getFilename() == file ? place.getLine() : 0, column);
   }
 
   uint32_t numberOf(ArrayAttr helper) {

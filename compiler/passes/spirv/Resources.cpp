@@ -309,7 +309,8 @@ LogicalResult Resources::declare(func::FuncOp kernel) {
   DenseSet<Value> measured;
   kernel.walk([&](FieldOp field) { measured.insert(kernel.getArgument(field.getArgument())); });
   for (BlockArgument argument : kernel.getArguments()) {
-    if ((argument.use_empty() && !measured.contains(argument)) || hasAttribute(argument, attr::kField) || hasAttribute(argument, attr::kMember))
+    if ((argument.use_empty() && !measured.contains(argument)) || hasAttribute(argument, attr::kField) ||
+        hasAttribute(argument, attr::kMember))
       continue;
     writer_.setLoc(argument.getLoc());
     if (isImage(argument.getType()))
@@ -335,10 +336,12 @@ LogicalResult Resources::declare(func::FuncOp kernel) {
 
 Value Resources::lengthOf(BlockArgument buffer) {
   const Argument &declared = writer_.lowering().kernel.signature.arguments[buffer.getArgNumber()];
-  uint32_t bytes = declared.element.bytes() * elementCount({declared.shape.begin() + 1, declared.shape.end()});
+  uint32_t bytes =
+      declared.element.bytes() * elementCount({declared.shape.begin() + 1, declared.shape.end()});
   uint32_t stride = elementTypeOf(getElementTypeOrSelf(buffer))->bytes();
   Type word = writer_.getI32Type();
-  Value count = writer_.instruction(spv::Op::OpArrayLength, word, {writer_.addressOf(memories_.at(buffer).variable), 0U});
+  Value count = writer_.instruction(spv::Op::OpArrayLength, word,
+                                    {writer_.addressOf(memories_.at(buffer).variable), 0U});
   return bytes == stride ? count : writer_.op("UDiv", word, {count, writer_.word(bytes / stride)});
 }
 

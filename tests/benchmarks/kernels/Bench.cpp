@@ -269,7 +269,8 @@ private:
     prepared.description = compiler_.describe(prepared.variant.source, prepared.variant.choices);
     row.imported = compileTexel(prepared, prepared.variant.choices);
     row.imported.name = summarizeLowering(row.imported.program);
-    if (!agrees(benchCase, row.imported, expected) || !agrees(benchCase, row.untuned, expected) || !agrees(benchCase, row.tuned, expected))
+    if (!agrees(benchCase, row.imported, expected) || !agrees(benchCase, row.untuned, expected) ||
+        !agrees(benchCase, row.tuned, expected))
       throw Error("Texel's output is wrong, so it is not timed");
 
     std::array entries = {&row.plain, &row.hand, &row.untuned, &row.tuned, &row.imported};
@@ -277,9 +278,10 @@ private:
     constexpr int kMaxTries = 8;
     std::vector<Timing> timings;
     for (int tries = 0; tries < kMaxTries; ++tries) {
-      timings = benchCase.time(
-          runner_, {&row.plain.program, &row.hand.program, &row.untuned.program, &row.tuned.program, &row.imported.program},
-          {.warmUpSeconds = tries == 0 ? 0.05 : 0.5, .seconds = 0.2, .minRounds = 15});
+      timings = benchCase.time(runner_,
+                               {&row.plain.program, &row.hand.program, &row.untuned.program,
+                                &row.tuned.program, &row.imported.program},
+                               {.warmUpSeconds = tries == 0 ? 0.05 : 0.5, .seconds = 0.2, .minRounds = 15});
       if (runner_.device().info().kind == DeviceKind::Cpu ||
           (!Drift().slowStretch(row.plain.timing, timings[0]) &&
            !Drift().slowStretch(row.hand.timing, timings[1])))

@@ -66,7 +66,8 @@ Source Case::plainGlsl() const {
   constexpr std::string_view kInclude = "#include \"maths.glsl\"";
   std::string text(benchFile("plain.comp"));
   return {"plain.comp", text.replace(text.find(kInclude), kInclude.size(),
-                                     cat("#define KERNEL_", kernel_.name, "\n#define FORMAT ", format_, "\n#define FORMAT_", format_, "\n", benchFile("maths.glsl")))};
+                                     cat("#define KERNEL_", kernel_.name, "\n#define FORMAT ", format_,
+                                         "\n#define FORMAT_", format_, "\n", benchFile("maths.glsl")))};
 }
 
 std::optional<Program> Case::glsl(std::string_view name) const {

@@ -18,7 +18,8 @@ const std::vector<BenchKernel> &benchKernels();
 /// An input of random values from 0 to 1, on the device.
 Resource randomImage(const Device &device, Format format, uint32_t size);
 
-/// One that the build embeds: kernels/*.mlir, the plain GLSL, and the SPIR-V of glsl/. Empty if there is none of that name.
+/// One that the build embeds: kernels/*.mlir, the plain GLSL, and the SPIR-V of glsl/. Empty if there is none
+/// of that name.
 std::string_view benchFile(std::string_view name);
 
 class Case {

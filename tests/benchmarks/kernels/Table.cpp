@@ -25,19 +25,22 @@ void printRatios(const std::vector<Row> &rows, const char *title, Entry Row::*te
 } // namespace
 
 void printHeading() {
-  std::puts(
-      "| kernel | format | plain GLSL | hand-tuned GLSL | Texel | Texel tuned | imported | plain / Texel | hand / tuned | plain / imported "
-      "| spread | hand-tuned as | Texel as | tuned as | imported as |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|---|---|---|");
+  std::puts("| kernel | format | plain GLSL | hand-tuned GLSL | Texel | Texel tuned | imported | plain / "
+            "Texel | hand / tuned | plain / imported "
+            "| spread | hand-tuned as | Texel as | tuned as | imported as "
+            "|\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|---|---|---|");
 }
 
 void printRow(const Row &row) {
   double spread = 0;
   for (const Entry *entry : {&row.plain, &row.hand, &row.untuned, &row.tuned})
     spread = std::max(spread, entry->timing.spread() / entry->timing.median);
-  std::printf("| %-9s | %-7s | %7.3f | %7.3f | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f | %4.1f%% | %s | %s | %s | %s |\n",
+  std::printf("| %-9s | %-7s | %7.3f | %7.3f | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f | %4.1f%% | %s "
+              "| %s | %s | %s |\n",
               row.kernel.c_str(), cat(row.format).c_str(), row.plain.timing.median, row.hand.timing.median,
-              row.untuned.timing.median, row.tuned.timing.median, row.imported.timing.median, speedUp(row, &Row::untuned, &Row::plain),
-              speedUp(row, &Row::tuned, &Row::hand), speedUp(row, &Row::imported, &Row::plain), 100 * spread, row.hand.name.c_str(),
+              row.untuned.timing.median, row.tuned.timing.median, row.imported.timing.median,
+              speedUp(row, &Row::untuned, &Row::plain), speedUp(row, &Row::tuned, &Row::hand),
+              speedUp(row, &Row::imported, &Row::plain), 100 * spread, row.hand.name.c_str(),
               row.untuned.name.c_str(), row.tuned.name.c_str(), row.imported.name.c_str());
   std::fflush(stdout);
 }
