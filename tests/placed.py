@@ -1,4 +1,4 @@
-"""Kernels whose parameters and resources are placed as an engine would have them, for several folders' tests."""
+"""Kernels whose parameters and resources are placed as an engine would have them."""
 from __future__ import annotations
 
 import re
@@ -16,20 +16,24 @@ STD140: Parameters = {
            + f", texel.strides = {strides}" * bool(strides))
     for name, type, offset, strides in [
         ("turn", "3x3xf32", 0, [16, 4]), ("skew", "2x2xf32", 48, [4, 16]), ("taps", "3xf32", 80, [16]),
-        ("on", "i1", 128, []), ("lights.colour", "3x3xf32", 144, [32, 4]), ("lights.range", "3xf32", 156, [32]),
+        ("on", "i1", 128, []), ("lights.colour", "3x3xf32", 144, [32, 4]),
+        ("lights.range", "3xf32", 156, [32]),
         ("lights.at", "3x2xf32", 160, [32, 4])]}
 
 #: By name: each parameter's vector, and its attributes.
 LAYOUTS: dict[str, Parameters] = {
     "free": {"m": ("4x4xf32", ""), "taps": ("9xf32", ""), "one": ("1xi32", ""), "bones": ("2x3x4xf32", ""),
              "gain": ("f32", "")},
-    "narrow": {"bytes": ("7xi8", ""), "halves": ("2x3xf16", ""), "longs": ("5xi64", ""), "flags": ("6xi1", "")},
+    "narrow": {"bytes": ("7xi8", ""), "halves": ("2x3xf16", ""), "longs": ("5xi64", ""),
+               "flags": ("6xi1", "")},
     "std140": STD140,
     "scalar": {name: (type, f"texel.binding = [0, 7], texel.offset = {offset}" + more)
                for name, type, offset, more in [
-                   ("a", "f32", 0, ""), ("b", "3xf32", 4, ""), ("c", "2x3xf32", 16, ", texel.strides = [12, 4]"),
+                   ("a", "f32", 0, ""), ("b", "3xf32", 4, ""),
+                   ("c", "2x3xf32", 16, ", texel.strides = [12, 4]"),
                    ("h", "f16", 42, ""), ("k", "i8", 45, "")]},
-    "pushed": {"late": ("2xf32", "texel.offset = 40"), "m": ("2x2xf32", "texel.offset = 0"), "gain": ("f32", ""),
+    "pushed": {"late": ("2xf32", "texel.offset = 40"), "m": ("2x2xf32", "texel.offset = 0"),
+               "gain": ("f32", ""),
                "count": ("i32", "texel.constant_id = 3"), "scale": ("f32", "texel.constant_id = 0"),
                "on": ("i1", "texel.constant_id = 9")},
 }

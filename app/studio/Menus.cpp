@@ -307,7 +307,7 @@ void nextMode(Ui &ui) {
   ImageMode mode = after(choices.mode.value_or(ImageMode::Auto), ImageMode::Buffer);
   choices.mode = mode == ImageMode::Auto ? std::nullopt : std::optional(mode);
   choices.modes.clear();
-  ui.work.notices.post(Severity::Note, cat("Every image that can: ", mode));
+  ui.work.notices.post(Severity::Note, cat("Every image that can: ", mode), Cause::Input);
 }
 
 void toggleProbe(Ui &ui) {

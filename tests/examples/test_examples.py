@@ -101,7 +101,8 @@ def test_depth_pyramid(tmp_path, shape, device):
     texel("run", "example:depth_pyramid", *input_flags(tmp_path, {"depth": depth}), *device,
           "--out", f"result0={tmp_path}/pyramid.ktx2")
     levels = ktx2_levels(tmp_path / "pyramid.ktx2", np.float32)
-    assert [level.tolist() for level in levels] == [want.ravel().tolist() for want in model.depth_pyramid(depth)]
+    assert [level.tolist() for level in levels] == [want.ravel().tolist()
+                                                    for want in model.depth_pyramid(depth)]
 
 
 def test_ggx_prefilter(tmp_path, device):
@@ -110,7 +111,8 @@ def test_ggx_prefilter(tmp_path, device):
         directions = model.cube_directions(side)
         return np.concatenate([0.5 + 0.5 * slope * directions, np.ones_like(directions[..., :1])], -1)
 
-    texel("run", "example:ggx_prefilter", *input_flags(tmp_path, {"src": sky(32, 1).astype(np.float32)}), *device,
+    texel("run", "example:ggx_prefilter", *input_flags(tmp_path, {"src": sky(32, 1).astype(np.float32)}),
+          *device,
           "--set", "side=16", "--set", "samples=256", "--out", f"result0={tmp_path}/sky.ktx2")
     levels = ktx2_levels(tmp_path / "sky.ktx2", np.float16)
     assert len(levels) == 5

@@ -10,7 +10,7 @@ DTYPES = {"i8": np.uint8, "i32": np.uint32, "i64": np.uint64, "f16": np.float16,
 
 
 def table(folder, inputs, result, rows, flags, attributes=""):
-    """Row r of the answer holds each invocation's `%r` of `rows[r]`. `inputs` has a type and values by name."""
+    """Row r holds each invocation's `%r` of `rows[r]`. `inputs` has a type and values by name."""
     count = len(next(iter(inputs.values()))[1])
     out = f"memref<{len(rows)}x{count}x{result}>"
     arguments = "".join(f"%{name}s: memref<{count}x{type}>, " for name, (type, _) in inputs.items())
@@ -20,8 +20,9 @@ def table(folder, inputs, result, rows, flags, attributes=""):
         body += (f"  {row.replace('%r', f'%r{number}').replace('%t', f'%t{number}')}\n"
                  f"  %row{number} = arith.constant {number} : index\n"
                  f"  memref.store %r{number}, %dst[%row{number}, %id] : {out}\n")
-    file = kernel(folder, f"func.func @k({arguments}%dst: {out}) attributes {{texel.grid = [{count}]{attributes}}}"
-                          f" {{\n  %id = gpu.global_id x\n{body}  return\n}}")
+    file = kernel(folder,
+                  f"func.func @k({arguments}%dst: {out}) attributes {{texel.grid = [{count}]{attributes}}}"
+                  f" {{\n  %id = gpu.global_id x\n{body}  return\n}}")
     return run(folder, file, {f"{name}s": values for name, (_, values) in inputs.items()}, *flags)
 
 
@@ -102,7 +103,8 @@ def test_packing(tmp_path, format, flags):
 
 def subgroups(folder, inputs, result, rows, flags):
     """The rows' results, each with a row for each subgroup."""
-    size = table(folder, inputs, "i32", ["%t = gpu.subgroup_size : index\n  %r = arith.index_cast %t : index to i32"],
+    size = table(folder, inputs, "i32",
+                 ["%t = gpu.subgroup_size : index\n  %r = arith.index_cast %t : index to i32"],
                  flags, ", texel.workgroup = [64]")[0, 0]
     got = table(folder, inputs, result, rows, flags, ", texel.workgroup = [64]")
     return got.reshape(len(rows), -1, size, *got.shape[2:])
@@ -115,11 +117,13 @@ def test_scans_and_quads(tmp_path, type, flags):
     dtype = np.dtype(DTYPES[type] if is_float else np.dtype(DTYPES[type]).name[1:])
     rng = np.random.default_rng(3)
     x = (rng.integers(-9, 9, 128) if is_float else rng.integers(0, 2**64, 128, np.uint64)).astype(dtype)
-    kinds = ({"add": (np.add, 0), "minnumf": (np.fmin, np.inf), "maximumf": (np.maximum, -np.inf)} if is_float else
+    kinds = ({"add": (np.add, 0), "minnumf": (np.fmin, np.inf), "maximumf": (np.maximum, -np.inf)} if is_float
+             else
              {"add": (np.add, 0), "minsi": (np.minimum, np.iinfo(dtype).max), "and": (np.bitwise_and, -1)})
     if is_float:
         x[[64, 70]] = np.nan
-    rows = [f"%r = texel.subgroup_scan {kind} %x {form} : {type}" for kind in kinds for form in ("", "exclusive")]
+    rows = [f"%r = texel.subgroup_scan {kind} %x {form} : {type}" for kind in kinds
+            for form in ("", "exclusive")]
     rows += [f"%r = texel.quad_swap {way} %x : {type}" for way in ("horizontal", "vertical", "diagonal")]
     got = subgroups(tmp_path, {"x": (type, x)}, type, rows, flags).view(dtype)
     x = x.reshape(got.shape[1:])
@@ -140,7 +144,8 @@ def test_ballots_and_votes(tmp_path, flags):
     got = subgroups(tmp_path, {"p": ("i1", p), "f": ("f32", f)}, "vector<4xi32>", [
         "%r = texel.subgroup_ballot %p", "%t = texel.subgroup_vote all %p : i1" + spread,
         "%t = texel.subgroup_vote any %p : i1" + spread, "%t = texel.subgroup_vote equal %f : f32" + spread,
-        "%t = texel.subgroup_elect" + spread, "%t = texel.quad_swap diagonal %p : i1" + spread], flags).view(np.uint32)
+        "%t = texel.subgroup_elect" + spread, "%t = texel.quad_swap diagonal %p : i1" + spread],
+                    flags).view(np.uint32)
     size = got.shape[2]
     p, f = p.reshape(-1, size), f.reshape(-1, size)
     masks = np.packbits(np.pad(p, ((0, 0), (0, 128 - size))), 1, "little").view(np.uint32)

@@ -72,7 +72,8 @@ def test_more_workgroups_than_one_row_holds(tmp_path):
 
 def test_too_many_rows_are_an_error(tmp_path):
     inputs = input_flags(tmp_path, {"src": np.int32([1, 40000])})
-    assert "65535 workgroups along y" in error("run", kernel(tmp_path, program()), *inputs, "--size", "dst=4x4")
+    assert "65535 workgroups along y" in error("run", kernel(tmp_path, program()), *inputs, "--size",
+                                               "dst=4x4")
 
 
 def test_the_report_has_the_grid_that_ran(tmp_path):

@@ -11,7 +11,8 @@ CONSTANTS = "%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n"
 PLAIN = "!I = memref<?x?xf32, #texel.image>\n"
 # The shape of the type, a shape that fits it, and how many of its sides shrink.
 KINDS = {"plain": ("?x?", (5, 13), 2), "volume": ("?x?x?", (6, 3, 9), 3), "line": ("?", (11,), 1),
-         "array": ("3x?x?", (3, 7, 4), 2), "cube": ("6x?x?", (6, 5, 5), 2), "cube_array": ("12x?x?", (12, 4, 4), 2)}
+         "array": ("3x?x?", (3, 7, 4), 2), "cube": ("6x?x?", (6, 5, 5), 2),
+         "cube_array": ("12x?x?", (12, 4, 4), 2)}
 
 
 def decimating(kind):
@@ -77,7 +78,8 @@ def test_a_chain_comes_back_from_dds(tmp_path):
           "--out", f"dst={tmp_path}/chain.dds")
     levels = [np.reshape(level, (6, -1)) for level in decimated(src, 2)]
     # DDS has all levels of one face, then those of the next, after 148 bytes of headers.
-    assert np.fromfile(tmp_path / "chain.dds", np.float32, offset=148).tolist() == np.hstack(levels).ravel().tolist()
+    assert np.fromfile(tmp_path / "chain.dds", np.float32,
+                       offset=148).tolist() == np.hstack(levels).ravel().tolist()
 
 
 @pytest.mark.parametrize("flags", CHOICES)
@@ -124,7 +126,8 @@ ONE_KERNEL = PLAIN + """func.func @mark(%dst: !I {texel.mips}, %number: index) {
 @pytest.mark.parametrize("flags", CHOICES)
 @pytest.mark.parametrize("number", [1, 9])
 def test_a_kernel_takes_a_level_itself(tmp_path, number, flags):
-    got = saved_levels(tmp_path, kernel(tmp_path, ONE_KERNEL), {}, "--size", "dst=5x4", "--set", f"number={number}",
+    got = saved_levels(tmp_path, kernel(tmp_path, ONE_KERNEL), {}, "--size", "dst=5x4", "--set",
+                       f"number={number}",
                        *flags.split())
     assert got == [[7 * (level == number)] * texels for level, texels in enumerate([20, 4, 1])]
 

@@ -35,7 +35,8 @@ def test_a_block_is_declared_as_its_engine_has_it(tmp_path):
     glsl = texel("compile", kernel(tmp_path, copier(STD140)[0]), "--emit", "glsl").stdout
     declared = re.sub(r"\s+", " ", glsl)
     assert "{ vec3 colour; float range; vec2 at; }" in declared
-    assert re.search(r"layout\(set = 1, binding = 2, std140\) uniform scene_block { vec3 turn\[3\]; vec2 skew\[2\]; "
+    assert re.search(r"layout\(set = 1, binding = 2, std140\) uniform scene_block { "
+                     r"vec3 turn\[3\]; vec2 skew\[2\]; "
                      r"float taps\[3\]; uint on; \w+ lights\[3\]; } scene;", declared)
 
 
@@ -88,11 +89,13 @@ def test_a_sampler_apart(tmp_path, flags):
 def test_slots_are_in_every_language(tmp_path):
     file = kernel(tmp_path, SAMPLED)
     described = interface(file, "--binding", "b=1:3")[0]
-    assert slots(described) == {"a": (1, 0), "b": (1, 3), "a_sampler": (1, 5), "dst": (0, 2), "parameters": (0, 0)}
+    assert slots(described) == {"a": (1, 0), "b": (1, 3), "a_sampler": (1, 5), "dst": (0, 2),
+                                "parameters": (0, 0)}
     assert [each["kind"] for each in described["bindings"]] == [
         "sampled_image", "sampler", "sampled_image", "storage_image", "uniform_buffer"]
     for language, pieces in {
-            "glsl": ["(set = 1, binding = 3) uniform texture2D b;", "(set = 1, binding = 5) uniform sampler "],
+            "glsl": ["(set = 1, binding = 3) uniform texture2D b;",
+                     "(set = 1, binding = 5) uniform sampler "],
             "hlsl": [" b : register(t3, space1)", "SamplerState a_sampler : register(s5, space1)"],
             "msl": ["set 1 is number 3 + n", " b [[texture(6)]]", "a_sampler [[sampler(8)]]"],
             "essl": ["set 1 is number 3 + n", "(binding = 6) uniform highp sampler2D b;"],
@@ -101,7 +104,8 @@ def test_slots_are_in_every_language(tmp_path):
         assert all(piece in text for piece in pieces), text
 
 
-SCALE = """func.func @k(%src: memref<8xf32> SRC, %dst: memref<8xf32> DST, %gain: f32 GAIN, %pair: vector<2xf32> PAIR) {
+SCALE = """func.func @k(%src: memref<8xf32> SRC, %dst: memref<8xf32> DST, \
+%gain: f32 GAIN, %pair: vector<2xf32> PAIR) {
   %x = gpu.global_id x
   %v = memref.load %src[%x] : memref<8xf32>
   %r = arith.mulf %v, %gain : f32
@@ -111,7 +115,8 @@ SCALE = """func.func @k(%src: memref<8xf32> SRC, %dst: memref<8xf32> DST, %gain:
 
 
 def scale(folder, **attributes):
-    return kernel(folder, re.sub("SRC|DST|GAIN|PAIR", lambda word: f"{{{attributes.get(word[0].lower(), '')}}}", SCALE))
+    return kernel(folder, re.sub("SRC|DST|GAIN|PAIR",
+                                 lambda word: f"{{{attributes.get(word[0].lower(), '')}}}", SCALE))
 
 
 def abi(set, binding, more=""):
@@ -122,7 +127,8 @@ def test_upstreams_attribute(tmp_path):
     file = scale(tmp_path, src=abi(1, 3), gain=abi(0, 0, ", StorageBuffer"))
     said = texel("compile", file).stderr
     assert "'src' from 0:0 to 1:3, 'gain' from the push constants to 0:0" in said and "'dst' from" not in said
-    assert slots(interface(file, "--binding", "src=2:2")[0]) == {"src": (2, 2), "dst": (0, 1), "parameters": (0, 0)}
+    assert slots(interface(file, "--binding", "src=2:2")[0]) == {"src": (2, 2), "dst": (0, 1),
+                                                                 "parameters": (0, 0)}
     src = np.arange(8, dtype=np.float32)
     assert (run(tmp_path, file, {"src": src}, "--set", "gain=3", "--set", "pair=0") == 3 * src).all()
     assert texel("compile", scale(tmp_path, src=abi(0, 0), dst=abi(0, 1))).stderr == ""
@@ -143,7 +149,8 @@ def test_upstreams_attribute(tmp_path):
     ({"gain": "texel.offset = 4", "pair": "texel.offset = 0"}, "", "'pair' and 'gain' overlap"),
     ({"pair": "texel.strides = [4, 4]"}, "", "for each of its dimensions"),
     ({"pair": "texel.constant_id = 1"}, "", "a scalar parameter"),
-    ({"gain": 'texel.block = "b", texel.binding = [1, 0]', "pair": 'texel.block = "b", texel.binding = [1, 1]'},
+    ({"gain": 'texel.block = "b", texel.binding = [1, 0]',
+      "pair": 'texel.block = "b", texel.binding = [1, 1]'},
      "", "give its members one slot")])
 def test_misplaced(tmp_path, attributes, flag, said):
     assert said in error("compile", scale(tmp_path, **attributes), *["--binding", flag] * bool(flag))

@@ -84,8 +84,9 @@ def edited(text, edits):
 def actions(client, text, line, kind):
     client.open(text)
     place = {"line": line, "character": 0}
-    found = client.request("textDocument/codeAction", {"textDocument": {"uri": URI}, "context": {"diagnostics": []},
-                                                       "range": {"start": place, "end": place}})["result"]
+    found = client.request("textDocument/codeAction",
+                           {"textDocument": {"uri": URI}, "context": {"diagnostics": []},
+                            "range": {"start": place, "end": place}})["result"]
     return [edited(text, action["edit"]["changes"][URI]) for action in found if action["kind"] == kind]
 
 
@@ -129,10 +130,14 @@ def test_an_expression_expands(client, tmp_path, expression, right):
 def test_a_name_changes_in_its_scope_alone(client):
     helper = "func.func private @half(%x: f32) -> f32 {\n  return %x : f32\n}\n"
     text = KERNEL.format("%v = func.call @half(%gain) : (f32) -> f32")
-    assert rename(client, helper + text.replace("%x =", "%|x ="), "column") == helper + text.replace("%x", "%column")
-    assert rename(client, helper + text.replace("@half", "@h|alf"), "@same") == (helper + text).replace("half", "same")
-    assert rename(client, helper + text.replace("!Out =", "!|Out ="), "To") == helper + text.replace("!Out", "!To")
-    assert rename(client, helper + text.replace("%dst:", "%|dst:"), "to") == helper + text.replace("dst", "to")
+    assert rename(client, helper + text.replace("%x =", "%|x ="),
+                  "column") == helper + text.replace("%x", "%column")
+    assert rename(client, helper + text.replace("@half", "@h|alf"),
+                  "@same") == (helper + text).replace("half", "same")
+    assert rename(client, helper + text.replace("!Out =", "!|Out ="), "To") == helper + text.replace("!Out",
+                                                                                                     "!To")
+    assert rename(client, helper + text.replace("%dst:", "%|dst:"), "to") == helper + text.replace("dst",
+                                                                                                   "to")
     assert "cannot be y" in rename(client, helper + text.replace("%x =", "%|x ="), "y")
     assert "not a name" in rename(client, helper + text.replace("%x =", "%|x ="), "a b")
 
@@ -144,8 +149,10 @@ def test_a_shader_has_errors_includes_and_renaming(client, tmp_path):
     text = ('#version 450\n#include "twice.glsl"\nlayout(binding = 0) buffer B { vec2 v[]; };\n'
             "float one(float x) { return x; }\nvoid main() { float {0} = v[0].x; v[1].x = twice({0}); }\n")
     uri = (folder / "a.comp").as_uri()
-    assert rename(client, text.replace("{0}", "|x", 1).replace("{0}", "x"), "first", uri) == text.replace("{0}", "first")
-    client.notify("textDocument/didOpen", textDocument={"uri": uri, "version": 2, "text": text.replace("{0}", "1")})
+    assert rename(client, text.replace("{0}", "|x", 1).replace("{0}", "x"), "first",
+                  uri) == text.replace("{0}", "first")
+    client.notify("textDocument/didOpen",
+                  textDocument={"uri": uri, "version": 2, "text": text.replace("{0}", "1")})
     assert errors(client.diagnostics())[0][0] == 4
     client.notify("textDocument/didClose", textDocument={"uri": uri})
     client.diagnostics()

@@ -106,7 +106,8 @@ def test_a_mip_chain(tmp_path):
   return %top""")
     depth = picture(21, 37)[..., 0]
     program = exported(tmp_path, kernel(tmp_path, text))
-    assert output(tmp_path, program, *input_flags(tmp_path, {"depth": depth}), out="result0") == [[depth.max()]]
+    assert output(tmp_path, program, *input_flags(tmp_path, {"depth": depth}),
+                  out="result0") == [[depth.max()]]
 
 
 AWKWARD = """

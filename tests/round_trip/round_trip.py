@@ -157,7 +157,8 @@ def images(chosen: Sequence[image_matrix.Case], layout: str = "readable") -> Ite
     with comparer() as compare:
         for case in chosen:
             kernel = image_matrix.ImageKernel(case)
-            flags = f"--mode {case.mode} {MOBILE[0] if is_essl() else f'--target {case.target}'} --layout {layout}"
+            target = MOBILE[0] if is_essl() else f"--target {case.target}"
+            flags = f"--mode {case.mode} {target} --layout {layout}"
             outcome = compare.compare(f"{kernel.source()}\n// choices: {flags}", kernel.inputs(), [flags],
                                       kernel.tolerances())
             yield repr(case), outcome.error or outcome.faults[0]

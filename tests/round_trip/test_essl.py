@@ -31,7 +31,8 @@ def test_random_kernels():
 def run_text(monkeypatch, folder, text, inputs, *flags):
     """The result through EGL, of a text that glslang also takes for version 3.1."""
     file = kernel(folder, text)
-    shader = kernel(folder, texel("compile", file, "--emit", "essl", "--target", "vulkan1.0").stdout, "es.comp")
+    shader = kernel(folder, texel("compile", file, "--emit", "essl", "--target", "vulkan1.0").stdout,
+                    "es.comp")
     assert shader.read_text().startswith("#version 310 es\n")
     subprocess.run(["glslangValidator", shader], check=True)
     monkeypatch.setattr(harness, "TEXEL", THROUGH_GLES)
@@ -50,5 +51,6 @@ def test_samplers_join_their_textures(monkeypatch, tmp_path):
 
 def test_what_it_lacks_is_refused(tmp_path):
     file = kernel(tmp_path, SAMPLED)
-    assert "no storage images of rg16f; put 'dst' in a buffer" in error("compile", file, "--emit", "essl", "--format",
+    assert "no storage images of rg16f; put 'dst' in a buffer" in error("compile", file, "--emit", "essl",
+                                                                        "--format",
                                                                         "dst=rg16f")

@@ -80,7 +80,8 @@ def verdict(shader: Path, flags: list[str], side: int = SIDE, elements: int = EL
         diff = texel("diff", shader, "-a", "--lowering direct", "-b", "", "--json", *flags)
         if diff.returncode == 0:
             report = json.loads(diff.stdout)
-            return "same as direct", " ".join(f"{report[side]['time']['median_ms']:.4f}" for side in "ab") + " ms"
+            return "same as direct", " ".join(f"{report[side]['time']['median_ms']:.4f}"
+                                              for side in "ab") + " ms"
         check = texel("check", shader, *flags)
     findings = re.findall(r"(?:note|warning|error): (.*)", check.stdout + check.stderr)
     if diff.returncode == 2 and check.returncode == 0:
@@ -95,7 +96,8 @@ def verdict(shader: Path, flags: list[str], side: int = SIDE, elements: int = EL
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="+", type=Path, help="shaders, or folders of .comp and .comp.spv files")
+    parser.add_argument("paths", nargs="+", type=Path,
+                        help="shaders, or folders of .comp and .comp.spv files")
     parser.add_argument("-I", dest="includes", action="append", default=[])
     parser.add_argument("--side", type=int, default=SIDE, help="of images")
     parser.add_argument("--elements", type=int, default=ELEMENTS, help="of buffers")

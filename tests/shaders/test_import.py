@@ -69,8 +69,10 @@ def test_the_shared_cases_pass_as_they_are_and_imported(tmp_path):
 def test_the_kernel_has_the_shaders_names_and_no_spirv(tmp_path):
     texel("import", kernel(tmp_path, SCALE, "scale.comp"), "-o", tmp_path / "scale.mlir")
     text = (tmp_path / "scale.mlir").read_text()
-    assert "spirv." not in text and "%level = memref.load %src[%y, %x]" in text and "fastmath<contract>" in text
-    assert np.array_equal(run(tmp_path, tmp_path / "scale.mlir", {"src": PICTURE}, "--set", "gain=2"), PICTURE * 2)
+    assert "spirv." not in text and "%level = memref.load %src[%y, %x]" in text
+    assert "fastmath<contract>" in text
+    assert np.array_equal(run(tmp_path, tmp_path / "scale.mlir", {"src": PICTURE}, "--set", "gain=2"),
+                          PICTURE * 2)
 
 
 def test_precise_forbids_contraction(tmp_path):
@@ -117,7 +119,8 @@ def test_shadertoy_has_time_resolution_and_channels(tmp_path):
 def test_bindings_and_layouts_stay(tmp_path):
     text = texel("compile", SHADERS[0], "--emit", "spvasm").stdout
     assert SHADERS[0].stem == "blocks"
-    slots = {(each["set"], each["binding"]) for each in report("compile", SHADERS[0])["kernels"][0]["bindings"]}
+    slots = {(each["set"], each["binding"])
+             for each in report("compile", SHADERS[0])["kernels"][0]["bindings"]}
     assert slots == {(1, 2), (1, 0), (0, 5)}
     assert "SpecId 4" in text and re.search(r"Offset 16\b", text)
 
@@ -142,17 +145,21 @@ def test_diff_takes_two_files_in_any_languages(tmp_path):
     texel("import", shader, "-o", tmp_path / "port.mlir")
     texel("diff", to_spirv(shader, tmp_path), tmp_path / "port.mlir", *flags)
     other = kernel(tmp_path, SCALE.replace("* gain", "+ gain"), "b.comp")
-    assert json.loads(texel("diff", shader, other, *flags, "--json", status=1).stdout)["outputs"][0]["differing"] > 0
+    assert json.loads(texel("diff", shader, other, *flags, "--json",
+                            status=1).stdout)["outputs"][0]["differing"] > 0
 
 
 @pytest.mark.parametrize("name, text, line, cause", [
-    ("a.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(1); }\n", 3, "fragment"),
-    ("a.comp", HEAD + "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer B { int x; };\n"
+    ("a.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(1); }\n", 3,
+     "fragment"),
+    ("a.comp",
+     HEAD + "#extension GL_EXT_buffer_reference : require\nlayout(buffer_reference) buffer B { int x; };\n"
      "layout(push_constant) uniform P { B b; };\nvoid main() { b.x = 1; }\n", 6, "buffer addresses"),
     ("a.comp", HEAD.replace("450", "460") + "#extension GL_EXT_ray_query : require\n"
      "layout(binding = 0) uniform accelerationStructureEXT scene;\nvoid main() { rayQueryEXT q;\n"
      "rayQueryInitializeEXT(q, scene, 0, 1, vec3(0), 0, vec3(1), 1); }\n", "[456]", "ray"),
-    ("a.comp", HEAD + "#extension GL_VENDOR_tensors : enable\nuniform tensor<float> t;\n", 3, "GL_VENDOR_tensors"),
+    ("a.comp", HEAD + "#extension GL_VENDOR_tensors : enable\nuniform tensor<float> t;\n", 3,
+     "GL_VENDOR_tensors"),
     ("a.comp", HEAD + "void main() {\n    float x = missing;\n}\n", 4, "missing")])
 def test_what_cannot_be_imported_is_refused_at_its_line(tmp_path, name, text, line, cause):
     said = error("compile", kernel(tmp_path, text, name))

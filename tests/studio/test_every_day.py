@@ -64,12 +64,14 @@ def test_tabs_keep_their_work_and_come_back(flat, start, tmp_path):
     flat.type("// mine\n")
     flat.keys("ctrl+o")
     flat.answer_file_dialog("blue.mlir")
-    flat.settle(lambda state: state["tabs"] == ["flat.mlir", "blue.mlir"] and "--mode" not in state["command"])
+    flat.settle(lambda state: state["tabs"] == ["flat.mlir", "blue.mlir"]
+                and "--mode" not in state["command"])
     flat.wait_for_color((0, 51, 255))
     flat.go_to_line(205)
     flat.click("tab/flat.mlir")
     flat.wait_for_color((255, 51, 0))
-    assert "source/1" in flat.settle(lambda state: state["modified"] and "--mode fetch" in state["command"])["controls"]
+    assert "source/1" in flat.settle(lambda state: state["modified"]
+                                     and "--mode fetch" in state["command"])["controls"]
     flat.keys("ctrl+Tab")
     flat.box("source/205")
     flat.keys("ctrl+q")
@@ -78,7 +80,8 @@ def test_tabs_keep_their_work_and_come_back(flat, start, tmp_path):
 
     again = start()
     state = again.settle(lambda state: state["runs"] > 0 and "source/205" in state["controls"])
-    assert (state["tabs"], state["path"], state["line"]) == (["flat.mlir", "blue.mlir"], str(tmp_path / "blue.mlir"), 205)
+    assert (state["tabs"], state["path"], state["line"]) == (["flat.mlir", "blue.mlir"],
+                                                             str(tmp_path / "blue.mlir"), 205)
     again.keys("ctrl+w")
     again.settle(lambda state: state["tabs"] == ["flat.mlir"] and "--mode fetch" in state["command"])
 
@@ -93,7 +96,8 @@ def test_every_tab_is_offered_after_a_kill(flat, start):
     again.click("Restore")
     again.wait(lambda state: state["text"].startswith("// two\n"))
     again.click("Restore")
-    assert again.wait(lambda state: state["text"].startswith("// one\n"))["tabs"] == ["untitled.mlir", "flat.mlir"]
+    assert again.wait(lambda state: state["text"].startswith("// one\n"))["tabs"] == ["untitled.mlir",
+                                                                                      "flat.mlir"]
 
 
 def test_long_lines_wrap(flat):
@@ -131,7 +135,8 @@ def test_another_language_starts_at_its_top(start):
     studio.wait(lambda state: "shader/1" not in state["controls"])
     studio.keys("ctrl+l")
     studio.settle(lambda state: "numthreads" in state["shader"])
-    numbers = [int(name[7:]) for name in studio.state()["controls"] if name[7:].isdigit() and "shader/" in name]
+    numbers = [int(name[7:]) for name in studio.state()["controls"] if name[7:].isdigit()
+               and "shader/" in name]
     assert min(numbers) < 30
 
 
@@ -169,7 +174,8 @@ def test_one_device_draws_while_another_computes(start, flat_file, tmp_path, mon
     for name in names:
         use_driver(name, tmp_path, monkeypatch)
     manifests = ":".join(str(tmp_path / f"{name}.json") for name in names)
-    studio = start(flat_file, "--size", "src=16x16", "--device", "swiftshader", "--display-device", "llvmpipe",
+    studio = start(flat_file, "--size", "src=16x16", "--device", "swiftshader", "--display-device",
+                   "llvmpipe",
                    env={"VK_DRIVER_FILES": manifests, "VK_ICD_FILENAMES": manifests})
     studio.wait_for_color((255, 51, 0))
     assert "SwiftShader" in studio.state()["device"] and "llvmpipe" in studio.state()["displayDevice"]

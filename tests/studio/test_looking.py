@@ -64,20 +64,23 @@ def test_the_legend_bytes_and_a_plot(start, tmp_path):
 
 def test_a_cube_map_as_a_cross(start, tmp_path):
     levels = np.arange(1, 7) * 0.125
-    studio = start(copy_kernel(tmp_path, 3, "kind = cube"), *greys(tmp_path, np.ones((6, 4, 4)) * levels[:, None, None]))
+    studio = start(copy_kernel(tmp_path, 3, "kind = cube"),
+                   *greys(tmp_path, np.ones((6, 4, 4)) * levels[:, None, None]))
     studio.right_click("canvas")
     studio.click("menu/Cube map as a cross")
     studio.box("face/+X")
     for face, level in zip(["+X", "-X", "+Y", "-Y", "+Z", "-Z"], levels):
         studio.hover(f"face/{face}")
         studio.wait(lambda state: state["readout"].startswith(face) and f": {level} " in state["readout"])
-    assert studio.box("face/+Y")[3] == studio.box("face/+Z")[1] and studio.box("face/-X")[2] == studio.box("face/+Z")[0]
+    assert studio.box("face/+Y")[3] == studio.box("face/+Z")[1]
+    assert studio.box("face/-X")[2] == studio.box("face/+Z")[0]
 
 
 def test_variants_in_a_table(flat, tmp_path):
     flat.keys("ctrl+alt+p", "ctrl+r", "ctrl+r", "ctrl+r", "ctrl+alt+p")
     flat.click(flat.point("parameter/gain", 0.5))
-    gain = float(flat.settle(lambda state: "gain=0." in state["command"])["command"].split("gain=")[1].split()[0])
+    command = flat.settle(lambda state: "gain=0." in state["command"])["command"]
+    gain = float(command.split("gain=")[1].split()[0])
     assert flat.control("variant/1/error ") == "0"
     assert abs(float(flat.control("variant/2/error ")) - (1 - gain)) < 0.01
     flat.click("variant/0/pin")
@@ -107,7 +110,8 @@ def test_code_pictures_and_the_report_are_exported(flat, tmp_path):
     def export(key, name):
         flat.keys(key)
         flat.answer_file_dialog(name)
-        flat.settle(lambda state: any(notice.startswith("Saved") and name in notice for notice in state["notices"]))
+        flat.settle(lambda state: any(notice.startswith("Saved") and name in notice
+                                      for notice in state["notices"]))
 
     export("ctrl+alt+e", "code")
     assert {path.suffix for path in (tmp_path / "code").rglob("*")} >= {".spv", ".hlsl", ".metal", ".hpp"}

@@ -56,7 +56,8 @@ def test_the_kernel_probes_and_traces_point_at_glsl_lines(start, shader):
 def test_spirv_opens_as_its_kernel(start, tmp_path):
     source = kernel(tmp_path, SHADER.replace('#include "tint.glsl"', "#define TINT vec4(1, 0, 0, 1)")
                     .replace("uniform float gain", "const float gain"), "paint.comp")
-    subprocess.run(["glslangValidator", "-V", source, "-o", tmp_path / "paint.spv"], check=True, capture_output=True)
+    subprocess.run(["glslangValidator", "-V", source, "-o", tmp_path / "paint.spv"], check=True,
+                   capture_output=True)
     binary = (tmp_path / "paint.spv").read_bytes()
     studio = start("paint.spv", "--size", "dst=16x16")
     studio.wait_for_color((255, 102, 0))
@@ -65,5 +66,6 @@ def test_spirv_opens_as_its_kernel(start, tmp_path):
     studio.keys("ctrl+s")
     studio.box("file name")
     studio.keys("Return")
-    studio.settle(lambda state: state["tabs"] == ["paint.mlir"] and not state["modified"] and not state["problems"])
+    studio.settle(lambda state: state["tabs"] == ["paint.mlir"] and not state["modified"]
+                  and not state["problems"])
     assert (tmp_path / "paint.spv").read_bytes() == binary

@@ -41,9 +41,9 @@ bool Notices::resolve(Cause cause) {
 
 bool Notices::expire() {
   return std::erase_if(all_, [](const Notice &notice) {
-           return notice.cause == Cause::None &&
-                  secondsSince(notice.posted) >
-                      (notice.severity == Severity::Note ? kNoteSeconds : kWarningSeconds);
+           double age = secondsSince(notice.posted);
+           return notice.severity == Severity::Note ? age > kNoteSeconds
+                                                    : notice.cause == Cause::None && age > kWarningSeconds;
          }) != 0;
 }
 

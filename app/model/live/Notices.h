@@ -17,7 +17,7 @@ struct Notice {
 
 class Notices {
 public:
-  /// One with no cause goes by itself after a while.
+  /// A note, and any with no cause, goes by itself after a while.
   void post(Severity severity, const std::string &text, Cause cause = Cause::None);
   void post(const Diagnostic &diagnostic, Cause cause);
   /// Calls `action`; false if it threw Error, which is posted.

@@ -32,8 +32,9 @@ PictureLook lookOf(const Ui &ui, const Picture &picture) {
     high = std::ranges::max(channels, {}, &ChannelStatistics::max).max;
   }
   bool srgb = layout.isImage && infoOf(layout.format).numeric == Numeric::Srgb;
-  // A probed vector's fourth lane is rarely an opacity.
-  bool opaque = state.channels == Channels::Rgba && picture.role == MemrefRole::Probe;
+  // A probed vector's fourth lane is rarely an opacity, nor is that of a step of an effect.
+  bool opaque = state.channels == Channels::Rgba &&
+                (picture.role == MemrefRole::Probe || picture.role == MemrefRole::Snapshot);
   Channels channels = opaque ? Channels::Rgb : state.channels;
   if (channels == Channels::Rgb && picture.lanes == 1)
     channels = Channels::Red;

@@ -77,22 +77,24 @@ void drawPlot(Ui &ui, const Picture &picture, Box box) {
   ImDrawList &list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(plot.min - ImVec2(0, px(3)), plot.max + ImVec2(0, px(3)), color::kChrome);
   for (size_t lane = curves.size(); lane-- > 0;) {
+    ImU32 tint = color::faded(color::kChannels[curves[1].empty() ? 3 : lane], 220);
+    std::optional<ImVec2> last;
     // Each column of the screen goes from its least value to its greatest.
     for (auto first = curves[lane].begin(); first != curves[lane].end();) {
       float column = std::floor(first->x * plot.size().x);
       auto end = std::find_if(first + 1, curves[lane].end(),
                               [&](ImVec2 point) { return point.x * plot.size().x >= column + 1; });
       auto [least, most] = std::ranges::minmax(std::span(first, end), {}, &ImVec2::y);
-      auto lineTo = [&](float value) {
-        list.PathLineTo({plot.min.x + column,
-                         plot.max.y - (plot.size().y * (high > low ? (value - low) / (high - low) : 0.5F))});
+      auto placeOf = [&](float value) {
+        return ImVec2(plot.min.x + column,
+                      plot.max.y - (plot.size().y * (high > low ? (value - low) / (high - low) : 0.5F)));
       };
-      lineTo(least.y);
-      if (most.y != least.y)
-        lineTo(most.y);
+      if (last)
+        list.AddLine(*last, placeOf(first->y), tint, px(1));
+      list.AddRectFilled(placeOf(most.y), placeOf(least.y) + ImVec2(px(1), px(1)), tint);
+      last = placeOf((end - 1)->y);
       first = end;
     }
-    strokePath(list, color::faded(color::kChannels[curves[1].empty() ? 3 : lane], 220), 1);
   }
   std::string about = cat(extent[1] > 1 ? cat("row ", row, ", ") : "", "from ", formatNumber(low), " to ",
                           formatNumber(high));
