@@ -4,6 +4,7 @@
 #include "compiler/core/pixels/Element.h"
 #include "compiler/core/support/Text.h"
 
+#include <algorithm>
 #include <deque>
 #include <stdexcept>
 #include <utility>
