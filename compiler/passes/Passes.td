@@ -85,7 +85,8 @@ def LowerVectorAccesses : Texel_Pass<"lower-vector-accesses", "Load and store ve
 def Relax : Texel_Pass<"relax", "Apply --relaxed",
     Relaxed> {
   let description = [{
-    Under `--relaxed`, every float operation gets `fastmath<fast>`.
+    Under `--relaxed`, every float operation gets `fastmath<fast>`. In a shader's replacement for a present GPU,
+    `contract` on f32 gains `reassoc`: GLSL left that to the driver too, which is slower without it.
 
       arith.addf %a, %b   =>   arith.addf %a, %b fastmath<fast>
   }];
@@ -360,7 +361,8 @@ def Widen : Texel_Pass<"widen", "Move four neighbouring elements of a buffer at 
     Four neighbouring 32-bit elements of a buffer move as one 16-byte access, where their first index is known to
     be a multiple of four. The wide view is a second binding of the same buffer, whose range is whole 16 bytes, so
     any quad that holds an element in range can be loaded. In a kernel that had accesses of vectors, this also serves
-    buffers that are both read and written, and workgroup memory of which every access is a quad.
+    buffers that are both read and written, and workgroup memory of which every access is a quad. In a shader's
+    replacement, two neighbouring stores become one too.
 
       load %m[4 * %i]; ...; load %m[4 * %i + 3]   =>   load %m_quads[%i] : vector<4xf32>
   }];

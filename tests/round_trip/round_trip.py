@@ -125,6 +125,8 @@ def outputs_of(program: str, path: Path, flags: list[str]) -> dict[str, npt.NDAr
     """Of an example on a small scene."""
     interface = subprocess.run([TEXEL, "compile", path, "--json"], capture_output=True, check=True).stdout
     with tempfile.TemporaryDirectory() as folder:
+        for result in json.loads(interface)["results"]:
+            flags = flags + ["--out", f"{result['name']}={folder}/{result['name']}.npy"]
         for argument in json.loads(interface)["arguments"]:
             name = argument["name"]
             if argument["kind"] == "parameter" or argument["previous_of"] is not None:

@@ -7,10 +7,10 @@ namespace {
 using namespace spv;
 using Names = std::map<spv::Op, std::string>;
 
-const Names kRounding = {{OpFAdd, "arith.addf"}, {OpFSub, "arith.subf"}, {OpFMul, "arith.mulf"}};
+const Names kRounding = {{OpFAdd, "arith.addf"}, {OpFSub, "arith.subf"}, {OpFMul, "arith.mulf"}, {OpFDiv, "arith.divf"}};
 
 const Names kExact = {
-    {OpFDiv, "arith.divf"},           {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},
+    {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},
     {OpIAdd, "arith.addi"},           {OpISub, "arith.subi"},       {OpIMul, "arith.muli"},
     {OpUDiv, "arith.divui"},          {OpSDiv, "arith.divsi"},      {OpUMod, "arith.remui"},
     {OpSRem, "arith.remsi"},          {OpBitwiseAnd, "arith.andi"}, {OpBitwiseOr, "arith.ori"},

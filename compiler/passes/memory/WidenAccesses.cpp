@@ -94,6 +94,8 @@ public:
     for (Quad &quad : quads_)
       if (quad.canBeWide() && (whole.contains(quad.memref) || mayAddView(quad.memref)))
         widen(quad);
+      else if (quad.stores() && asArgument(quad.memref) && Launch::of(kernel_).localSize && hasAttribute(asArgument(quad.memref), "texel.binding"))
+        storePairs(quad);
   }
 
 private:
@@ -164,13 +166,17 @@ private:
       memref.setType(type.clone({type.getNumElements() / kQuad}, quad));
       return view = memref;
     }
+    return view = addView(buffer, quad, "_quads");
+  }
+
+  Value addView(BlockArgument buffer, Type element, StringRef suffix) {
     Builder builder(kernel_.getContext());
     if (!constant_.contains(buffer) && !isOnlyStored(buffer))
       kernel_.setArgAttr(buffer.getArgNumber(), attr::kAliased, builder.getUnitAttr());
     NamedAttrList attributes(kernel_.getArgAttrDict(buffer.getArgNumber()));
-    attributes.set(attr::kName, builder.getStringAttr(argumentName(buffer) + "_quads"));
+    attributes.set(attr::kName, builder.getStringAttr(argumentName(buffer) + suffix));
     attributes.set(attr::kViewOf, builder.getI32IntegerAttr(buffer.getArgNumber()));
-    return view = appendArgument(kernel_, type.clone({ShapedType::kDynamic}, quad), attributes.getAttrs());
+    return appendArgument(kernel_, cast<MemRefType>(buffer.getType()).clone({ShapedType::kDynamic}, element), attributes.getAttrs());
   }
 
   static Value indexOfQuad(Emitter &emit, Quad &quad) {
@@ -199,10 +205,29 @@ private:
       access->erase();
   }
 
+  /// A shader's vec2 and vec3 fields were stored 8 bytes at a time. Its views share a binding, so cost none.
+  void storePairs(Quad &quad) {
+    for (int32_t half : {0, 1}) {
+      auto members = llvm::filter_to_vector(quad.members, [&](const auto &member) { return member.first / 2 == half; });
+      if (members.size() != 2)
+        continue;
+      Value &view = pairs_[quad.memref];
+      view = view ? view : addView(asArgument(quad.memref), withLanes(getElementTypeOrSelf(quad.memref), 2), "_pairs");
+      Emitter emit(members[1].second);
+      Value index = emit.shrS(indexOf(members[1].second), emit.i32(1));
+      llvm::sort(members, llvm::less_first());
+      memref::StoreOp::create(emit, emit.pack({members[0].second->getOperand(0), members[1].second->getOperand(0)}), view,
+                              emit.cast(index, emit.getIndexType()));
+      for (auto [lane, store] : members)
+        store->erase();
+    }
+  }
+
   func::FuncOp kernel_;
   Lowering &lowering_;
   /// The memrefs that may have a wide view, and the view once it is made.
   DenseMap<Value, Value> views_;
+  DenseMap<Value, Value> pairs_;
   DenseSet<Value> constant_;
   uint32_t spareBindings_ = 0;
   std::vector<Quad> quads_;

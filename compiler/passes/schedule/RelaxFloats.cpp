@@ -4,13 +4,20 @@
 namespace texel {
 
 LogicalResult relaxFloats(func::FuncOp kernel, Lowering &lowering) {
-  if (!lowering.choices.relaxed)
+  using enum arith::FastMathFlags;
+  bool isShader = lowering.kernel.signature.localSize && lowering.target.processor == Processor::Gpu &&
+                  lowering.choices.opt == OptLevel::Speed;
+  if (!lowering.choices.relaxed && !isShader)
     return success();
-  auto fast = arith::FastMathFlagsAttr::get(kernel.getContext(), arith::FastMathFlags::fast);
   kernel.walk([&](Operation *op) {
     // On a conversion the flags would let upstream's folders drop a rounding that the source asks for.
-    if (op->getInherentAttr("fastmath") && !isa<arith::TruncFOp, arith::ExtFOp>(op))
-      op->setAttr("fastmath", fast);
+    auto flags = dyn_cast_if_present<arith::FastMathFlagsAttr>(op->getInherentAttr("fastmath").value_or(nullptr));
+    if (!op->getInherentAttr("fastmath") || isa<arith::TruncFOp, arith::ExtFOp>(op))
+      return;
+    if (lowering.choices.relaxed)
+      op->setAttr("fastmath", arith::FastMathFlagsAttr::get(op->getContext(), fast));
+    else if (flags && bitEnumContainsAll(flags.getValue(), contract) && getElementTypeOrSelf(op->getResult(0)).isF32())
+      op->setAttr("fastmath", arith::FastMathFlagsAttr::get(op->getContext(), flags.getValue() | reassoc));
   });
   return success();
 }

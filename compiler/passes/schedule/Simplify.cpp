@@ -65,6 +65,36 @@ Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
   return arith::ConstantOp::create(emit, cast<TypedAttr>(contents.getValues<Attribute>()[position]));
 }
 
+/// Whether an f32 is for certain finite and has no sign bit: a few sums and modest multiples of normalised texels.
+bool isModest(Value value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 6;
+  Operation *op = depth < kMaxDepth ? value.getDefiningOp() : nullptr;
+  if (APFloat constant(0.0F); op && matchPattern(value, m_ConstantFloat(&constant)))
+    return constant.convertToDouble() >= 0x1p-8 && constant.convertToDouble() <= 0x1p8;
+  if (auto load = dyn_cast_if_present<LoadOp>(op)) {
+    BlockArgument image = asArgument(load.getMemref());
+    return image && imageOf(image) && infoOf(*imageOf(image).getFormat()).numeric == Numeric::Unorm;
+  }
+  if (isa_and_present<vector::ExtractOp>(op))
+    return isModest(op->getOperand(0), depth);
+  if (isa_and_present<arith::DivFOp>(op) && !matchPattern(op->getOperand(1), m_Constant()))
+    return false;
+  return isa_and_present<arith::AddFOp, arith::MulFOp, arith::DivFOp>(op) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) { return isModest(operand, depth + 1); });
+}
+
+/// A filter's tap of weight zero needs no load where the texel cannot be a NaN or an infinity.
+Value foldZeroTap(Operation *op) {
+  if (!isa<arith::MulFOp, math::FmaOp>(op) || !getElementTypeOrSelf(op->getResult(0)).isF32())
+    return nullptr;
+  for (unsigned side : {0, 1})
+    if (Value zero = op->getOperand(side); matchPattern(zero, m_PosZeroFloat()) && isModest(op->getOperand(1 - side))) {
+      Emitter emit(op);
+      return isa<math::FmaOp>(op) ? arith::AddFOp::create(emit, op->getOperand(2), zero, cast<math::FmaOp>(op).getFastmath()) : zero;
+    }
+  return nullptr;
+}
+
 bool ignoresSign(Operation *user) {
   return isa<math::AbsFOp, LengthOp>(user) ||
          (isa<arith::MulFOp, DotOp>(user) && user->getOperand(0) == user->getOperand(1));
@@ -123,6 +153,8 @@ private:
       values = loop.getInitArgs();
     } else if (isa<ub::PoisonOp>(op)) {
       values = {emit.zero(op->getResult(0).getType())};
+    } else if (Value folded = foldZeroTap(op)) {
+      values = {folded};
     } else if (!mayFold(op) || failed(emit.tryFold(op, values)) || values.empty()) {
       auto load = dyn_cast<LoadOp>(op);
       values = {load ? foldTableLoad(load, symbols_) : normalizeSum(op)};
