@@ -5,4 +5,9 @@
     <sub-class-of type="text/plain"/>
     <glob pattern="*.mlir"/>
   </mime-type>
+  <mime-type type="text/x-glsl-compute">
+    <comment>GLSL compute shader</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.comp"/>
+  </mime-type>
 </mime-info>

@@ -43,6 +43,16 @@ def test_the_packaged_program_runs_an_example(prefix, tmp_path):
     np.testing.assert_allclose(np.load(tmp_path / "out.npy"), wanted, rtol=0, atol=1 / 255)
 
 
+def test_the_packaged_programs_take_a_shader(prefix, tmp_path):
+    (tmp_path / "squares.comp").write_text("""#version 450
+        layout(binding = 0) buffer B { uint squares[5]; };
+        void main() { squares[gl_GlobalInvocationID.x] = gl_GlobalInvocationID.x * gl_GlobalInvocationID.x; }""")
+    call(prefix / "bin/texel", "run", "squares.comp", "--out", "squares=out.npy", cwd=tmp_path)
+    assert np.load(tmp_path / "out.npy").tolist() == [0, 1, 4, 9, 16]
+    call(prefix / "bin/texelc", tmp_path / "squares.comp", tmp_path, "squares")
+    assert "OpIMul" in call("spirv-dis", tmp_path / "squares.spv")
+
+
 def test_the_package_depends_on_the_libraries_that_its_programs_link(prefix):
     package, = prefix.parents[1].glob("texel_*.deb")
     depends = re.findall(r"(?:^|, )([\w.+-]+)", call("dpkg-deb", "--field", package, "Depends"))

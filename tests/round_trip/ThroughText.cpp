@@ -124,7 +124,11 @@ std::vector<uint32_t> importText(const std::string &text, const Target &target) 
     request.choices.modes[image->str(1)] = *fromName<ImageMode>(image->str(2));
   // What runs in a kernel's place may have bindings of Texel's own, past the target's limit.
   request.target.limits.storageBuffers += 2;
-  Shader shader = compileDirectly(request).kernels.at(0).shader;
+  Kernel lowered = compileDirectly(request).kernels.at(0);
+  for (const Note &note : lowered.notes)
+    if (note.message.find("no slot of its own") != std::string::npos)
+      throw Error("this test cannot run what needs another descriptor: " + note.message);
+  const Shader &shader = lowered.shader;
   // The guards of a buffer of narrow elements need its length, which nothing here would push.
   request.choices.unchecked = std::ranges::count(shader.fields, FieldSource::Extent, &Field::source) != 0;
   return request.choices.unchecked ? compileDirectly(request).kernels.at(0).shader.spirv : shader.spirv;

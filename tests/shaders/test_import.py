@@ -125,6 +125,11 @@ def test_bindings_and_layouts_stay(tmp_path):
     assert "SpecId 4" in text and re.search(r"Offset 16\b", text)
 
 
+def test_a_sampler_that_filters_and_gathers_stays_one():
+    bindings = report("compile", Path(__file__).with_name("images.comp"))["kernels"][0]["bindings"]
+    assert {each["binding"] for each in bindings} == set(range(7))
+
+
 def test_another_dispatch_or_descriptor_is_said(tmp_path):
     shader = kernel(tmp_path, SCALE, "a.comp")
     said = texel("compile", shader, "--mode", "src=fetch", "--coarsen", "2x2").stderr

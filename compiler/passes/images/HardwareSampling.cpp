@@ -27,7 +27,10 @@ public:
       : lookup_(lookup), emit_(lookup.emit), lowering_(lowering), target_(lowering.target),
         snaps_((lookup.gathers || lookup.filter == Filter::Nearest) && !lowering.choices.relaxed),
         instruction_{opcode(), lookup.image, {}} {
-    instruction_.sampler = Sampler{lookup.gathers ? Filter::Nearest : lookup.filter,
+    // A gather filters nothing, so the one sampler that a shader has for its image serves.
+    bool sharesSampler = hasAttribute(lookup.image, attr::kBoundFor) &&
+                         (target_.processor == Processor::Unknown || target_.featuresOf(formatOf(lookup.image).format).linearFilter);
+    instruction_.sampler = Sampler{lookup.gathers && !sharesSampler ? Filter::Nearest : lookup.filter,
                                    lookup.cube ? Edge::Clamp : edgeOf(lookup.type), lookup.compare};
   }
 
