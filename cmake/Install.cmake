@@ -72,7 +72,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libstdc++6 (>= 12), libgcc-s1
 if(TARGET texel)
   file(REAL_PATH "${TEXEL_LIB_OpenEXR}" exr)
   string(REGEX REPLACE ".*OpenEXR-([0-9]+)_([0-9]+)\\.so\\.([0-9]+).*" "libopenexr-\\1-\\2-\\3" exr "${exr}")
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libvulkan1, mesa-vulkan-drivers | vulkan-icd, libglfw3, zlib1g, ${exr}")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libvulkan1, mesa-vulkan-drivers | vulkan-icd, libglfw3, zlib1g, ${exr}"
+                ", libxcb1, libfontconfig1")
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan-dev, mlir-22-tools")
 include(CPack)

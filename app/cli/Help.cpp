@@ -10,7 +10,8 @@ constexpr size_t kWidth = 100;
 constexpr size_t kHelpColumn = 31;
 
 constexpr std::string_view kTagline = "write GPU compute kernels over textures as MLIR memrefs";
-constexpr std::string_view kFiles = "FILE is a kernel in MLIR, a compute shader (.comp, .glsl or .spv), a project (.texel), example:NAME for a "
+constexpr std::string_view kFiles = "FILE is a kernel in MLIR, a compute shader (.comp, .glsl or .spv), a "
+                                    "project (.texel), example:NAME for a "
                                     "built-in example, or - for standard input.";
 constexpr std::string_view kStatuses =
     "0 for success, 1 for a difference or a finding (diff, check), 2 for an error.";

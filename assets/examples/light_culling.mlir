@@ -7,9 +7,9 @@
 !Depth  = memref<?x?xf32, #texel.image<edge = clamp>>
 !Out    = memref<?x?xvector<4xf32>, #texel.image<format = rgba8>>
 !Lights = memref<?xvector<4xf32>>
-!Counts = memref<?x?xi32>
 !Lists  = memref<?x?x?xi32>
-!Tiles  = memref<?xvector<2xi32>>
+// Of each lit tile: its column, its row, and how many lights its list has.
+!Tiles  = memref<?xvector<4xi32>>
 
 module attributes {gpu.container_module} {
 
@@ -31,7 +31,7 @@ func.func @place(%lights: !Lights, %view: vector<4x4xf32>, %radius: f32) {
 }
 
 // A workgroup is a tile. Its invocations find the tile's box, and then test a light each.
-func.func @cull(%depth: !Depth, %lights: !Lights, %counts: !Counts, %lists: !Lists, %tiles: !Tiles, %lit: memref<i32>,
+func.func @cull(%depth: !Depth, %lights: !Lights, %lists: !Lists, %tiles: !Tiles, %lit: memref<i32>,
                 %pixel_size: f32) attributes {texel.grid = "depth", texel.workgroup = [16, 8]} {
   %x = gpu.global_id x
   %y = gpu.global_id y
@@ -105,10 +105,10 @@ func.func @cull(%depth: !Depth, %lights: !Lights, %counts: !Counts, %lists: !Lis
   %is_lit = arith.cmpi sgt, %count, %none : i32
   %reports = arith.andi %is_first, %is_lit : i1
   scf.if %reports {
-    memref.store %count, %counts[%tile_y, %tile_x] : !Counts
     %position = memref.atomic_rmw addi %one, %lit[] : (i32, memref<i32>) -> i32
     %slot = arith.index_cast %position : i32 to index
-    memref.store %tile, %tiles[%slot] : !Tiles
+    %entry = vector.from_elements %column, %row, %count, %none : vector<4xi32>
+    memref.store %entry, %tiles[%slot] : !Tiles
   }
   return
 }
@@ -124,14 +124,15 @@ func.func @dim(%src: !Color, %dst: !Out, %ambient: vector<4xf32>) {
 
 gpu.module @tiled {
   // A workgroup takes one of the lit tiles.
-  gpu.func @shade(%src: !Color, %depth: !Depth, %lights: !Lights, %counts: !Counts, %lists: !Lists, %tiles: !Tiles,
+  gpu.func @shade(%src: !Color, %depth: !Depth, %lights: !Lights, %lists: !Lists, %tiles: !Tiles,
                   %dst: !Out, %ambient: vector<4xf32>, %pixel_size: f32) kernel {
     %slot = gpu.block_id x
     %thread_x = gpu.thread_id x
     %thread_y = gpu.thread_id y
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
-    %tile = memref.load %tiles[%slot] : !Tiles
+    %listed = memref.load %tiles[%slot] : !Tiles
+    %tile = vector.shuffle %listed, %listed [0, 1] : vector<4xi32>, vector<4xi32>
     %tile_size = arith.constant dense<[16, 8]> : vector<2xi32>
     %corner = arith.muli %tile, %tile_size : vector<2xi32>
     %thread = vector.from_elements %thread_x, %thread_y : vector<2xindex>
@@ -149,7 +150,7 @@ gpu.module @tiled {
     %zs = vector.broadcast %z : f32 to vector<2xf32>
     %point = vector.shuffle %flat, %zs [0, 1, 2] : vector<2xf32>, vector<2xf32>
 
-    %count = memref.load %counts[%tile_y, %tile_x] : !Counts
+    %count = vector.extract %listed[2] : i32 from vector<4xi32>
     %end = arith.index_cast %count : i32 to index
     %received = scf.for %entry = %c0 to %end step %c1 iter_args(%so_far = %ambient) -> vector<4xf32> {
       %number = memref.load %lists[%tile_y, %tile_x, %entry] : !Lists
@@ -203,19 +204,18 @@ func.func @light_culling(
   %ambient = arith.constant dense<[0.25, 0.25, 0.3, 1.0]> : vector<4xf32>
 
   %lights = memref.alloc(%light_count) : !Lights
-  %counts = memref.alloc(%rows, %columns) : !Counts
   %lists = memref.alloc(%rows, %columns, %light_count) : !Lists
   %tiles = memref.alloc(%tile_count) : !Tiles
   %lit = memref.alloc() : memref<i32>
   func.call @place(%lights, %view, %radius) : (!Lights, vector<4x4xf32>, f32) -> ()
-  func.call @cull(%depth, %lights, %counts, %lists, %tiles, %lit, %pixel_size)
-      : (!Depth, !Lights, !Counts, !Lists, !Tiles, memref<i32>, f32) -> ()
+  func.call @cull(%depth, %lights, %lists, %tiles, %lit, %pixel_size)
+      : (!Depth, !Lights, !Lists, !Tiles, memref<i32>, f32) -> ()
   func.call @dim(%src, %dst, %ambient) : (!Color, !Out, vector<4xf32>) -> ()
 
   %lit_count = memref.load %lit[] : memref<i32>
   %workgroups = arith.index_cast %lit_count : i32 to index
   gpu.launch_func @tiled::@shade blocks in (%workgroups, %c1, %c1) threads in (%c16, %c8, %c1)
-      args(%src : !Color, %depth : !Depth, %lights : !Lights, %counts : !Counts, %lists : !Lists, %tiles : !Tiles,
+      args(%src : !Color, %depth : !Depth, %lights : !Lights, %lists : !Lists, %tiles : !Tiles,
            %dst : !Out, %ambient : vector<4xf32>, %pixel_size : f32)
   return
 }

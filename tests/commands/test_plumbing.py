@@ -69,5 +69,7 @@ def test_the_help_and_completion_know_the_workarounds():
     ["compile"], ["run"], ["check"], ["diff", "-b", "--opt none"], ["tune", "--budget", 0.1],
     ["export", "-o", "out"]])
 def test_every_command_passes_on_the_compilers_warnings_even_when_quiet(tmp_path, command):
-    said = texel(*command, kernel(tmp_path, SERIAL), "--quiet", cwd=tmp_path).stderr
+    # To `check`, a transpose in place is also a race.
+    status = 1 if command == ["check"] else 0
+    said = texel(*command, kernel(tmp_path, SERIAL), "--quiet", cwd=tmp_path, status=status).stderr
     assert len(re.findall(r"kernel.mlir:4:\d+: warning: .*one invocation", said)) == 1, said

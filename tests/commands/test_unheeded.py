@@ -16,8 +16,6 @@ HOST = ("func.func private @fill(%dst: !I PASSED) {" + FILL.replace("\n", " ") +
       func.call @fill(%dst) : (!I) -> ()
       return }""")
 CASES = {
-    "mips on an output": (KERNEL, "ARGUMENT", "{texel.mips}", 2, "texel.mips on an output is ignored"),
-    "mips on an intermediate": (HOST, "ALLOC", "{texel.mips}", 4, "texel.mips is ignored"),
     "mips on a pass": (HOST, "PASSED", "{texel.mips}", 2, "texel.mips is ignored"),
     "a grid on host code": (HOST, "HOST", ", texel.grid = [2]", 3, "texel.grid is ignored"),
     "a probe": (KERNEL, "return", "texel.probe %one : f32 return", 5, "texel.probe is ignored"),

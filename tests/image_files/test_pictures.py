@@ -182,7 +182,7 @@ def test_lossy_saves_warn(convert):
     for out in "out.png", "out.exr":
         convert.save(ff.npy(np.int32([[2**24 + 1]])), out, element="i32", lanes=1, format="r32i")
         assert "warning" in convert.messages
-    assert ".png, .exr, .ktx2 or .npy" in convert.refusal("scene", "out.jpg", shape="4x4")
+    assert ".ktx2" in convert.refusal("scene", "out.gif", shape="4x4")
 
 
 @pytest.mark.parametrize("format, dtype", [("rgba32f", "<f4"), ("rgba16f", "<f2")])

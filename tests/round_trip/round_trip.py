@@ -36,8 +36,9 @@ PROGRAMS = Path(os.environ.get("TEXEL_THROUGH_FOLDER", ROOT / "build/tests/round
 TEXEL = os.environ.get("TEXEL", str(ROOT / "build/texel"))
 THROUGH = str(PROGRAMS / "texel_through_text")
 SHARED = Path(os.environ.get("TEXEL_SHARED_DIR", ROOT.parent / "shared"))
+LANGUAGES = ["glsl", "hlsl"]
 #: `import` is GLSL that Texel reads back and lowers again.
-LANGUAGES = ["glsl", "hlsl", "import"]
+ROUTES = [*LANGUAGES, "import"]
 THROUGH_GLES = str(PROGRAMS / "texel_through_gles")
 #: Choices that leave only what GLSL ES has.
 MOBILE = ["--target android-2022 --cap=-Int16", "--target vulkan1.0 --mode buffer"]
@@ -174,7 +175,8 @@ def random_kernels(seeds: Sequence[int], layout: str = "readable") -> Iterator[R
             kernel = generate_chains(seed) if seed % 10 == 9 else generate(seed)
             flags = random_choices(kernel, random.Random(seed), native=seed % 6 in (0, 2, 3))
             if is_essl():
-                flags = MOBILE[seed % 2]
+                # With f64, the refusal is then the text's and not the target's.
+                flags = MOBILE[seed % 2] + " --cap=+Float64" * ("f64" in kernel.source())
             elif seed % 3 == 1:
                 flags = "--target desktop --cap=+SignedZeroInfNanPreserve"
                 flags += ",+Float64" * ("f64" in kernel.source())
@@ -189,7 +191,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=200, help="random kernels")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--languages", nargs="+", choices=[*LANGUAGES, "essl"], default=[*LANGUAGES, "essl"])
+    parser.add_argument("--languages", nargs="+", choices=[*ROUTES, "essl"], default=[*ROUTES, "essl"])
     parser.add_argument("--sets", nargs="+", choices=["cases", "examples", "images", "random"])
     parser.add_argument("--layout", choices=["readable", "exact"], default="readable")
     options = parser.parse_args()

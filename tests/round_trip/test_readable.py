@@ -28,7 +28,9 @@ def main_of(text):
 @pytest.mark.parametrize("language", TEXTS)
 @pytest.mark.parametrize("flags", [[], ["--mode", "buffer", "--target", "vulkan1.0"]])
 def test_the_examples_have_no_faults(language, flags):
-    text = "".join(emitted(path, language, *flags) for path in sorted(EXAMPLES.glob("*.mlir")))
+    # With its images in buffers, light_culling needs more bindings than Vulkan 1.0 promises.
+    paths = [path for path in sorted(EXAMPLES.glob("*.mlir")) if not flags or path.stem != "light_culling"]
+    text = "".join(emitted(path, language, *flags) for path in paths)
     counts = faults(text)
     assert counts.pop("lines") > 1000
     assert counts == {}

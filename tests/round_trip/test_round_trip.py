@@ -4,7 +4,7 @@ import pytest
 import round_trip
 from harness import shared
 
-pytestmark = pytest.mark.parametrize("language", round_trip.LANGUAGES)
+pytestmark = pytest.mark.parametrize("language", round_trip.ROUTES)
 
 
 def check(language, results, share):

@@ -96,7 +96,12 @@ public:
   }
 
   /// `memrefs` has an entry for each of the kernel's arguments; those of parameters are empty.
-  /// `workgroups` is a Dim3 or an Indirect.
+  void dispatch(const Kernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
+                const void *spilledFields, Dim3 workgroups) {
+    dispatch<Dim3, Kernel>(kernel, memrefs, pushConstants, spilledFields, workgroups);
+  }
+
+  /// The same for a kernel with placed bindings too, and `workgroups` is a Dim3 or an Indirect.
   template <class Size = Dim3, class AnyKernel>
   void dispatch(const AnyKernel &kernel, const std::vector<Memref> &memrefs, const void *pushConstants,
                 const void *spilledFields, Size workgroups) {

@@ -48,6 +48,22 @@ private:
     GlslCompiler::emit_struct_member(type, member, index, qualifier, base);
   }
 
+  /// A 1D image is a 2D one here. SPIRV-Cross widens its coordinate, but not the gradients and the offset.
+  std::string to_function_args(const TextureFunctionArguments &arguments, bool *forward) override {
+    if (arguments.base.imgtype->image.dim != Dim1D)
+      return GlslCompiler::to_function_args(arguments, forward);
+    TextureFunctionArguments leading = arguments;
+    leading.grad_x = leading.grad_y = leading.offset = 0;
+    std::string text = GlslCompiler::to_function_args(leading, forward);
+    for (auto [type, value] : {std::pair("vec2", arguments.grad_x), std::pair("vec2", arguments.grad_y),
+                               std::pair("ivec2", arguments.offset)})
+      if (value != 0) {
+        *forward = *forward && should_forward(value);
+        text += cat(", ", type, "(", to_expression(value), ", 0)");
+      }
+    return text;
+  }
+
   std::string layout_for_member(const Type & /*type*/, uint32_t /*index*/) override { return ""; }
 };
 
@@ -196,8 +212,10 @@ Listing writeEssl(const FinishedKernel &kernel) {
     throw Error(
         "it compares depths in arrays and cubes only at level 0; put the image in a buffer, with --mode");
   bool isExact = text.find("precise ") != std::string::npos || text.find("fma(") != std::string::npos;
+  bool hasCubes = std::ranges::count(kernel.shader.bindings, ViewType::CubeArray, &Binding::view) != 0;
   text.insert(text.find('\n') + 1,
-              cat(isExact ? "#extension GL_EXT_gpu_shader5 : require\n" : "", slots.comments()));
+              cat(isExact ? "#extension GL_EXT_gpu_shader5 : require\n" : "",
+                  hasCubes ? "#extension GL_EXT_texture_cube_map_array : require\n" : "", slots.comments()));
   return mapLines(translation.withNames(text, cat(kGlslWords, kMoreWords)));
 }
 

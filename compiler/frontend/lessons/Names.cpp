@@ -127,6 +127,12 @@ bool teachOperation(Mistake &mistake, StringRef typed) {
     mistake.add(cat("write ", parts[1], " ", parts[2]));
     return mistake.offer(typed, cat(parts[1], " ", parts[2]));
   }
+  // Another compiler's dialect is no slip of the hand, and has its own message.
+  StringRef dialect = typed.split('.').first;
+  if (typed.contains('.') && mistake.message().starts_with("Dialect") &&
+      !llvm::is_contained({"std", "glsl", "gl"}, dialect) &&
+      nearest(dialect, mistake.context().getAvailableDialects(), dialect.size() > 5 ? 2 : 1).empty())
+    return false;
   std::vector<StringRef> best = operationsLike(mistake, typed);
   if (!typed.contains('.') || (!best.empty() && mistake.message().starts_with("Dialect")))
     mistake.restate(cat("custom op '", typed, "' is unknown"));

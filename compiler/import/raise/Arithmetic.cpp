@@ -7,15 +7,15 @@ namespace {
 using namespace spv;
 using Names = std::map<spv::Op, std::string>;
 
-const Names kRounding = {{OpFAdd, "arith.addf"}, {OpFSub, "arith.subf"}, {OpFMul, "arith.mulf"}, {OpFDiv, "arith.divf"}};
+const Names kRounding = {
+    {OpFAdd, "arith.addf"}, {OpFSub, "arith.subf"}, {OpFMul, "arith.mulf"}, {OpFDiv, "arith.divf"}};
 
 const Names kExact = {
-    {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},
-    {OpIAdd, "arith.addi"},           {OpISub, "arith.subi"},       {OpIMul, "arith.muli"},
-    {OpUDiv, "arith.divui"},          {OpSDiv, "arith.divsi"},      {OpUMod, "arith.remui"},
-    {OpSRem, "arith.remsi"},          {OpBitwiseAnd, "arith.andi"}, {OpBitwiseOr, "arith.ori"},
-    {OpBitwiseXor, "arith.xori"},     {OpLogicalAnd, "arith.andi"}, {OpLogicalOr, "arith.ori"},
-    {OpLogicalNotEqual, "arith.xori"}};
+    {OpFRem, "arith.remf"},       {OpFNegate, "arith.negf"},  {OpIAdd, "arith.addi"},
+    {OpISub, "arith.subi"},       {OpIMul, "arith.muli"},     {OpUDiv, "arith.divui"},
+    {OpSDiv, "arith.divsi"},      {OpUMod, "arith.remui"},    {OpSRem, "arith.remsi"},
+    {OpBitwiseAnd, "arith.andi"}, {OpBitwiseOr, "arith.ori"}, {OpBitwiseXor, "arith.xori"},
+    {OpLogicalAnd, "arith.andi"}, {OpLogicalOr, "arith.ori"}, {OpLogicalNotEqual, "arith.xori"}};
 
 const Names kShifts = {{OpShiftLeftLogical, "arith.shli"},
                        {OpShiftRightLogical, "arith.shrui"},

@@ -1,6 +1,7 @@
 // Sampling as one image instruction. Hardware keeps few bits of a coordinate, which only blurs a linear
 // filter, but would make a gather or a nearest filter pick other texels than the software does. For those the
 // kernel chooses, and passes the coordinate that lies furthest from any other choice.
+#include "compiler/passes/Launch.h"
 #include "compiler/passes/images/Cubes.h"
 #include "compiler/passes/images/ImageLookup.h"
 #include "compiler/passes/images/Texels.h"
@@ -29,7 +30,8 @@ public:
         instruction_{opcode(), lookup.image, {}} {
     // A gather filters nothing, so the one sampler that a shader has for its image serves.
     bool sharesSampler = hasAttribute(lookup.image, attr::kBoundFor) &&
-                         (target_.processor == Processor::Unknown || target_.featuresOf(formatOf(lookup.image).format).linearFilter);
+                         (target_.processor == Processor::Unknown ||
+                          target_.featuresOf(formatOf(lookup.image).format).linearFilter);
     instruction_.sampler = Sampler{lookup.gathers && !sharesSampler ? Filter::Nearest : lookup.filter,
                                    lookup.cube ? Edge::Clamp : edgeOf(lookup.type), lookup.compare};
   }

@@ -94,7 +94,8 @@ public:
     for (Quad &quad : quads_)
       if (quad.canBeWide() && (whole.contains(quad.memref) || mayAddView(quad.memref)))
         widen(quad);
-      else if (quad.stores() && asArgument(quad.memref) && Launch::of(kernel_).localSize && hasAttribute(asArgument(quad.memref), "texel.binding"))
+      else if (quad.stores() && asArgument(quad.memref) && Launch::of(kernel_).localSize &&
+               hasAttribute(asArgument(quad.memref), "texel.binding"))
         storePairs(quad);
   }
 
@@ -176,7 +177,8 @@ private:
     NamedAttrList attributes(kernel_.getArgAttrDict(buffer.getArgNumber()));
     attributes.set(attr::kName, builder.getStringAttr(argumentName(buffer) + suffix));
     attributes.set(attr::kViewOf, builder.getI32IntegerAttr(buffer.getArgNumber()));
-    return appendArgument(kernel_, cast<MemRefType>(buffer.getType()).clone({ShapedType::kDynamic}, element), attributes.getAttrs());
+    return appendArgument(kernel_, cast<MemRefType>(buffer.getType()).clone({ShapedType::kDynamic}, element),
+                          attributes.getAttrs());
   }
 
   static Value indexOfQuad(Emitter &emit, Quad &quad) {
@@ -208,16 +210,20 @@ private:
   /// A shader's vec2 and vec3 fields were stored 8 bytes at a time. Its views share a binding, so cost none.
   void storePairs(Quad &quad) {
     for (int32_t half : {0, 1}) {
-      auto members = llvm::filter_to_vector(quad.members, [&](const auto &member) { return member.first / 2 == half; });
+      auto members =
+          llvm::filter_to_vector(quad.members, [&](const auto &member) { return member.first / 2 == half; });
       if (members.size() != 2)
         continue;
       Value &view = pairs_[quad.memref];
-      view = view ? view : addView(asArgument(quad.memref), withLanes(getElementTypeOrSelf(quad.memref), 2), "_pairs");
+      view =
+          view ? view
+               : addView(asArgument(quad.memref), withLanes(getElementTypeOrSelf(quad.memref), 2), "_pairs");
       Emitter emit(members[1].second);
       Value index = emit.shrS(indexOf(members[1].second), emit.i32(1));
       llvm::sort(members, llvm::less_first());
-      memref::StoreOp::create(emit, emit.pack({members[0].second->getOperand(0), members[1].second->getOperand(0)}), view,
-                              emit.cast(index, emit.getIndexType()));
+      memref::StoreOp::create(emit,
+                              emit.pack({members[0].second->getOperand(0), members[1].second->getOperand(0)}),
+                              view, emit.cast(index, emit.getIndexType()));
       for (auto [lane, store] : members)
         store->erase();
     }

@@ -65,7 +65,8 @@ Value foldTableLoad(LoadOp load, SymbolTableCollection &symbols) {
   return arith::ConstantOp::create(emit, cast<TypedAttr>(contents.getValues<Attribute>()[position]));
 }
 
-/// Whether an f32 is for certain finite and has no sign bit: a few sums and modest multiples of normalised texels.
+/// Whether an f32 is for certain finite and has no sign bit: a few sums and modest multiples of normalised
+/// texels.
 bool isModest(Value value, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 6;
   Operation *op = depth < kMaxDepth ? value.getDefiningOp() : nullptr;
@@ -88,9 +89,12 @@ Value foldZeroTap(Operation *op) {
   if (!isa<arith::MulFOp, math::FmaOp>(op) || !getElementTypeOrSelf(op->getResult(0)).isF32())
     return nullptr;
   for (unsigned side : {0, 1})
-    if (Value zero = op->getOperand(side); matchPattern(zero, m_PosZeroFloat()) && isModest(op->getOperand(1 - side))) {
+    if (Value zero = op->getOperand(side);
+        matchPattern(zero, m_PosZeroFloat()) && isModest(op->getOperand(1 - side))) {
       Emitter emit(op);
-      return isa<math::FmaOp>(op) ? arith::AddFOp::create(emit, op->getOperand(2), zero, cast<math::FmaOp>(op).getFastmath()) : zero;
+      return isa<math::FmaOp>(op)
+                 ? arith::AddFOp::create(emit, op->getOperand(2), zero, cast<math::FmaOp>(op).getFastmath())
+                 : zero;
     }
   return nullptr;
 }

@@ -1,4 +1,4 @@
-// RUN: %opt %s --pass-pipeline='builtin.module(texel-select-entry,texel-inline-host,texel-launch-indirectly)' | FileCheck %s
+// RUN: %opt %s --pass-pipeline='builtin.module(texel-select-entry,texel-inline-host,texel-size-launches,texel-launch-indirectly)' | FileCheck %s
 
 // CHECK: gpu.func @mark({{.*}}memref<6xi32> {{.*}}texel.launch_size
 // CHECK: %[[SIZE:.*]] = memref.alloc(){{.*}} : memref<6xi32>

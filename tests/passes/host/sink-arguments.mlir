@@ -1,9 +1,9 @@
 // RUN: %opt %s --pass-pipeline='builtin.module(texel-select-entry,texel-inline-host,texel-sink-arguments)' | FileCheck %s
 
-// CHECK: func.func private @set_0(%[[OUT:.*]]: memref<4xf32> {{.*}}, %[[IN:.*]]: memref<f32>
+// CHECK: func.func private @set(%[[OUT:.*]]: memref<4xf32> {{.*}}, %[[IN:.*]]: memref<f32>
 // CHECK-NEXT: %[[V:.*]] = memref.load %[[IN]][]
 // CHECK: memref.store %[[V]], %[[OUT]]
-// CHECK: texel.dispatch @set_0(%arg1, %arg0)
+// CHECK: texel.dispatch @set(%arg1, %arg0)
 func.func private @set(%v: f32, %out: memref<4xf32>) {
   %x = gpu.global_id x
   memref.store %v, %out[%x] : memref<4xf32>

@@ -24,7 +24,8 @@ TEST(Choices, EveryFlagSurvivesBeingSpelled) {
       R"(--kernel k --mode buffer --mode k.a=read --target "my profile's.json" --cap=-Float16 --unsupported error )"
       R"(--workgroup 4x4x4 --coarsen 2x4 --opt size --specialize r,s --uniform u --stage on --gather off --hoist on )"
       R"(--workarounds=none,+bit-count --fuse on --fuse k=off --fuse-depth 3 --workgroup k=8x2 --coarsen k=1x4 )"
-      R"(--gpu navi21 --module 2 --layout exact )"
+      R"(--gpu navi21 --module 2 --layout exact -I common -D N=2 --sampler a=nearest,wrap --encodes dst=bc1 )"
+      R"(--binding a=1:2 )"
       R"(--passes 'canonicalize{top-down=false}, cse' --lowering stock --format dst=r16f --unchecked --relaxed)");
   EXPECT_EQ(choices.target, "my profile's.json");
   std::string line = quoteWords(toFlags(choices));
