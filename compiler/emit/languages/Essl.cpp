@@ -55,6 +55,10 @@ private:
     TextureFunctionArguments leading = arguments;
     leading.grad_x = leading.grad_y = leading.offset = 0;
     std::string text = GlslCompiler::to_function_args(leading, forward);
+    // It also samples at the row's edge, where a linear filter takes half from the border.
+    std::string coordinate = cat("(", to_expression(arguments.coord), ", 0.");
+    if (size_t at = text.find(coordinate); at != std::string::npos)
+      text[at + coordinate.size()] = '5';
     for (auto [type, value] : {std::pair("vec2", arguments.grad_x), std::pair("vec2", arguments.grad_y),
                                std::pair("ivec2", arguments.offset)})
       if (value != 0) {
