@@ -44,7 +44,7 @@ public:
                  '\n';
       else if (entry.kind == EntryKind::Source)
         text_ +=
-            colored(Color::Cyan, cat(number(row.sourceLine), ": ", sourceText(source_, row.sourceLine))) +
+            colored(Color::Cyan, cat(number(entry.sourceLine), ": ", sourceText(source_, entry.sourceLine))) +
             '\n';
       else
         print(row, entry.sourceLine);

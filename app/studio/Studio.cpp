@@ -156,7 +156,7 @@ void Studio::failToDraw(const Error &error) {
   if (counters_.framesDrawn != 0)
     return;
   if (!devices_.display.empty())
-    throw error;
+    throw Error(error.diagnostics());
   failedDisplays_.insert(display_->device().info().number);
   reopenDisplay(false);
 }

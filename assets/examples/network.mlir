@@ -2,7 +2,7 @@
 //
 // Four filters find edges; then come ReLU, pooling, a 1x1 layer, and a softmax that gives each place one of
 // five classes: flat, or an edge that faces one of four ways. result0 paints the classes, and result1 is how
-// much of the picture each has. The Pipeline tab shows the tensors becoming memory.
+// much of the picture each has. The Lowering tab shows the tensors becoming memory.
 
 #all = affine_map<(n, y, x, c) -> (n, y, x, c)>
 

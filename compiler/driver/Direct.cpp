@@ -103,7 +103,7 @@ Field fieldFor(const ShaderParameter &parameter, const ImportedShader &shader, c
 }
 
 /// The flags that only Texel's own lowering heeds.
-std::vector<std::string> unheededFlags(Choices choices) {
+std::vector<std::string> unheededFlags(const Choices &choices) {
   Choices heeded = {.kernel = choices.kernel,
                     .target = choices.target,
                     .lowering = choices.lowering,

@@ -47,9 +47,8 @@ private:
     } else if (auto condition = dyn_cast<scf::ConditionOp>(op)) {
       follow(condition.getParentOp().getAfterArguments()[use.getOperandNumber() - 1], top);
       follow(condition.getParentOp().getResult(use.getOperandNumber() - 1), top);
-    } else if (isa<func::ReturnOp>(op) && op->getParentRegion() == home_->getParent()) {
-      record(use, top);
-    } else if (op->hasTrait<OpTrait::IsTerminator>()) {
+    } else if (op->hasTrait<OpTrait::IsTerminator>() &&
+               !(isa<func::ReturnOp>(op) && op->getParentRegion() == home_->getParent())) {
       if (auto parent = dyn_cast<LoopLikeOpInterface>(op->getParentOp()))
         followLoop(parent, use.getOperandNumber(), top);
       else if (use.getOperandNumber() < op->getParentOp()->getNumResults())

@@ -109,6 +109,8 @@ def test_the_terminal_has_sentences_then_two_columns():
     line = line_of("blur", "memref.load %src")
     assert text.index(f"example:blur:{line}: `src` is read, not fetched") < text.index("SPIR-V: ")
     assert f"{line}: %pixel = memref.load %src" in text and "equal lines" in text
+    # The image's declaration changes from its type on, which has no line of its own.
+    assert f"{line_of('blur', '%src: !In')}: %src: !In" in text
     rows = text.split("\n")
     changed = next(index for index, row in enumerate(rows)
                    if re.search(r"- .*OpImageFetch.*\|.* \+ .*OpImageRead", row))

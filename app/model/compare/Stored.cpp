@@ -71,7 +71,8 @@ struct Judging {
     if (stored.levels < image.levels)
       note(Severity::Warning, cat("holds ", stored.levels, " of the ", image.levels, " levels of '",
                                   memref.name, "', so the rest are not compared"));
-    image = withLevels(std::move(image), std::min(image.levels, stored.levels));
+    uint32_t levels = std::min(image.levels, stored.levels);
+    image = withLevels(std::move(image), levels);
     if (lossOf(image, memref.format, memref.element.lanes) == Loss::Range)
       note(Severity::Warning,
            cat("cannot hold all values of '", memref.name,

@@ -65,6 +65,7 @@ void Exporter::exportDiff(const std::string &path) {
                spec = session_.inputs](Errand::Tools &tools) {
     VariantDiff diff = diffVariants(tools.bench(), a, b, spec, options);
     std::vector<CodeComparison> views;
+    views.reserve(diff.code.size());
     for (const auto &[language, code] : diff.code)
       views.push_back(code);
     writeFile(path, diffPage(diff, views, tools.runner().device().info().name));

@@ -191,10 +191,10 @@ void DiffView::drawLine(const Frame &frame, const Line &line, Box box) const {
   if (bool lit = row.sourceLine != 0 && row.sourceLine == frame.style.litLine; lit || isSource)
     list.AddRectFilled(box.min, box.max, color::faded(color::kAccent, isSource ? 38 : 24));
   if (line.entry.sourceLine != 0 && !line.continued)
-    drawRightAligned(start - ImVec2(px(4), 0), cat(row.sourceLine),
+    drawRightAligned(start - ImVec2(px(4), 0), cat(line.entry.sourceLine),
                      color::faded(color::kAccent, isSource ? 255 : 170));
   if (isSource)
-    return drawCodeLine(start + ImVec2(px(4), 0), sourceText(frame.style.source, row.sourceLine),
+    return drawCodeLine(start + ImVec2(px(4), 0), sourceText(frame.style.source, line.entry.sourceLine),
                         frame.style.sourceSyntax);
   if (!isWide(columns_))
     return drawHalf(frame, line, line.pieces[0] ? 0 : 1, {start, box.max});
@@ -262,7 +262,7 @@ std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<c
       mark(cat(name, "/change ", *current_ + 1), box);
     }
     if (line.entry.kind == EntryKind::Source)
-      mark(cat(name, "/source ", diff->rows[line.entry.row].sourceLine), box);
+      mark(cat(name, "/source ", line.entry.sourceLine), box);
     if (ImGui::IsWindowHovered() && ImGui::IsMouseClicked(0) && ImGui::IsMouseHoveringRect(box.min, box.max))
       clicked = line.entry;
   }
@@ -272,7 +272,9 @@ std::optional<uint32_t> DiffView::draw(const char *name, const std::shared_ptr<c
     arrange(style.syntax);
     return std::nullopt;
   }
-  return clicked ? std::optional(diff->rows[clicked->row].sourceLine) : std::nullopt;
+  if (!clicked)
+    return std::nullopt;
+  return clicked->kind == EntryKind::Source ? clicked->sourceLine : diff->rows[clicked->row].sourceLine;
 }
 
 } // namespace texel

@@ -86,7 +86,7 @@ UserNames::Restored UserNames::restore(std::string_view text, const ReservedWord
   std::string restored;
   const char *copied = text.data();
   for (std::string_view mention : mentions) {
-    restored.append(copied, mention.data()) += chosen[mention];
+    restored.append(copied, mention.data() - copied) += chosen[mention];
     copied = mention.data() + mention.size();
   }
   restored.append(copied, text.data() + text.size());
