@@ -221,8 +221,8 @@ void drawFooter(Ui &ui) {
   std::string about = session.animated()                            ? cat("Frame ", session.frame())
                       : shown && shown->role != MemrefRole::Printed ? toString(shown->resource.layout())
                                                                     : "";
-  if (shown && ui.preview.level != 0 && ui.preview.level < shown->layout().levels) {
-    Dim3 extent = shown->extent(ui.preview.level);
+  if (shown && ui.work.preview.level != 0 && ui.work.preview.level < shown->layout().levels) {
+    Dim3 extent = shown->extent(ui.work.preview.level);
     about = cat(extent[0], 'x', extent[1], " of ", about);
   }
   if (const std::optional<Comparison> &error = ui.work.preview.shown().encodingError) {
