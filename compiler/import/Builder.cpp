@@ -273,7 +273,7 @@ Value *Builder::toWord(Value *index) {
   return convert("arith.index_cast", index, Type::integer(32));
 }
 
-Value *Builder::id(const std::string &name, std::string axis) {
+Value *Builder::id(const std::string &name, const std::string &axis) {
   std::string syntax = !axis.empty() ? axis : name == "gpu.lane_id" ? "" : ": index";
   Value *value = add({.name = name, .syntax = syntax, .word = axis}, {Type::index()})->results[0];
   value->name = name == "gpu.global_id" ? axis : cat(name.substr(4), axis.empty() ? "" : ".", axis);

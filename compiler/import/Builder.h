@@ -62,7 +62,7 @@ public:
   Value *toIndex(Value *value);
   Value *toWord(Value *index);
   /// An id or a size of `gpu`, as a word.
-  Value *id(const std::string &name, std::string axis = "");
+  Value *id(const std::string &name, const std::string &axis = "");
   Value *extent(Value *memref, int64_t dimension);
 
   // Vectors.cpp

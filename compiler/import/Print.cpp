@@ -69,6 +69,7 @@ public:
       for (const Op *op : block->ops)
         printOp(*op);
     std::vector<std::string> texts;
+    texts.reserve(lines_.size());
     for (PrintedLine &printed : lines_)
       texts.push_back(std::move(printed.text));
     return texts;
@@ -110,6 +111,7 @@ private:
 
   std::string assignments(std::span<Value *const> arguments, std::span<Value *const> values) {
     std::vector<std::string> parts;
+    parts.reserve(arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i)
       parts.push_back(cat(nameOf(arguments[i]), " = ", nameOf(values[i])));
     return cat("(", join(parts, ", "), ")");

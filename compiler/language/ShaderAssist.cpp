@@ -70,8 +70,9 @@ std::vector<Identifier> identifiersOf(std::string_view text) {
         current = ++functions;
         for (Identifier &parameter : std::span(all).subspan(parameters))
           parameter.function = current;
-      } else if (line[at] == '}' && depth > 0 && --depth == 0) {
-        current = 0;
+      } else if (line[at] == '}' && depth > 0) {
+        --depth;
+        current = depth == 0 ? 0 : current;
       }
       last = llvm::isSpace(line[at]) ? last : line[at];
     }

@@ -57,7 +57,10 @@ std::string Mistake::freshName(StringRef wanted) const {
 void Mistake::moveToLineBefore() {
   if (!before().trim().empty())
     return;
-  while (error_.location.line > 1 && (--error_.location.line, line().empty())) {
+  while (error_.location.line > 1) {
+    --error_.location.line;
+    if (!line().empty())
+      break;
   }
   pointAt(line().ltrim());
 }

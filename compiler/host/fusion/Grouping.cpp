@@ -71,8 +71,8 @@ Grouping chooseGroups(const Chain &chain, const Context &context) {
     policies.push_back(policyOf(chain.part(last), context));
     double wanted = policies[last].fuse == Switch::On ? 1 : 0;
     bool isForced = false;
-    for (size_t first = last + 1;
-         first-- > 0 && last - first < context.choices.fuseDepth.value_or(kUsualDepth);) {
+    for (size_t back = 0; back <= last && back < context.choices.fuseDepth.value_or(kUsualDepth); ++back) {
+      size_t first = last - back;
       if (first != last && (policies[last].staysAlone || !chain.part(first).whyNoProducer.empty() ||
                             !whyNotAllowed(chain, first, last, policies[first]).empty()))
         break;

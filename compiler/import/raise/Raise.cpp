@@ -29,6 +29,7 @@ const Instruction &chooseEntry(const Module &module, const std::string &wanted) 
   if (entries.size() == 1 || entries.contains(wanted))
     return entries.size() == 1 ? *entries.begin()->second : *entries[wanted];
   std::vector<std::string> names;
+  names.reserve(entries.size());
   for (const auto &[name, entry] : entries)
     names.push_back(name);
   throw Refusal(

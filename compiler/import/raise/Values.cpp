@@ -15,6 +15,7 @@ bool isTemporary(std::string_view name) {
 std::vector<double> numbersIn(const Value *constant) {
   std::vector<double> numbers;
   const Type &type = constant->type;
+  numbers.reserve(constant->op->numbers.size());
   for (int64_t bits : constant->op->numbers)
     numbers.push_back(toNumber({type.kind, static_cast<uint8_t>(type.bits)},
                                static_cast<uint64_t>(bits) & (~uint64_t{0} >> (64 - type.bits))));

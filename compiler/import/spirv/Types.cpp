@@ -41,7 +41,8 @@ Types::Types(const Module &module) : module_(module) {
     } catch (const Refusal &refusal) {
       layout.refusal = refusal.what();
     }
-    if ((leafCount_ += layout.leaves.size()) > kMaxLeavesInAll)
+    leafCount_ += layout.leaves.size();
+    if (leafCount_ > kMaxLeavesInAll)
       throw Refusal("this shader's structs have too many fields to import");
     layouts_[global->result] = std::move(layout);
   }
