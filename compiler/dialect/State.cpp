@@ -38,7 +38,7 @@ TEXEL_FIELD_NAMES(SubgroupControl, "min_size max_size max_count required_size fu
 
 TEXEL_FIELD_NAMES(RunFacts, "arguments grid_given in_pipeline instruments kept named_elsewhere block")
 TEXEL_FIELD_NAMES(ArgumentFacts, "shape value suits_buffer")
-TEXEL_FIELD_NAMES(Instruments, "loop_budget cut_loops probe storage_buffers cpu pause_loops")
+TEXEL_FIELD_NAMES(Instruments, "loop_budget cut_loops probe storage_buffers cpu pause_loops may_pause")
 TEXEL_FIELD_NAMES(Probe, "value line")
 
 TEXEL_FIELD_NAMES(

@@ -211,7 +211,7 @@ Kernel compileKernel(Workspace &workspace, ModuleOp module, const Outputs &outpu
         [&probed = kernel.probed](ProbeOp probe) { probed = elementTypeOf(probe.getValue().getType()); });
   if (kernel.probed || needsScratch || wanted.cutLoops || (loopsLong && wanted.loopBudget))
     kernel.instrumented = lowerCopy(workspace, module, wanted, {}).kernel.shader;
-  if (wanted.cutLoops)
+  if (wanted.cutLoops && wanted.mayPause)
     kernel.pausing = lowerPausing(workspace, module, wanted, !kernel.workgroupFixed.empty());
   return std::move(kernel);
 }

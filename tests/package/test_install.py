@@ -46,7 +46,7 @@ def test_the_packaged_program_runs_an_example(prefix, tmp_path):
 def test_the_packaged_programs_take_a_shader(prefix, tmp_path):
     (tmp_path / "squares.comp").write_text("""#version 450
         layout(binding = 0) buffer B { uint squares[5]; };
-        void main() { squares[gl_GlobalInvocationID.x] = gl_GlobalInvocationID.x * gl_GlobalInvocationID.x; }""")
+        void main() { uint x = gl_GlobalInvocationID.x; squares[x] = x * x; }""")
     call(prefix / "bin/texel", "run", "squares.comp", "--out", "squares=out.npy", cwd=tmp_path)
     assert np.load(tmp_path / "out.npy").tolist() == [0, 1, 4, 9, 16]
     call(prefix / "bin/texelc", tmp_path / "squares.comp", tmp_path, "squares")

@@ -74,6 +74,7 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
   CompileRequest request = requestFor(prepared, order.variant.choices, device);
   request.instruments.loopBudget = true;
   request.instruments.probe = order.probe;
+  request.instruments.mayPause = order.mayPause;
   request.listings = {Language::SpirvAssembly, order.language};
   request.stages = order.stages;
   request.kept = order.kept;
@@ -88,6 +89,7 @@ std::shared_ptr<const Build> Builder::build(Errand::Tools &tools, const BuildOrd
     build->program = tools.compiler().compile(request);
   }
   build->request = std::move(request);
+  build->request.instruments.mayPause = true;
   build->spirv = narrowCodeOf(build->program, Language::SpirvAssembly);
   build->shader = narrowCodeOf(build->program, order.language);
   if (languageOf(order.variant.source) == SourceLanguage::Glsl)

@@ -23,6 +23,8 @@ struct BuildOrder {
   std::set<std::string> namedElsewhere;
   /// Of the files that a shader includes.
   std::vector<FileStamp> includeStamps;
+  /// As in Instruments. It is a third of the compile, so it waits until a run needs it.
+  bool mayPause = false;
   bool operator==(const BuildOrder &) const = default;
 };
 

@@ -57,7 +57,7 @@ void Session::resume(const Project &project, Document edited) {
     kept.push_back({variantOf(stored), stored.values.value_or(inputs.values)});
   probe.reset();
   mouse = {};
-  playing = held = false;
+  playing = held = loopsWereCut_ = false;
   a_ = {};
   b_ = {};
   diff_.reset();
@@ -107,6 +107,7 @@ const ParameterValues &Session::valuesOf(const Lane &lane) const {
 BuildOrder Session::orderFor(const Variant &variant, const Lane &lane) const {
   BuildOrder order{variant, inputs, {}, language};
   order.spec.values = valuesOf(lane);
+  order.mayPause = loopsWereCut_;
   // A value may be known by its name or its place, so with anything specialised all values count.
   if (variant.choices.specialize.empty())
     std::erase_if(order.spec.values, [&](const auto &entry) {
@@ -259,6 +260,10 @@ void Session::runLane(Errand::Tools &tools, const LaneHandle &handle, const RunO
 }
 
 void Session::acceptOutcome(Lane &lane, const std::shared_ptr<const Outcome> &outcome) {
+  if (wasCut(outcome->result.messages) && !outcome->build().order.mayPause) {
+    loopsWereCut_ = true;
+    return;
+  }
   Side &side = lane.side;
   side.messages = outcome->result.messages;
   side.runErrors.clear();

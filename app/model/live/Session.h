@@ -163,6 +163,8 @@ private:
   Clock::time_point compileStarted_;
   bool compileSuperseded_ = false;
   bool filesChanged_ = false;
+  /// Whether builds need the code whose loops pause.
+  bool loopsWereCut_ = false;
   uint64_t buildCount_ = 0;
   uint64_t runCount_ = 0;
   Errand compiler_;

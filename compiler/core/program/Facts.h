@@ -41,6 +41,8 @@ struct Instruments {
   bool cpu = false;
   /// With `cutLoops`: have loops pause before they are cut, and go on in the next dispatch.
   bool pauseLoops = false;
+  /// With `cutLoops`: also compile `Kernel::pausing`, for a run whose loops are cut.
+  bool mayPause = true;
   bool operator==(const Instruments &) const = default;
 };
 
