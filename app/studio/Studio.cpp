@@ -132,7 +132,15 @@ void Studio::reopenDisplay(bool computeCanDraw) {
 }
 
 bool Studio::updateModel() {
+  uint64_t runs = work_.session.runCount();
   bool changed = work_.update();
+  // A run's picture follows at once, and a frame drawn before it would only hold it up.
+  constexpr double kPictureSeconds = 0.004;
+  if (runs != work_.session.runCount())
+    for (Clock::time_point ran = Clock::now(); work_.preview.busy() && secondsSince(ran) < kPictureSeconds;) {
+      window_.wait(kPictureSeconds / 4);
+      work_.update();
+    }
   if (services_.compute.lost() || services_.display.lost()) {
     rebuildDevices(services_.display.lost());
     changed = true;

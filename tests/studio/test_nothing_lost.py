@@ -66,6 +66,33 @@ func.func @spin(%dst: !Out, %step: f32 {texel.default = 0.0 : f32}) {
     studio.wait_for_color((51, 51, 51))
 
 
+def test_a_loop_longer_than_lavapipe_allows_runs_to_its_end(start, tmp_path):
+    studio = start(kernel(tmp_path, """!Out = memref<8x8xf32, #texel.image<>>
+func.func @count(%dst: !Out, %turns: index {texel.default = 131072 : index}) {
+  %x = gpu.global_id x
+  %y = gpu.global_id y
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %step = arith.constant 7.62939453125e-6 : f32
+  %sum = scf.for %i = %c0 to %turns step %c1 iter_args(%so_far = %zero) -> f32 {
+    %more = arith.addf %so_far, %step : f32
+    scf.yield %more : f32
+  }
+  memref.store %sum, %dst[%y, %x] : !Out
+  return
+}"""))
+    studio.settle(lambda state: state["problems"])
+    studio.click("tab/Choices")
+    studio.scroll_to("loop budget")
+    studio.click("loop budget")
+    studio.keys("ctrl+a")
+    studio.type("200000")
+    studio.keys("Return")
+    studio.settle(lambda state: not state["problems"])
+    studio.wait_for_color((255, 255, 255))
+
+
 def test_a_compiler_that_hangs_or_dies_holds_up_nothing(flat):
     for child in flat.compilers():
         os.kill(child, signal.SIGSTOP)
