@@ -79,6 +79,10 @@ std::optional<int64_t> integerIn(const Value *value) {
   return std::ranges::count(lanes, lanes[0]) == std::ssize(lanes) ? std::optional(lanes[0]) : std::nullopt;
 }
 
+size_t positionIn(const Values &values, const Value *value) {
+  return std::ranges::find(values, value) - values.begin();
+}
+
 void moveOps(Block &from, Block &to, std::vector<Op *> &ops) {
   for (Op *op : from.ops) {
     ops.push_back(op);

@@ -170,6 +170,8 @@ template <class Visit> void forEachOp(const Block &block, const Visit &visit) {
   }
 }
 
+size_t positionIn(const Values &values, const Value *value);
+
 /// Moves a block's operations to the end of `ops`, which are those of `to`.
 void moveOps(Block &from, Block &to, std::vector<Op *> &ops);
 

@@ -13,10 +13,6 @@ Value *resolved(Value *value) {
   return value;
 }
 
-size_t positionIn(const Values &values, const Value *value) {
-  return std::ranges::find(values, value) - values.begin();
-}
-
 /// Replaces what a loop or a branch hands on unchanged.
 void bypass(Op &op) {
   auto replace = [](std::initializer_list<Value *> values, Value *by) {

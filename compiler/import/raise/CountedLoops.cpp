@@ -13,10 +13,6 @@ struct Count {
   bool isUnsigned;
 };
 
-size_t positionIn(const Values &values, const Value *value) {
-  return std::ranges::find(values, value) - values.begin();
-}
-
 /// Whether all that the test's block does, but for the test, is the same in each turn.
 bool onlyTests(const Op &loop) {
   const Block &before = *loop.blocks[0];
